@@ -1,0 +1,37 @@
+# Settings for the project's own programs. None of them reaches a consumer.
+
+if(NOT TARGET tautnn::tautnn)
+  message(STATUS "tautnn: tests, examples and benchmarks are left out. "
+                 "They need: ${tautnn_tautnn_MISSING}")
+  return()
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(TAUTNN_ARCH_FLAGS "-march=native" CACHE STRING
+    "Instruction set of this project's own tests, examples and benchmarks")
+
+# Consumers see our headers as system headers. Here their warnings must show.
+set_target_properties(tautnn::core PROPERTIES IMPORTED_NO_SYSTEM ON)
+
+add_library(tautnn_warnings INTERFACE)
+add_library(tautnn_native INTERFACE)
+if(NOT MSVC)
+  target_compile_options(tautnn_warnings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow;-Werror>")
+  target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
+endif()
+
+enable_testing()
+if(TAUTNN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TAUTNN_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(TAUTNN_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

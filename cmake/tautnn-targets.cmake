@@ -1,0 +1,35 @@
+# Defines the library's targets over TAUTNN_INCLUDE_DIR, in a source tree and in an installed package
+# alike. Dependencies are looked up on the machine that builds the program, and a target whose
+# dependencies are missing is left out: tautnn_<component>_MISSING then names them.
+
+find_package(xsimd CONFIG QUIET)
+find_package(xtensor CONFIG QUIET)
+find_package(xtensor-blas CONFIG QUIET)
+find_package(nlohmann_json 3 CONFIG QUIET)
+find_library(TAUTNN_OPENBLAS_LIBRARY NAMES openblas libopenblas)
+
+set(tautnn_tautnn_MISSING "")
+foreach(_tautnn_package xsimd xtensor xtensor-blas nlohmann_json)
+  if(NOT ${_tautnn_package}_FOUND)
+    list(APPEND tautnn_tautnn_MISSING ${_tautnn_package})
+  endif()
+endforeach()
+if(NOT TAUTNN_OPENBLAS_LIBRARY)
+  list(APPEND tautnn_tautnn_MISSING OpenBLAS)
+endif()
+
+if(NOT TARGET tautnn::core)
+  add_library(tautnn::core INTERFACE IMPORTED GLOBAL)
+  target_include_directories(tautnn::core INTERFACE "${TAUTNN_INCLUDE_DIR}")
+  target_compile_features(tautnn::core INTERFACE cxx_std_20)
+  if(xsimd_FOUND)
+    target_link_libraries(tautnn::core INTERFACE xsimd)
+  endif()
+endif()
+
+if(NOT TARGET tautnn::tautnn AND NOT tautnn_tautnn_MISSING)
+  add_library(tautnn::tautnn INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(tautnn::tautnn INTERFACE
+    tautnn::core xtensor xtensor-blas nlohmann_json::nlohmann_json "${TAUTNN_OPENBLAS_LIBRARY}")
+  target_compile_definitions(tautnn::tautnn INTERFACE $<$<COMPILE_LANGUAGE:CXX>:XTENSOR_USE_XSIMD>)
+endif()

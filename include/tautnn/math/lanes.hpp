@@ -1,0 +1,233 @@
+// The operations that formulas are made of, each for a scalar and for a SIMD register.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "tautnn/support/portability.hpp"
+
+#if TAUTNN_HAS_SIMD
+TAUTNN_BEGIN_INTRINSICS
+#include <xsimd/xsimd.hpp>
+TAUTNN_END_INTRINSICS
+#endif
+
+namespace tautnn::math {
+
+template <class T>
+concept Real = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class V>
+struct LaneTraits {
+  using Scalar = V;
+  static constexpr std::size_t count = 1;
+};
+
+/// `float` or `double`: what one lane of `V` holds.
+template <class V>
+using Scalar = typename LaneTraits<V>::Scalar;
+
+template <class V>
+inline constexpr std::size_t lane_count = LaneTraits<V>::count;
+
+/// The signed integer as wide as `T`.
+template <Real T>
+using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+template <Real T>
+TAUTNN_FN T select(bool condition, T if_true, T if_false) {
+  return condition ? if_true : if_false;
+}
+
+/// a * b + c, in one instruction where the processor has one.
+template <Real T>
+TAUTNN_FN T multiply_add(T a, T b, T c) {
+  return a * b + c;
+}
+
+template <Real T>
+TAUTNN_FN Bits<T> to_bits(T x) {
+  return TAUTNN_BIT_CAST(Bits<T>, x);
+}
+
+template <Real T>
+TAUTNN_FN T from_bits(Bits<T> bits) {
+  return TAUTNN_BIT_CAST(T, bits);
+}
+
+/// Rounds towards zero. `x` must be a number of magnitude below 2^31.
+template <Real T>
+TAUTNN_FN Bits<T> to_integer(T x) {
+  return static_cast<std::int32_t>(x);
+}
+
+template <Real T>
+TAUTNN_FN T from_integer(Bits<T> n) {
+  return static_cast<T>(static_cast<std::int32_t>(n));
+}
+
+template <int Count, std::signed_integral Integer>
+TAUTNN_FN Integer shift(Integer n) {
+  if constexpr (Count < 0) {
+    return n >> -Count;
+  } else {
+    return n << Count;
+  }
+}
+
+template <Real T>
+TAUTNN_FN T abs(T x) {
+  return from_bits<T>(to_bits(x) & std::numeric_limits<Bits<T>>::max());
+}
+
+template <Real T>
+TAUTNN_FN T sqrt(T x) {
+  if (!TAUTNN_IS_CONSTANT_EVALUATED()) {
+    if constexpr (std::is_same_v<T, float>) return ::sqrtf(x);
+    return static_cast<T>(::sqrt(static_cast<double>(x)));
+  }
+  if (x < 0) return std::numeric_limits<T>::quiet_NaN();
+  if (!(x > 0 && x <= std::numeric_limits<T>::max())) return x;
+  // Newton's steps fall towards the root from above, until rounding stops them.
+  const auto square = static_cast<double>(x);
+  double root = square > 1 ? square : 1;
+  while ((root + square / root) / 2 < root) root = (root + square / root) / 2;
+  return static_cast<T>(root);
+}
+
+template <Real T>
+TAUTNN_FN T sum_of_lanes(T x) {
+  return x;
+}
+
+/// Reads the bits, so that it stays right under -ffast-math.
+template <Real T>
+TAUTNN_FN bool is_finite(T x) {
+  constexpr auto exponent = static_cast<Bits<T>>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
+  Bits<T> bits = to_bits(x);
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+  // clang recognises the test below and, told that all numbers are finite, would drop it.
+  if (!TAUTNN_IS_CONSTANT_EVALUATED()) {
+    bits = [](Bits<T> seen) TAUTNN_LAMBDA {
+      const volatile Bits<T> hidden = seen;
+      return hidden;
+    }(bits);
+  }
+#endif
+  return (bits & exponent) != exponent;
+}
+
+#if TAUTNN_HAS_SIMD
+TAUTNN_BEGIN_INTRINSICS
+
+template <class T, class A>
+struct LaneTraits<xsimd::batch<T, A>> {
+  using Scalar = T;
+  static constexpr std::size_t count = xsimd::batch<T, A>::size;
+};
+
+template <class V>
+concept Register = (lane_count<V> > 1);
+
+template <Register V>
+using RegisterBits = xsimd::batch<Bits<Scalar<V>>, typename V::arch_type>;
+
+template <Register V>
+TAUTNN_INLINE V select(typename V::batch_bool_type condition, V if_true, V if_false) {
+  return xsimd::select(condition, if_true, if_false);
+}
+
+template <Register V>
+TAUTNN_INLINE V multiply_add(V a, V b, V c) {
+  return xsimd::fma(a, b, c);
+}
+
+template <Register V>
+TAUTNN_INLINE RegisterBits<V> to_bits(V x) {
+  return TAUTNN_BIT_CAST(typename RegisterBits<V>::register_type, x.data);
+}
+
+template <Register V>
+TAUTNN_INLINE V from_bits(RegisterBits<V> bits) {
+  return TAUTNN_BIT_CAST(typename V::register_type, bits.data);
+}
+
+template <Register V>
+TAUTNN_INLINE RegisterBits<V> to_integer(V x) {
+  return xsimd::to_int(x);
+}
+
+template <Register V>
+TAUTNN_INLINE V from_integer(RegisterBits<V> n) {
+  return xsimd::to_float(n);
+}
+
+template <Register V>
+TAUTNN_INLINE V abs(V x) {
+  return from_bits<V>(to_bits(x) & RegisterBits<V>(std::numeric_limits<Bits<Scalar<V>>>::max()));
+}
+
+template <Register V>
+TAUTNN_INLINE V sqrt(V x) {
+  return xsimd::sqrt(x);
+}
+
+template <Register V>
+TAUTNN_INLINE Scalar<V> sum_of_lanes(V x) {
+#if XSIMD_VERSION_MAJOR < 9
+  return xsimd::hadd(x);
+#else
+  return xsimd::reduce_add(x);
+#endif
+}
+
+/// The integers' bits moved `Count` places up, or down for a negative count.
+template <int Count, Register V>
+TAUTNN_INLINE V shift(V n) {
+  if constexpr (Count < 0) return n >> -Count;
+  return n << Count;
+}
+
+TAUTNN_END_INTRINSICS
+#endif
+
+/// `number` in every lane of a `V`, without a conversion warning.
+template <class V, class Number>
+TAUTNN_FN V constant(Number number) {
+  return V(static_cast<Scalar<V>>(number));
+}
+
+template <class V>
+TAUTNN_FN V square(V x) {
+  return x * x;
+}
+
+/// The larger of the two. A NaN in `x` comes through, on every processor.
+template <class V>
+TAUTNN_FN V at_least(V x, V bound) {
+  return math::select(x < bound, bound, x);
+}
+
+/// The smaller of the two. A NaN in `x` comes through, on every processor.
+template <class V>
+TAUTNN_FN V at_most(V x, V bound) {
+  return math::select(x > bound, bound, x);
+}
+
+template <class V>
+TAUTNN_FN V clamp(V x, V low, V high) {
+  return at_most(at_least(x, low), high);
+}
+
+/// -1, 0 or 1.
+template <class V>
+TAUTNN_FN V sign(V x) {
+  const V zero = constant<V>(0);
+  return math::select(x > zero, constant<V>(1), math::select(x < zero, constant<V>(-1), zero));
+}
+
+}  // namespace tautnn::math

@@ -1,0 +1,92 @@
+// Every compiler extension that the library uses, and the name of the instruction set.
+#pragma once
+
+#if defined(__CUDACC__)
+#define TAUTNN_HOST_DEVICE __host__ __device__
+#else
+#define TAUTNN_HOST_DEVICE
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define TAUTNN_INLINE __forceinline
+#define TAUTNN_NOINLINE __declspec(noinline)
+#define TAUTNN_COLD __declspec(noinline)
+#define TAUTNN_LAMBDA
+#define TAUTNN_SIGNATURE __FUNCSIG__
+#else
+#if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__)
+// Firmware built for size: the compiler knows best what to copy.
+#define TAUTNN_INLINE inline
+#define TAUTNN_LAMBDA
+#else
+#define TAUTNN_INLINE __attribute__((always_inline)) inline
+#define TAUTNN_LAMBDA __attribute__((always_inline))
+#endif
+#define TAUTNN_NOINLINE __attribute__((noinline))
+#define TAUTNN_COLD __attribute__((noinline, cold))
+#define TAUTNN_SIGNATURE __PRETTY_FUNCTION__
+#endif
+
+/// Marks a formula: a function that serves scalars, SIMD registers, constant evaluation and CUDA
+/// devices. It is always inlined, so files with different SIMD flags never share a copy of it.
+#define TAUTNN_FN TAUTNN_HOST_DEVICE TAUTNN_INLINE constexpr
+
+// The built-ins, unlike their wrappers in namespace std, leave no function behind at -O0 and draw
+// no warning from nvcc. g++, clang, MSVC and nvcc all have them.
+#define TAUTNN_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+#define TAUTNN_BIT_CAST(To, value) __builtin_bit_cast(To, value)
+
+#if !defined(TAUTNN_NO_SIMD) && !defined(__CUDACC__) && __has_include(<xsimd/xsimd.hpp>) && \
+    (defined(__SSE2__) || defined(_M_X64) || defined(__aarch64__) || defined(_M_ARM64))
+#define TAUTNN_HAS_SIMD 1
+#else
+#define TAUTNN_HAS_SIMD 0
+#endif
+
+// g++ 12 warns that its own AVX-512 intrinsics read an undefined register (GCC bug 105593).
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13 && !defined(__CUDACC__)
+#define TAUTNN_BEGIN_INTRINSICS                                                        \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
+      _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define TAUTNN_END_INTRINSICS _Pragma("GCC diagnostic pop")
+#else
+#define TAUTNN_BEGIN_INTRINSICS
+#define TAUTNN_END_INTRINSICS
+#endif
+
+// Code that runs lives in an inline namespace named after the instruction set. Otherwise the linker
+// would keep one copy of each function, and a file built for any processor could end up in AVX
+// code.
+#if defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
+#define TAUTNN_INSTRUCTIONS avx512
+#elif defined(__AVX512F__)
+#define TAUTNN_INSTRUCTIONS avx512f
+#elif defined(__AVX2__) && defined(__FMA__)
+#define TAUTNN_INSTRUCTIONS avx2_fma
+#elif defined(__AVX2__)
+#define TAUTNN_INSTRUCTIONS avx2
+#elif defined(__FMA__)
+#define TAUTNN_INSTRUCTIONS avx_fma
+#elif defined(__AVX__)
+#define TAUTNN_INSTRUCTIONS avx
+#elif defined(__SSE4_2__)
+#define TAUTNN_INSTRUCTIONS sse42
+#elif defined(__SSE4_1__)
+#define TAUTNN_INSTRUCTIONS sse41
+#elif defined(__SSSE3__)
+#define TAUTNN_INSTRUCTIONS ssse3
+#elif defined(__SSE3__)
+#define TAUTNN_INSTRUCTIONS sse3
+#elif defined(__ARM_FEATURE_SVE)
+#define TAUTNN_INSTRUCTIONS sve
+#else
+#define TAUTNN_INSTRUCTIONS base
+#endif
+
+#define TAUTNN_JOIN_TOKENS(a, b) a##b
+#define TAUTNN_JOIN(a, b) TAUTNN_JOIN_TOKENS(a, b)
+#if TAUTNN_HAS_SIMD
+#define TAUTNN_TARGET TAUTNN_INSTRUCTIONS
+#else
+#define TAUTNN_TARGET TAUTNN_JOIN(TAUTNN_INSTRUCTIONS, _scalar)
+#endif

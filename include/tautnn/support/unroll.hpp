@@ -1,0 +1,29 @@
+// Loops that the compiler must unroll, because each pass names a register or a type.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "tautnn/support/portability.hpp"
+
+namespace tautnn::detail {
+
+/// A number that is a type, and converts to the number in constant expressions.
+template <std::size_t N>
+struct Index {
+  static constexpr std::size_t value = N;
+  TAUTNN_FN operator std::size_t() const { return N; }
+};
+
+template <class Body, std::size_t... I>
+TAUTNN_FN void unroll_over([[maybe_unused]] const Body& body, std::index_sequence<I...>) {
+  (body(Index<I>{}), ...);
+}
+
+/// Calls `body(Index<0>{})` to `body(Index<Count - 1>{})`.
+template <std::size_t Count, class Body>
+TAUTNN_FN void unroll(const Body& body) {
+  unroll_over(body, std::make_index_sequence<Count>{});
+}
+
+}  // namespace tautnn::detail

@@ -1,0 +1,99 @@
+#include "tautnn/math/elementary.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace math = tautnn::math;
+
+static_assert(math::exp(0.0) == 1 && math::log(1.0F) == 0 && math::sigmoid(0.0F) == 0.5F);
+static_assert(math::sqrt(144.0) == 12 && math::tanh(100.0) == 1);
+static_assert(math::abs(math::exp(1.0) - 2.718281828459045) < 1e-15);
+
+namespace {
+
+/// `function` of `x` in a SIMD register where there is one.
+template <class T, class Function>
+T in_register(const Function& function, T x) {
+#if TAUTNN_HAS_SIMD
+  return function(xsimd::batch<T>(x)).get(0);
+#else
+  return function(x);
+#endif
+}
+
+/// The largest relative error over [low, high] against the C library in long double, in epsilons.
+template <class T, class Ours, class Exact>
+long double worst_error(const Ours& ours, const Exact& exact, double low, double high) {
+  long double worst = 0;
+  for (int i = 0; i < 4001; ++i) {
+    const auto x = static_cast<T>(low + (high - low) * (i + 0.37) / 4001);
+    const long double expected = exact(static_cast<long double>(x));
+    for (const T actual : {ours(x), in_register(ours, x)}) {
+      const long double error = std::abs((actual - expected) / expected);
+      if (!(error <= worst)) worst = std::isnan(error) ? 1 : error;
+    }
+  }
+  return worst / std::numeric_limits<T>::epsilon();
+}
+
+const auto our_exp = [](auto x) { return math::exp(x); };
+const auto our_log = [](auto x) { return math::log(x); };
+const auto our_log1p = [](auto x) { return math::log1p(x); };
+const auto our_tanh = [](auto x) { return math::tanh(x); };
+const auto our_sigmoid = [](auto x) { return math::sigmoid(x); };
+const auto our_softplus = [](auto x) { return math::softplus(x); };
+const auto our_cdf = [](auto x) { return math::normal_cdf(x); };
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("elementary functions are within a few epsilons", T, float, double) {
+  using Exact = long double;
+  const auto exp = [](Exact x) { return std::exp(x); };
+  const auto log = [](Exact x) { return std::log(x); };
+  const auto log1p = [](Exact x) { return std::log1p(x); };
+  const auto tanh = [](Exact x) { return std::tanh(x); };
+  const auto sigmoid = [](Exact x) { return 1 / (1 + std::exp(-x)); };
+  const auto softplus = [](Exact x) { return std::log1p(std::exp(x)); };
+  const auto cdf = [](Exact x) { return std::erfc(-x / std::sqrt(2.0L)) / 2; };
+  const bool single = sizeof(T) == 4;
+  CHECK(worst_error<T>(our_exp, exp, single ? -86 : -707, single ? 88.7 : 709.7) < 2);
+  CHECK(worst_error<T>(our_log, log, 0, 3) < 2);
+  CHECK(worst_error<T>(our_log, log, 1, 1e30) < 2);
+  CHECK(worst_error<T>(our_log, log, 1e-42, 1e-37) < 2);
+  CHECK(worst_error<T>(our_log1p, log1p, -0.99, 3) < 4);
+  CHECK(worst_error<T>(our_log1p, log1p, -1e-6, 1e-6) < 2);
+  CHECK(worst_error<T>(our_tanh, tanh, -25, 25) < 3);
+  CHECK(worst_error<T>(our_tanh, tanh, -1e-4, 1e-4) < 3);
+  CHECK(worst_error<T>(our_sigmoid, sigmoid, -86, 100) < 3);
+  CHECK(worst_error<T>(our_softplus, softplus, -80, 100) < 4);
+  // Rounding x / sqrt 2 alone costs x^2 epsilons in the lower tail.
+  CHECK(worst_error<T>(our_cdf, cdf, -3, 40) < 9 + 4);
+}
+
+TEST_CASE_TEMPLATE("elementary functions at their edges", T, float, double) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  const auto gives = [](const auto& function, T x, T expected) {
+    const auto same = [&](T y) { return y == expected || (std::isnan(y) && std::isnan(expected)); };
+    return same(function(x)) && same(in_register(function, x));
+  };
+  CHECK(gives(our_exp, -infinity, 0));
+  CHECK(gives(our_exp, 1000, infinity));
+  CHECK(gives(our_log, 0, -infinity));
+  CHECK(gives(our_log, -1, nan));
+  CHECK(gives(our_log, infinity, infinity));
+  CHECK(gives(our_tanh, -infinity, -1));
+  CHECK(gives(our_tanh, 0, 0));
+  CHECK(gives(our_sigmoid, infinity, 1));
+  CHECK(gives(our_sigmoid, -1000, 0));
+  CHECK(gives(our_cdf, -infinity, 0));
+  const auto passes_nan = [&](const auto&... each) { return (gives(each, nan, nan) && ...); };
+  CHECK(passes_nan(our_exp, our_log, our_log1p, our_tanh, our_sigmoid, our_softplus, our_cdf));
+  CHECK_FALSE(math::is_finite(nan));
+  CHECK_FALSE(math::is_finite(-infinity));
+  CHECK(math::is_finite(std::numeric_limits<T>::max()));
+}

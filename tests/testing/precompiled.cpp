@@ -1,0 +1,1 @@
+// The source file that the precompiled header is built for.
