@@ -1,0 +1,76 @@
+// What a caller can tell the CSV reader, and the reader's limits.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tautnn {
+
+/// The longest row, in bytes, and the most columns and different labels that a CSV file may have.
+inline constexpr std::size_t csv_max_row_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t csv_max_columns = 100'000;
+inline constexpr std::size_t csv_max_classes = 1'000'000;
+
+/// A column by its name in the header, or by its index in the file: 0 is the first, -1 the last.
+struct CsvColumn {
+  template <std::integral Integer>
+  CsvColumn(Integer position) : index(static_cast<std::ptrdiff_t>(position)) {}
+  CsvColumn(std::string title) : name(std::move(title)) {}
+  CsvColumn(const char* title) : name(title) {}
+
+  std::optional<std::string> name;
+  std::ptrdiff_t index = 0;
+};
+
+/// What to do about a missing value.
+enum class Missing : std::uint8_t {
+  error,
+  /// Leave out its row.
+  drop,
+  /// Put `fill_value` for a missing feature. A missing target is still an error.
+  fill,
+};
+
+/// Options of `read_csv` and `parse_csv`. What is left empty is worked out from the file.
+struct CsvOptions {
+  /// The columns of `y`, in this order. `.targets = {}` reads a file without targets.
+  std::vector<CsvColumn> targets{CsvColumn{-1}};
+  /// Columns to leave out. They may hold anything.
+  std::vector<CsvColumn> drop{};
+  /// Whether the first row of the table names the columns.
+  std::optional<bool> header{};
+  /// `' '` stands for any run of spaces and tabs.
+  std::optional<char> separator{};
+  /// `'.'` or `','`. The other of the two may then group thousands.
+  std::optional<char> decimal{};
+  /// Lines to pass over at the top of the file.
+  std::size_t skip_lines = 0;
+
+  Missing missing = Missing::error;
+  double fill_value = 0;
+  /// Words that mean a missing value, in any case. An empty cell always does.
+  std::vector<std::string> missing_markers{"NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?"};
+
+  /// Encodes the targets as class labels even where they are numbers, or look like numbers.
+  bool encode_targets = false;
+  /// The number of features that the network takes. Any other width is an error.
+  std::optional<std::size_t> feature_count{};
+  /// The columns of `x`, in this order; the file's other columns are left out. A file without a
+  /// header must have the features in this order, then any targets that were given by name.
+  std::vector<std::string> feature_names{};
+  /// The known labels: each is encoded as its position here, and any other is an error.
+  std::vector<std::string> class_names{};
+  /// Accepts a file in which the targets are absent or left blank. `y` then has no columns.
+  bool optional_targets = false;
+
+  /// Gets one line when rows were dropped or values filled in. May be null.
+  std::ostream* log = &std::cerr;
+};
+
+}  // namespace tautnn

@@ -1,0 +1,120 @@
+// The first rows of a CSV file, and the separator that makes the most sense of them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tautnn/data/csv/numbers.hpp"
+#include "tautnn/data/csv/rows.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::csv {
+
+enum class Kind : std::uint8_t { missing, number, word };
+
+struct PreviewCell {
+  std::string text;
+  bool quoted = false;
+  Kind kind = Kind::missing;
+  double value = 0;
+};
+
+struct PreviewRow {
+  std::size_t line = 0;
+  /// The number of cells up to the last one that is not empty.
+  std::size_t extent = 0;
+  std::vector<PreviewCell> cells;
+
+  Kind kind(std::size_t column) const {
+    return column < extent ? cells[column].kind : Kind::missing;
+  }
+  std::size_t count(Kind wanted) const {
+    return static_cast<std::size_t>(std::count_if(
+        cells.begin(), cells.end(), [&](const PreviewCell& cell) { return cell.kind == wanted; }));
+  }
+};
+
+struct Preview {
+  Separator separator;
+  /// Blank rows are left out.
+  std::vector<PreviewRow> rows;
+};
+
+inline Preview read_preview(RowReader& reader, Separator separator, const CsvOptions& options) {
+  constexpr std::size_t most_rows = 100;
+  constexpr std::size_t least_rows = 8;
+  constexpr std::size_t enough_bytes = std::size_t{1} << 16;
+  Preview preview{separator, {}};
+  reader.restart(separator, options.skip_lines);
+  while (preview.rows.size() < (reader.position() < enough_bytes ? most_rows : least_rows) &&
+         reader.next()) {
+    PreviewRow row{reader.line(), extent(reader.cells()), {}};
+    for (const Cell& cell : reader.cells()) {
+      PreviewCell seen{unescape(cell), cell.quoted};
+      if (!is_missing(cell.text, options.missing_markers)) {
+        const std::optional<Number> number = parse_number(cell.text);
+        seen.kind = number ? Kind::number : Kind::word;
+        if (number && number->finite) seen.value = number->value;
+      }
+      row.cells.push_back(std::move(seen));
+    }
+    preview.rows.push_back(std::move(row));
+  }
+  return preview;
+}
+
+/// The most frequent of `values`, and how often it occurs. Of equals, the largest.
+inline std::pair<std::size_t, std::size_t> most_frequent(const std::vector<std::size_t>& values) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const std::size_t value : values) ++counts[value];
+  std::pair<std::size_t, std::size_t> best{0, 0};
+  for (const auto& entry : counts) {
+    if (entry.second >= best.second) best = entry;
+  }
+  return best;
+}
+
+/// From 0 to 1: the right separator gives rows of one width, whose cells are numbers.
+inline double table_likeness(const Preview& preview) {
+  std::vector<std::size_t> widths;
+  widths.reserve(preview.rows.size());
+  for (const PreviewRow& row : preview.rows) widths.push_back(row.cells.size());
+  // Titles can outnumber the rows of a short table, so only the later half votes.
+  const auto [width, votes] =
+      most_frequent({widths.begin() + std::ssize(widths) / 2, widths.end()});
+  if (width < 2) return 0;
+  double numbers = 0.01;  // A table of words is still better than none.
+  double filled = 0.01;
+  for (std::size_t i = widths.size() / 2; i < widths.size(); ++i) {
+    const PreviewRow& row = preview.rows[i];
+    numbers += static_cast<double>(row.count(Kind::number));
+    filled += static_cast<double>(row.cells.size() - row.count(Kind::missing));
+  }
+  const auto agreeing = static_cast<double>(std::count(widths.begin(), widths.end(), width));
+  return numbers / filled * agreeing / static_cast<double>(widths.size());
+}
+
+/// The preview under the caller's separator, or else under the likeliest one.
+inline Preview choose_preview(RowReader& reader, const CsvOptions& options) {
+  if (options.separator) return read_preview(reader, {*options.separator}, options);
+  // A single column has no separator; the semicolon then keeps decimal commas in one piece.
+  Preview best = read_preview(reader, {';'}, options);
+  double best_likeness = table_likeness(best);
+  for (const Separator separator :
+       std::array<Separator, 5>{{{'\t'}, {','}, {'|'}, {' ', true}, {' '}}}) {
+    Preview preview = read_preview(reader, separator, options);
+    const double likeness = table_likeness(preview);
+    if (likeness > best_likeness + 1e-9) {
+      best = std::move(preview);
+      best_likeness = likeness;
+    }
+  }
+  return best;
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::csv
