@@ -1,0 +1,69 @@
+// How a network's outputs become classes. Nothing here allocates.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <span>
+
+#include "tautnn/support/portability.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// Right answers out of all answers, summed batch by batch.
+struct AccuracyTally {
+  std::size_t correct = 0;
+  std::size_t total = 0;
+
+  AccuracyTally& operator+=(const AccuracyTally& other) {
+    correct += other.correct;
+    total += other.total;
+    return *this;
+  }
+
+  double accuracy() const {
+    return total == 0 ? 0 : static_cast<double>(correct) / static_cast<double>(total);
+  }
+};
+
+struct PredictionRule {
+  /// An output above this means yes.
+  double cutoff = 0;
+
+  /// `threshold` is a probability, strictly between 0 and 1, for both kinds of output.
+  static PredictionRule for_probabilities(double threshold = 0.5) { return {threshold}; }
+  static PredictionRule for_logits(double threshold = 0.5) {
+    return {std::log(threshold / (1 - threshold))};
+  }
+
+  template <class T>
+  bool is_positive(T output) const {
+    return output > static_cast<T>(cutoff);
+  }
+
+  /// A lone output is compared with the cutoff. Of several, the first of the largest wins.
+  template <class T>
+  std::size_t predicted_class(std::span<const T> outputs) const {
+    if (outputs.size() == 1) return is_positive(outputs[0]) ? 1 : 0;
+    std::size_t best = 0;
+    for (std::size_t c = 1; c < outputs.size(); ++c) best = outputs[c] > outputs[best] ? c : best;
+    return best;
+  }
+
+  /// Judges a row-major batch whose shapes and targets a loss has already checked. With a target
+  /// for each output, each is a yes or a no, and a soft target means yes above one half. With fewer
+  /// targets, each is the class index of a row.
+  template <class T, class Target>
+  AccuracyTally tally(std::span<const T> outputs, std::span<const Target> targets) const {
+    AccuracyTally result{.correct = 0, .total = targets.size()};
+    if (targets.empty()) return result;
+    const std::size_t width = outputs.size() / targets.size();
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      const std::size_t actual = width == 1 ? std::size_t{static_cast<double>(targets[i]) > 0.5}
+                                            : static_cast<std::size_t>(targets[i]);
+      result.correct += predicted_class(outputs.subspan(i * width, width)) == actual;
+    }
+    return result;
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
