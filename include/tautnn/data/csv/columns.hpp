@@ -95,6 +95,12 @@ class ColumnSelector {
     std::vector<std::size_t> columns;
     auto from_end = -std::ssize(options_.targets);
     for (const CsvColumn& target : options_.targets) {
+      if (target.index < 0 && layout_.open_ended && layout_.header.empty() &&
+          !expected_features()) {
+        fail(here_,
+             "cannot tell whether the last column is a target without values or the rows end in a "
+             "separator; set .feature_count, or give .targets counted from 0");
+      }
       columns.push_back(take(by_position && target.name ? CsvColumn{from_end} : target, "target"));
       ++from_end;
     }

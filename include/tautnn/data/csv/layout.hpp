@@ -16,15 +16,26 @@
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
 struct Layout {
-  /// The line of the header, or of the first row if there is no header.
+  /// The line that sets the width: the header, or else the first row of the usual width.
   std::size_t first_line = 0;
   /// The first rows of data.
   std::span<const PreviewRow> data{};
   std::size_t width = 0;
   /// Leading columns that number or name the rows, and are not data.
   std::size_t index_columns = 0;
+  /// Whether that line ends in a separator, with nothing after it.
+  bool open_ended = false;
   /// `width` names, or none.
   std::vector<std::string> header{};
+
+  /// Cells past the width do not count while they are empty.
+  void check_width(std::size_t line, std::size_t cells, std::size_t extent,
+                   const Source& source) const {
+    if (cells >= width && extent <= width) return;
+    const std::size_t found = cells < width ? cells : extent;
+    fail(source.at({line, std::min(found, width)}), "expected ", width,
+         width == 1 ? " column" : " columns", " as on line ", first_line, ", found ", found);
+  }
 };
 
 /// Judges the top rows of a preview by what its columns hold further down.
@@ -49,17 +60,34 @@ class LayoutFinder {
 
   Layout find() const {
     const std::size_t top = top_row();
-    const PreviewRow& first = rows_[top];
     const bool has_header = options_.header ? *options_.header : is_header(top);
+    const PreviewRow& first = has_header ? rows_[top] : first_usual_row(rows_.subspan(top));
     Layout layout{first.line, rows_.subspan(top + (has_header ? 1 : 0))};
     if (layout.data.empty()) fail(source_.at(first.line), "the file has a header but no rows");
     // Cells after the last name or value count only if most rows fill them.
     layout.width = std::max(first.extent, std::min(usual_extent_, first.cells.size()));
+    layout.open_ended = first.cells.size() > layout.width;
     if (has_header) read_header(top, layout);
+    // Before any column is looked up, since a header of the wrong width would be blamed for that.
+    const PreviewRow& row = layout.data[0];
+    layout.check_width(row.line, row.cells.size(), row.extent, source_);
     return layout;
   }
 
  private:
+  /// So that a ragged first row is blamed, and not all the others.
+  static const PreviewRow& first_usual_row(std::span<const PreviewRow> rows) {
+    const auto [width, votes] = most_frequent(widths_of(rows));
+    std::size_t first = 0;
+    while (votes * 2 > rows.size() && rows[first].cells.size() != width) ++first;
+    return rows[first];
+  }
+
+  bool looks_like_data(const PreviewRow& row) const {
+    return row.extent * 2 > usual_extent_ &&
+           in_numeric_columns(row, Kind::number) > in_numeric_columns(row, Kind::word);
+  }
+
   /// How many cells of this kind the row has in columns that hold numbers.
   std::size_t in_numeric_columns(const PreviewRow& row, Kind kind) const {
     std::size_t count = 0;
@@ -72,10 +100,7 @@ class LayoutFinder {
   /// The header, or the first row of a table without one. The rows above it are titles.
   std::size_t top_row() const {
     std::size_t data = 0;
-    while (data < rows_.size() && in_numeric_columns(rows_[data], Kind::number) <=
-                                      in_numeric_columns(rows_[data], Kind::word)) {
-      ++data;
-    }
+    while (data < rows_.size() && !looks_like_data(rows_[data])) ++data;
     if (options_.header != false) {
       if (const std::optional<std::size_t> header = header_above(data)) return *header;
     }
@@ -90,11 +115,8 @@ class LayoutFinder {
       const PreviewRow& row = rows_[i];
       const bool fits = row.extent == usual_extent_ || (i + 1 == data && lacks_index_name(i));
       if (!fits || is_plain_title(row) || in_numeric_columns(row, Kind::number) > 0) continue;
-      // A title can be as wide as the table. It takes a blank line or a # to set that apart from a
-      // header with a row of text below it.
-      if (found && rows_[*found + 1].line == rows_[*found].line + 1 && !is_comment(rows_[*found])) {
-        break;
-      }
+
+      if (found && !is_set_apart(*found)) break;
       found = i;
     }
     for (std::size_t i = 0; !found && i < data; ++i) {
@@ -103,13 +125,31 @@ class LayoutFinder {
     return found;
   }
 
+  /// A title can be as wide as the table. It takes a blank line, a # or a number to tell that from
+  /// a header with a row of text below it.
+  bool is_set_apart(std::size_t title) const {
+    const PreviewRow& row = rows_[title];
+    return rows_[title + 1].line > row.line + 1 || is_comment(row) || row.count(Kind::number) > 0;
+  }
+
+  /// NumPy's `savetxt` writes "# a b c" above columns with spaces between them.
+  bool is_commented_header(const PreviewRow& row) const {
+    return row.cells[0].text == "#" && row.extent == usual_extent_ + 1;
+  }
+
   static bool is_comment(const PreviewRow& row) { return row.cells[0].text.starts_with('#'); }
 
   /// Whether the row can be neither a header nor data, even with no header below it. Above two
   /// columns, a lone word could be the header of one column with decimal commas.
   bool is_plain_title(const PreviewRow& row) const {
-    if (is_comment(row) && row.extent != usual_extent_) return true;
-    return row.extent == 1 && usual_extent_ > 2 && numeric_[0] && !starts_like_number(row.cells[0]);
+    if (is_comment(row) && row.extent != usual_extent_) return !is_commented_header(row);
+    const std::string& words = row.cells[0].text;
+    const auto separators = std::count_if(words.begin(), words.end(), [](char c) {
+      return c == ',' || c == ';' || c == '\t' || c == '|';
+    });
+    return row.extent == 1 && usual_extent_ > 2 && numeric_[0] &&
+           !starts_like_number(row.cells[0]) &&
+           static_cast<std::size_t>(separators) + 1 != usual_extent_;
   }
 
   static bool starts_like_number(const PreviewCell& cell) {
@@ -155,7 +195,13 @@ class LayoutFinder {
       fail_undecided({row.line, *odd_word}, show(row.cells[*odd_word].text) +
                                                 " is not a number, but the row looks like data");
     }
-    if (!has_numbers) return odd_word || !shares_a_label(top);
+    if (odd_word) return true;
+    if (!has_numbers) {
+      if (shares_a_label(top)) return false;
+      if (in_numeric_columns(rows_.back(), Kind::number) == 0) return true;
+      fail_undecided({row.line, 0},
+                     "it has neither names nor numbers above the columns of numbers");
+    }
     if (!numbers_its_columns(top)) return false;
     if (row.cells[0].text.empty() && rows_are_numbered(top)) return true;
     fail_undecided({row.line, 0}, "its numbers count up like the names of columns");
@@ -221,9 +267,9 @@ class LayoutFinder {
     for (std::size_t column = 0; column < layout.width; ++column) {
       names.push_back(rows_[top].cells[column].text);
     }
-    // NumPy's savetxt writes its header as a comment.
+
     if (names[0].starts_with("# ")) names[0].erase(0, 2);
-    if (names[0] == "#" && names.size() == usual_extent_ + 1) {
+    if (is_commented_header(rows_[top])) {
       names.erase(names.begin());
     } else if (lacks_index_name(top)) {
       names.emplace(names.begin());

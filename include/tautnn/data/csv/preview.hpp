@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -68,6 +70,13 @@ inline Preview read_preview(RowReader& reader, Separator separator, const CsvOpt
   return preview;
 }
 
+inline std::vector<std::size_t> widths_of(std::span<const PreviewRow> rows) {
+  std::vector<std::size_t> widths;
+  widths.reserve(rows.size());
+  for (const PreviewRow& row : rows) widths.push_back(row.cells.size());
+  return widths;
+}
+
 /// The most frequent of `values`, and how often it occurs. Of equals, the largest.
 inline std::pair<std::size_t, std::size_t> most_frequent(const std::vector<std::size_t>& values) {
   std::map<std::size_t, std::size_t> counts;
@@ -81,12 +90,10 @@ inline std::pair<std::size_t, std::size_t> most_frequent(const std::vector<std::
 
 /// From 0 to 1: the right separator gives rows of one width, whose cells are numbers.
 inline double table_likeness(const Preview& preview) {
-  std::vector<std::size_t> widths;
-  widths.reserve(preview.rows.size());
-  for (const PreviewRow& row : preview.rows) widths.push_back(row.cells.size());
+  const std::vector<std::size_t> widths = widths_of(preview.rows);
   // Titles can outnumber the rows of a short table, so only the later half votes.
-  const auto [width, votes] =
-      most_frequent({widths.begin() + std::ssize(widths) / 2, widths.end()});
+  const std::size_t width =
+      most_frequent({widths.begin() + std::ssize(widths) / 2, widths.end()}).first;
   if (width < 2) return 0;
   double numbers = 0.01;  // A table of words is still better than none.
   double filled = 0.01;
@@ -100,21 +107,30 @@ inline double table_likeness(const Preview& preview) {
 }
 
 /// The preview under the caller's separator, or else under the likeliest one.
-inline Preview choose_preview(RowReader& reader, const CsvOptions& options) {
+inline Preview choose_preview(RowReader& reader, const CsvOptions& options, const Source& source) {
   if (options.separator) return read_preview(reader, {*options.separator}, options);
-  // A single column has no separator; the semicolon then keeps decimal commas in one piece.
-  Preview best = read_preview(reader, {';'}, options);
-  double best_likeness = table_likeness(best);
-  for (const Separator separator :
-       std::array<Separator, 5>{{{'\t'}, {','}, {'|'}, {' ', true}, {' '}}}) {
-    Preview preview = read_preview(reader, separator, options);
-    const double likeness = table_likeness(preview);
-    if (likeness > best_likeness + 1e-9) {
-      best = std::move(preview);
-      best_likeness = likeness;
-    }
+  // Of equals the first wins. For a single column, that keeps decimal commas in one piece.
+  constexpr std::array<Separator, 6> separators{{{';'}, {'\t'}, {'|'}, {','}, {' '}, {' ', true}}};
+  constexpr std::size_t comma = 3;
+  constexpr std::size_t spaces = 4;
+  constexpr std::size_t wide_spaces = 5;
+  std::array<double, separators.size()> likeness{};
+  for (std::size_t i = 0; i < separators.size(); ++i) {
+    likeness[i] = table_likeness(read_preview(reader, separators[i], options));
   }
-  return best;
+  const double most = *std::max_element(likeness.begin(), likeness.end());
+  const auto is_best = [&](std::size_t i) { return likeness[i] > most - 1e-9; };
+  std::size_t best = 0;
+  while (!is_best(best)) ++best;
+
+  // "1,5 cats" is 1 and "5 cats", or 1.5 and "cats". Only a wider gap settles that.
+  const bool tied = best == comma && is_best(spaces);
+  Preview preview = read_preview(reader, separators[tied ? spaces : best], options);
+  if (tied && !is_best(wide_spaces)) {
+    fail(source.at(preview.rows.back().line),
+         "cannot tell whether commas or spaces separate the columns; set .separator");
+  }
+  return preview;
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::csv

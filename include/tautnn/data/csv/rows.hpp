@@ -136,14 +136,17 @@ class RowReader {
     return at;
   }
 
+  bool is_inner_space(std::string_view rest, std::size_t at) const {
+    return separator_.wide && at + 1 < rest.size() && rest[at] == ' ' && !is_blank(rest[at + 1]) &&
+           !is_line_end(rest[at + 1]);
+  }
+
   /// Adds the cell that starts at `first`, and returns where it ends.
   TAUTNN_INLINE std::size_t take_plain(std::string_view rest, std::size_t first) {
     std::size_t at = first;
     for (;; ++at) {
       while (at < rest.size() && !stop(rest[at])) ++at;
-      const bool inner_space =
-          separator_.wide && at + 1 < rest.size() && rest[at] == ' ' && !is_blank(rest[at + 1]);
-      if (!inner_space) break;
+      if (!is_inner_space(rest, at)) break;
     }
     cells_.emplace_back().text = trim({rest.data() + first, at - first});
     return at;
@@ -158,7 +161,9 @@ class RowReader {
   std::size_t take_quoted(std::string_view rest, std::size_t open, std::size_t close) {
     if (close == rest.size()) return take_plain(rest, open);
     const std::size_t end = aligned() ? close + 1 : skip_padding(rest, close + 1);
-    if (end < rest.size() && !stop(rest[end])) return take_plain(rest, open);
+    if (end < rest.size() && (!stop(rest[end]) || is_inner_space(rest, end))) {
+      return take_plain(rest, open);
+    }
     for (std::size_t at = open; at < close; ++at) {
       if (rest[at] == '\n' || (rest[at] == '\r' && rest[at + 1] != '\n')) ++inner_lines_;
     }

@@ -23,7 +23,7 @@ class TableReader {
         options_(options),
         source_(source),
         numbers_(options.decimal, largest, source),
-        preview_(choose_preview(rows, options)),
+        preview_(choose_preview(rows, options, source)),
         layout_(LayoutFinder{preview_, options, source}.find()),
         columns_(ColumnSelector{layout_, options, source}.select()),
         target_reader_(options, numbers_, source),
@@ -32,6 +32,9 @@ class TableReader {
     if (!math::is_finite(options.fill_value) || std::abs(options.fill_value) > largest) {
       fail(source.name, ": expected a finite .fill_value, found ", options.fill_value);
     }
+    first_column_unread_ =
+        std::count(columns_.features.begin(), columns_.features.end(), 0U) == 0 &&
+        std::count(columns_.targets.begin(), columns_.targets.end(), 0U) == 0;
     source.header = layout_.header;
     rows.restart(preview_.separator, layout_.data[0].line - 1);
     rows.release();
@@ -74,14 +77,18 @@ class TableReader {
 
   Place place(std::size_t column) const { return {rows_.line(), column}; }
 
+  static bool is_total(std::string_view cell) {
+    if (cell.empty() || is_digit(cell.back())) return false;
+    const std::string word = fold_case(cell);
+    return word == "total" || word == "totals" || word == "grand total" || word == "sum";
+  }
+
   void check_row() {
     const std::span<const Cell> cells = rows_.cells();
-    const std::size_t found =
-        cells.size() < layout_.width ? cells.size() : std::max(extent(cells), layout_.width);
-    if (found != layout_.width) {
-      fail(source_.at(place(std::min(found, layout_.width))), "expected ", layout_.width,
-           " columns as on line ", layout_.first_line, ", found ", found);
-    }
+    layout_.check_width(rows_.line(), cells.size(), extent(cells), source_);
+    if (first_column_unread_ && total_line_ == 0 && is_total(cells[0].text))
+      total_line_ = rows_.line();
+    last_line_ = rows_.line();
     for (const std::size_t column : columns_.blank_targets) {
       if (!is_missing(cells[column].text, options_.missing_markers)) {
         fail(source_.at(place(column)), "found the target ", show(cells[column].text),
@@ -145,6 +152,9 @@ class TableReader {
 
   void finish() const {
     numbers_.check_certain(preview_.separator.character);
+    if (total_line_ == last_line_) {
+      fail(source_.at({total_line_, 0}), "the last row holds totals, not a sample; remove it");
+    }
     if (samples_ == 0) {
       fail(source_.name, ": no rows are left: all ", dropped_rows_, " have a missing value");
     }
@@ -173,6 +183,10 @@ class TableReader {
   std::size_t filled_values_ = 0;
   /// The line of the first dropped row or filled value.
   std::size_t first_change_ = 0;
+  /// A row of totals gives itself away only by a word in a column that may be left out.
+  bool first_column_unread_ = false;
+  std::size_t total_line_ = 0;
+  std::size_t last_line_ = 0;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::csv

@@ -58,10 +58,12 @@ class TargetReader {
   double read(const Cell& cell, Place place) {
     double value = 0;
     if (first_number_ && numbers_.read_quickly(cell.text, value)) return value;
-    if (const auto seen = ids_.find(cell.text); seen != ids_.end() && !has_quotes(cell)) {
+    if (const auto seen = ids_.find(cell.text);
+        seen != ids_.end() && cell.text.find('"') == std::string_view::npos) {
       return note(seen->second, place);
     }
-    if (!cell.quoted && has_quotes(cell)) {
+    if (!cell.quoted && (cell.text.starts_with('"') ||
+                         std::count(cell.text.begin(), cell.text.end(), '"') % 2 == 1)) {
       fail(source_.at(place), "the target ", show(cell.text), " has a stray quote");
     }
     const std::optional<double> number = numbers_.read(cell.text, place);
@@ -114,8 +116,6 @@ class TargetReader {
 
   static constexpr std::string_view label_advice =
       "; if all of them are class labels, set .encode_targets = true";
-
-  static bool has_quotes(const Cell& cell) { return cell.text.find('"') != std::string_view::npos; }
 
   /// One spelling for each number, so that 1 and 1.0 are the same label.
   static std::string spell(double number) {
