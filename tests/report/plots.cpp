@@ -62,9 +62,8 @@ std::vector<std::string> every_plot(Data data, const std::string& label) {
 }  // namespace
 
 TEST_CASE("labels in SVG stay text") {
-  const std::string mark = "\xEF\xBF\xBD";
   for (const std::string& svg : every_plot(cloud(10, 2, 2), "<b>&\x01\xFF\n'")) {
-    CHECK(occurrences(svg, ">&lt;b&gt;&amp;" + mark + mark + " '") >= 3);
+    CHECK(occurrences(svg, ">&lt;b&gt;&amp;\xEF\xBF\xBD\xEF\xBF\xBD '") >= 3);
     CHECK(!has(svg, "<b>"));
     CHECK(svg.find_first_of("\x01\xFF") == std::string::npos);
   }

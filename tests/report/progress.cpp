@@ -85,9 +85,10 @@ TEST_CASE("batches allocate nothing, even when they redraw, nor do epochs after 
   Progress progress{out, {.epochs = 3, .batches = 1000, .columns = 150}};
   progress.epoch({{"a_name_too_long_for_a_small_string", 1}});
   wait_for_redraw();
-  CHECK(testing::allocations_in([&] {
-          for (int batch = 0; batch < 1000; ++batch) progress.batch(0.5);
-          progress.epoch({{"a_name_too_long_for_a_small_string", 2}});
-        }) == 0);
+  const std::size_t allocations = testing::allocations_in([&] {
+    for (int batch = 0; batch < 1000; ++batch) progress.batch(0.5);
+    progress.epoch({{"a_name_too_long_for_a_small_string", 2}});
+  });
+  CHECK(allocations == 0);
   CHECK(has(buffer.bytes.data(), "loss 0.5000"));
 }

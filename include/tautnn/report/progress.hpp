@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
@@ -168,7 +169,7 @@ class Progress {
     for (const int rank : {0, 1, 2}) {
       for (const Value& value : values_) {
         const int its_rank = value.name == "loss" ? 0 : value.name.starts_with("val_") ? 1 : 2;
-        if (its_rank == rank && !(loss && rank == 0)) {
+        if (its_rank == rank && (rank > 0 || !loss)) {
           append_value(value.shown, value.number, width + 1);
         }
       }
@@ -205,7 +206,7 @@ class Progress {
 
   /// As m:ss or h:mm:ss.
   void append_time(double seconds) {
-    const auto whole = static_cast<std::size_t>(std::min(seconds, 1e9) + 0.5);
+    const auto whole = static_cast<std::size_t>(std::round(std::min(seconds, 1e9)));
     const auto append_sixtieths = [&](std::size_t count) {
       line_.append(count % 60 < 10 ? ":0" : ":").append(detail::Digits(count % 60).view());
     };

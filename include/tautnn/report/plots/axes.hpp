@@ -6,9 +6,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tautnn/math/lanes.hpp"
@@ -53,7 +55,10 @@ struct Ticks {
 
 /// The multiples of `factor` * 10^`exponent`, with just the digits that tell them apart.
 inline Ticks multiples(const Axis& axis, int factor, int exponent) {
-  const double step = factor * std::pow(10.0, exponent);
+  // Under -ffast-math, g++ turns std::pow into an exponential that loses the last digits.
+  double power = 1;
+  for (int i = 0; i < std::abs(exponent); ++i) power *= 10;
+  const double step = exponent < 0 ? factor / power : factor * power;
   const double size = std::max(std::abs(axis.low), std::abs(axis.high));
   const int digits = std::max(static_cast<int>(std::floor(std::log10(size))) - exponent, 0);
   const bool plain = size >= 1e-3 && size < (digits > 3 ? 1e15 : 1e7);

@@ -50,7 +50,7 @@ class BoundaryGrid {
     }
     const std::vector<std::size_t> classes = prediction.classes();
     const Groups groups =
-        group_by_class(where, x, y, options, *std::max_element(classes.begin(), classes.end()) + 1);
+        classes_of(where, x, y, options, *std::max_element(classes.begin(), classes.end()) + 1);
     // A rectangle for each run of one class along a row.
     std::vector<std::string> regions(groups.count());
     for (std::size_t first = 0, end = 0; first < classes.size(); first = end) {

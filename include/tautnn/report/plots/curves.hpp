@@ -27,8 +27,9 @@ inline Plot plot_series(const History& history, const std::vector<std::string>& 
   }
   const auto epochs = static_cast<double>(history.epochs());
   const double margin = epochs > 1 ? (epochs - 1) / 50 : 0.5;
-  const Panel panel{
-      {0, 0, 540, 340}, {"epoch", 1 - margin, epochs + margin, true}, axis_around(quantity, all)};
+  const Axis across{"epoch", 1 - margin, epochs + margin, true};
+  const Axis up = axis_around(quantity, all);
+  const Panel panel{{0, 0, 540, 340}, across, up};
   Canvas canvas;
   panel.draw_axes(canvas);
   std::vector<LegendEntry> legend;

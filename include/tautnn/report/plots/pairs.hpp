@@ -39,12 +39,12 @@ inline void draw_histograms(Canvas& canvas, const Box& box, const Column& column
   }
 }
 
-template <class MakeGroups>
-Plot pair_features(const Samples& x, const PlotOptions& options, const MakeGroups& make_groups) {
+inline Plot pair_features(const Samples& x, const Samples& y, const PlotOptions& options,
+                          Grouping group) {
   constexpr std::string_view where = "plot_pairs";
   constexpr double gap = 16;
   const std::vector<Column> columns = chosen_features(where, x, options, 1, 10);
-  const Groups groups = make_groups(where);
+  const Groups groups = group(where, x, y, options);
   const std::size_t count = columns.size();
   const std::size_t budget = 30'000 / std::max<std::size_t>(count * (count - 1), 10);
   const double pitch = std::clamp(720 / static_cast<double>(count), 146.0, 300.0);
@@ -77,19 +77,14 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// `options.columns` chooses.
 inline Plot plot_pairs(const detail::Samples& x, const detail::Samples& y,
                        const PlotOptions& options = {}) {
-  using namespace detail::drawing;
-  return pair_features(
-      x, options, [&](std::string_view where) { return group_by_class(where, x, y, options); });
+  return detail::drawing::pair_features(x, y, options, detail::drawing::group_by_class);
 }
 
 /// The features of a data set, marked by class if its targets are classes.
 template <detail::drawing::NamedData Data>
 Plot plot_pairs(const Data& data, const PlotOptions& options = {}) {
   using namespace detail::drawing;
-  const detail::Samples x = data.x;
-  const PlotOptions named = with_names(data, options);
-  return pair_features(
-      x, named, [&](std::string_view where) { return group_if_classes(where, x, data.y, named); });
+  return pair_features(data.x, data.y, with_names(data, options), group_if_classes);
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

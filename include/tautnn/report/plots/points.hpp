@@ -78,16 +78,15 @@ struct Groups {
 
   std::vector<LegendEntry> legend() const {
     std::vector<LegendEntry> entries;
+    entries.reserve(names.size());
     for (const std::string& name : names) entries.push_back({name, Key::Marker, {entries.size()}});
     return entries;
   }
 };
 
-inline Groups one_group(const Samples& x) { return {std::vector<std::size_t>(x.rows()), {}}; }
-
 /// Groups the rows of `x` by the class indices `y`, into at least `least` classes.
-inline Groups group_by_class(std::string_view where, const Samples& x, const Samples& y,
-                             const PlotOptions& options, std::size_t least = 1) {
+inline Groups classes_of(std::string_view where, const Samples& x, const Samples& y,
+                         const PlotOptions& options, std::size_t least) {
   y.check(where, "classes");
   if (y.rows() != x.rows() || y.columns() != 1) {
     fail(where, ": expected a class index for each row of features ", x.shape(), ", found shape ",
@@ -170,6 +169,11 @@ inline Plot finish_scatter(Canvas& canvas, const Box& box, const Column& x, cons
   return canvas.finish(box, options, usual_title);
 }
 
+inline Groups group_by_class(std::string_view where, const Samples& x, const Samples& y,
+                             const PlotOptions& options) {
+  return classes_of(where, x, y, options, 1);
+}
+
 /// The rows of a data set by class if its targets are classes, and otherwise as one group.
 inline Groups group_if_classes(std::string_view where, const Samples& x, const Samples& y,
                                const PlotOptions& options) {
@@ -177,7 +181,11 @@ inline Groups group_if_classes(std::string_view where, const Samples& x, const S
   constexpr std::size_t likely_classes = 20;
   const bool classes = !options.class_names.empty() ||
                        (!y.all().empty() && y.columns() == 1 && y.holds_classes(likely_classes));
-  return classes ? group_by_class(where, x, y, options) : one_group(x);
+  return classes ? group_by_class(where, x, y, options)
+                 : Groups{std::vector<std::size_t>(x.rows()), {}};
 }
+
+/// `group_by_class` or `group_if_classes`.
+using Grouping = decltype(&group_by_class);
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::drawing

@@ -21,8 +21,9 @@ inline Plot plot_roc(const Prediction& prediction, const detail::Samples& target
   check_class_count(where, outcomes.classes);
   const auto names =
       detail::names_or_numbers(where, options.class_names, outcomes.classes, "classes", "class ");
-  const Panel panel{
-      {0, 0, 400, 400}, {"false positive rate", -0.02, 1.02}, {"true positive rate", -0.02, 1.02}};
+  const Axis across{"false positive rate", -0.02, 1.02};
+  const Axis up{"true positive rate", -0.02, 1.02};
+  const Panel panel{{0, 0, 400, 400}, across, up};
   Canvas canvas;
   panel.draw_axes(canvas);
   canvas.line(panel.place(0, 0), panel.place(1, 1), guide_stroke);

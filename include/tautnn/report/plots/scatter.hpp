@@ -10,11 +10,11 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET::drawing {
 
-template <class MakeGroups>
-Plot scatter_features(const Samples& x, const PlotOptions& options, const MakeGroups& make_groups) {
+inline Plot scatter_features(const Samples& x, const Samples& y, const PlotOptions& options,
+                             Grouping group) {
   constexpr std::string_view where = "plot_scatter";
   const std::vector<Column> columns = chosen_features(where, x, options, 2, 2);
-  const Groups groups = make_groups(where);
+  const Groups groups = group(where, x, y, options);
   Canvas canvas;
   return finish_scatter(canvas, scatter_box, columns[0], columns[1], groups, groups.legend(),
                         options, "Scatter plot");
@@ -27,19 +27,14 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// Two columns of `x`, marked by the class indices `y`. If `x` has more, `options.columns` chooses.
 inline Plot plot_scatter(const detail::Samples& x, const detail::Samples& y,
                          const PlotOptions& options = {}) {
-  using namespace detail::drawing;
-  return scatter_features(
-      x, options, [&](std::string_view where) { return group_by_class(where, x, y, options); });
+  return detail::drawing::scatter_features(x, y, options, detail::drawing::group_by_class);
 }
 
 /// Two features of a data set, marked by class if its targets are classes.
 template <detail::drawing::NamedData Data>
 Plot plot_scatter(const Data& data, const PlotOptions& options = {}) {
   using namespace detail::drawing;
-  const detail::Samples x = data.x;
-  const PlotOptions named = with_names(data, options);
-  return scatter_features(
-      x, named, [&](std::string_view where) { return group_if_classes(where, x, data.y, named); });
+  return scatter_features(data.x, data.y, with_names(data, options), group_if_classes);
 }
 
 /// A regression's predictions against the true values, with the line on which they are equal.
