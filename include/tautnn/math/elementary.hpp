@@ -116,12 +116,11 @@ TAUTNN_FN V twice_atanh(V s) {
 
 template <class V>
 TAUTNN_FN V exp(V x) {
-  constexpr auto infinity = std::numeric_limits<Scalar<V>>::infinity();
   const V low = constant<V>(-internal::exp_limit<V>);
   const V high = constant<V>(internal::is_single<V> ? 88.7228 : 709.7827);
   const auto [half_power, rest] = internal::split_exp<1>(math::clamp(x, low, high));
   const V y = multiply_add(rest, constant<V>(2), constant<V>(2)) * half_power;
-  return math::select(x < low, constant<V>(0), math::select(x > high, V(infinity), y));
+  return math::select(x < low, constant<V>(0), math::select(x > high, V(infinity<Scalar<V>>), y));
 }
 
 /// exp(x) - 1 for x <= 0, accurate near zero.
@@ -155,7 +154,6 @@ TAUTNN_FN V log(V x) {
   using Integer = Bits<Scalar<V>>;
   constexpr int digits = internal::mantissa_bits<V>;
   constexpr auto smallest = Limits::min(), largest = Limits::max();
-  constexpr auto infinity = Limits::infinity(), nan = Limits::quiet_NaN();
   const V zero = constant<V>(0), one = constant<V>(1);
 
   // x = m 2^n, with m between sqrt(1/2) and sqrt(2).
@@ -170,7 +168,7 @@ TAUTNN_FN V log(V x) {
   const V small_part =
       multiply_add(n, constant<V>(internal::ln2_low), internal::twice_atanh((m - one) / (m + one)));
   const V y = multiply_add(n, constant<V>(internal::ln2_high), small_part);
-  const V outside = math::select(x < zero, V(nan), V(-infinity));
+  const V outside = math::select(x < zero, V(not_a_number<Scalar<V>>), V(-infinity<Scalar<V>>));
   return math::select(x <= zero, outside, math::select(x <= V(largest), y, x));
 }
 

@@ -38,6 +38,18 @@ inline constexpr std::size_t lane_count = LaneTraits<V>::count;
 template <Real T>
 using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
+// Made from bits, since clang warns of std::numeric_limits' own under -ffast-math.
+template <Real T>
+inline constexpr Bits<T> exponent_bits =
+    static_cast<Bits<T>>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
+
+template <Real T>
+inline constexpr T infinity = TAUTNN_BIT_CAST(T, Bits<T>{exponent_bits<T>});
+
+template <Real T>
+inline constexpr T not_a_number =
+    TAUTNN_BIT_CAST(T, Bits<T>{exponent_bits<T> | exponent_bits<T> / 2});
+
 template <Real T>
 TAUTNN_FN T select(bool condition, T if_true, T if_false) {
   return condition ? if_true : if_false;
@@ -90,7 +102,7 @@ TAUTNN_FN T sqrt(T x) {
     if constexpr (std::is_same_v<T, float>) return ::sqrtf(x);
     return static_cast<T>(::sqrt(static_cast<double>(x)));
   }
-  if (x < 0) return std::numeric_limits<T>::quiet_NaN();
+  if (x < 0) return not_a_number<T>;
   if (!(x > 0 && x <= std::numeric_limits<T>::max())) return x;
   // Newton's steps fall towards the root from above, until rounding stops them.
   const auto square = static_cast<double>(x);
@@ -107,7 +119,6 @@ TAUTNN_FN T sum_of_lanes(T x) {
 /// Reads the bits, so that it stays right under -ffast-math.
 template <Real T>
 TAUTNN_FN bool is_finite(T x) {
-  constexpr auto exponent = static_cast<Bits<T>>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
   Bits<T> bits = to_bits(x);
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
   // clang recognises the test below and, told that all numbers are finite, would drop it.
@@ -118,7 +129,7 @@ TAUTNN_FN bool is_finite(T x) {
     }(bits);
   }
 #endif
-  return (bits & exponent) != exponent;
+  return (bits & exponent_bits<T>) != exponent_bits<T>;
 }
 
 #if TAUTNN_HAS_SIMD

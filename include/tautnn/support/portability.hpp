@@ -12,19 +12,35 @@
 #define TAUTNN_NOINLINE __declspec(noinline)
 #define TAUTNN_COLD __declspec(noinline)
 #define TAUTNN_LAMBDA
+#define TAUTNN_FLATTEN
 #define TAUTNN_SIGNATURE __FUNCSIG__
+#define TAUTNN_TRAP() __debugbreak()
 #else
 #if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__)
 // Firmware built for size: the compiler knows best what to copy.
+#define TAUTNN_SMALL_CODE 1
 #define TAUTNN_INLINE inline
+#define TAUTNN_FLATTEN
 #define TAUTNN_LAMBDA
 #else
 #define TAUTNN_INLINE __attribute__((always_inline)) inline
+#define TAUTNN_FLATTEN __attribute__((flatten))
 #define TAUTNN_LAMBDA __attribute__((always_inline))
 #endif
 #define TAUTNN_NOINLINE __attribute__((noinline))
 #define TAUTNN_COLD __attribute__((noinline, cold))
 #define TAUTNN_SIGNATURE __PRETTY_FUNCTION__
+#define TAUTNN_TRAP() __builtin_trap()
+#endif
+
+#ifndef TAUTNN_SMALL_CODE
+#define TAUTNN_SMALL_CODE 0
+#endif
+
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#define TAUTNN_HAS_OPERATING_SYSTEM 1
+#else
+#define TAUTNN_HAS_OPERATING_SYSTEM 0
 #endif
 
 /// Marks a formula: a function that serves scalars, SIMD registers, constant evaluation and CUDA
@@ -52,6 +68,25 @@
 #else
 #define TAUTNN_BEGIN_INTRINSICS
 #define TAUTNN_END_INTRINSICS
+#endif
+
+// The floating-point control register, and its bits that treat subnormal numbers as zero.
+#if defined(__SSE2__) || defined(_M_X64)
+#include <xmmintrin.h>
+#define TAUTNN_FLUSH_BITS 0x8040U
+#define TAUTNN_GET_FLOAT_MODE(mode) ((mode) = _mm_getcsr())
+#define TAUTNN_SET_FLOAT_MODE(mode) _mm_setcsr(static_cast<unsigned>(mode))
+#elif defined(__aarch64__)
+#define TAUTNN_FLUSH_BITS 0x1000000U
+#define TAUTNN_GET_FLOAT_MODE(mode) __asm__ volatile("mrs %0, fpcr" : "=r"(mode))
+#define TAUTNN_SET_FLOAT_MODE(mode) __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory")
+#endif
+
+// Older clang shows a string in a template argument as a list of character codes.
+#if defined(__clang__) && __clang_major__ < 16
+#define TAUTNN_SHOWS_STRING_ARGUMENTS 0
+#else
+#define TAUTNN_SHOWS_STRING_ARGUMENTS 1
 #endif
 
 // Code that runs lives in an inline namespace named after the instruction set. Otherwise the linker

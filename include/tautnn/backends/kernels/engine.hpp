@@ -1,0 +1,52 @@
+// The fixed-size kernels as an engine for ops::Primitives.
+#pragma once
+
+#include <cstddef>
+
+#include "tautnn/backends/kernels/map.hpp"
+#include "tautnn/backends/kernels/product.hpp"
+#include "tautnn/backends/kernels/reduce.hpp"
+
+namespace tautnn::kernels::inline TAUTNN_TARGET {
+
+/// Without `Simd` this is the portable form, which also runs during compilation.
+template <bool Simd = TAUTNN_HAS_SIMD>
+struct Engine {
+  template <class... A>
+  static TAUTNN_INLINE constexpr void map(const A&... a) {
+    kernels::map<Simd>(a...);
+  }
+
+  template <class A>
+  static TAUTNN_INLINE constexpr void multiply(const A& a) {
+    kernels::multiply<Simd>(a);
+  }
+
+  template <class A>
+  static TAUTNN_INLINE constexpr void sum_columns(const A& a) {
+    kernels::sum_columns<Simd>(a);
+  }
+
+  template <class Join, class A>
+  static TAUTNN_INLINE constexpr void reduce_rows(Join join, const A& a) {
+    kernels::reduce_rows<Simd>(join, a);
+  }
+
+  template <class A>
+  static TAUTNN_INLINE constexpr void total(const A& a) {
+    kernels::total<Simd>(a);
+  }
+
+  template <class T, class Function>
+  static constexpr void generate(T* to, std::size_t size, Function function) {
+    // Blocks of a fixed length let compilers vectorize integer work that formulas cannot express.
+    constexpr std::size_t block = Simd ? 16 : 1;
+    std::size_t i = 0;
+    for (; i + block <= size; i += block) {
+      for (std::size_t k = 0; k < block; ++k) to[i + k] = static_cast<T>(function(i + k));
+    }
+    for (; i < size; ++i) to[i] = static_cast<T>(function(i));
+  }
+};
+
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET

@@ -1,0 +1,115 @@
+// Sums and maxima.
+#pragma once
+
+#include <cstddef>
+
+#include "tautnn/backends/kernels/map.hpp"
+#include "tautnn/backends/primitives.hpp"
+
+namespace tautnn::kernels::inline TAUTNN_TARGET {
+
+/// Joins `term(0)` to `term(count - 1)`, in `Chains` independent chains that hide the latency.
+template <std::size_t Chains, class V, class Join, class Term>
+TAUTNN_INLINE constexpr V fold(Join join, std::size_t count, const Term& term) {
+  constexpr auto start = Join::template start<math::Scalar<V>>;
+  V chains[Chains];
+  unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = V(start); });
+  const std::size_t whole = count - count % Chains;
+  for (std::size_t i = 0; i < whole; i += Chains) {
+    unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = join(term(i + c), chains[c]); });
+  }
+  if constexpr (Chains > 1) {
+    for (std::size_t i = whole; i < count; ++i) chains[0] = join(term(i), chains[0]);
+    unroll<Chains - 1>([&](auto c) TAUTNN_LAMBDA { chains[0] = join(chains[c + 1], chains[0]); });
+  }
+  return chains[0];
+}
+
+template <class V, class E, class Count>
+inline constexpr std::size_t chains_for =
+    lane_count<V> > 1 && E::cheap&& width_of<Count> >= 8 ? 4 : 1;
+
+template <class V, class Join>
+TAUTNN_INLINE constexpr math::Scalar<V> join_lanes([[maybe_unused]] Join join, V v) {
+  if constexpr (std::is_same_v<Join, ops::Sum>) {
+    return math::sum_of_lanes(v);
+  } else {
+    math::Scalar<V> lanes[lane_count<V>];
+    store(lanes, v);
+    return fold<1, math::Scalar<V>>(join, lane_count<V>,
+                                    [&](std::size_t i) TAUTNN_LAMBDA { return lanes[i]; });
+  }
+}
+
+/// Joins the `size` elements of one row of `e`.
+template <bool Simd, bool Flat, class Join, class E, class Size>
+TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, Size size) {
+  using T = typename E::Element;
+  using V = VectorFor<T, Simd, Size>;
+  constexpr std::size_t lanes = lane_count<V>;
+  constexpr T start = Join::template start<T>;
+  V joined(start);
+  if constexpr (width_of<Size> >= lanes) {
+    joined = fold<chains_for<V, E, Index<width_of<Size> / lanes>>, V>(
+        join, size / lanes, [&](std::size_t i) TAUTNN_LAMBDA {
+          return ops::evaluate(e, cursor<V, Flat>(row, i * lanes, Whole<V>{}));
+        });
+  }
+  if constexpr (width_of<Size> % lanes != 0) {
+    const std::size_t rest = size % lanes;
+    if (rest > 0) {
+      const V last = ops::evaluate(e, cursor<V, Flat>(row, size - rest, rest));
+      joined = join(keep_first(last, rest, start), joined);
+    }
+  }
+  return join_lanes(join, joined);
+}
+
+template <bool Simd, class Join, class A>
+constexpr void reduce_rows(Join join, A a) {
+  using T = typename A::Element;
+  const auto size = ops::extents_of(a.formula);
+  for (std::size_t row = 0; row < size.rows; ++row) {
+    cursor<T>(row, 0, Index<1>{})
+        .write(a, reduce_row<Simd, false>(join, a.formula, row, size.columns));
+  }
+}
+
+template <bool Simd, class A>
+constexpr void total(A a) {
+  using T = typename A::Element;
+  const auto size = ops::extents_of(a.formula);
+  T sum = 0;
+  if constexpr (ops::is_flat<decltype(size.rows), decltype(size.columns), typename A::Source>) {
+    sum = reduce_row<Simd, true>(ops::Sum{}, a.formula, 0, ops::times(size.rows, size.columns));
+  } else {
+    using V = VectorFor<T, Simd, decltype(size.columns)>;
+    V sums(sum);
+    for_each_cursor<T, Simd, false>(size.rows, size.columns, [&](auto at) TAUTNN_LAMBDA {
+      sums = sums + keep_first(ops::evaluate(a.formula, at), at.count, 0);
+    });
+    sum = math::sum_of_lanes(sums);
+  }
+  cursor<T>(0, 0, Index<1>{}).write(a, sum);
+}
+
+template <bool Simd, class A>
+constexpr void sum_columns(A a) {
+  using Columns = typename A::Target::Columns;
+  using V = VectorFor<typename A::Element, Simd, Columns>;
+  if constexpr (ops::is_one<Columns>) {
+    total<Simd>(a);
+  } else {
+    const auto rows = ops::extents_of(a.formula).rows;
+    constexpr std::size_t chains =
+        chains_for<V, typename A::Source, std::remove_const_t<decltype(rows)>>;
+    for_each_vector<V>(a.matrix.columns, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
+      const V sums = fold<chains, V>(ops::Sum{}, rows, [&](std::size_t row) TAUTNN_LAMBDA {
+        return ops::evaluate(a.formula, cursor<V>(row, first, count));
+      });
+      cursor<V>(0, first, count).write(a, sums);
+    });
+  }
+}
+
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET

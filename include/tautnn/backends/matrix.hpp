@@ -1,0 +1,72 @@
+// A matrix as layers see it: a pointer into some back end's memory, and extents.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "tautnn/support/portability.hpp"
+#include "tautnn/support/unroll.hpp"
+
+namespace tautnn::ops {
+
+using detail::Index;
+
+/// An extent is an `Index<N>`, known during compilation, or a `std::size_t`.
+template <class Extent>
+concept Fixed = !std::is_integral_v<Extent>;
+
+/// Along an extent of `Index<1>`, a matrix is broadcast.
+template <class Extent>
+inline constexpr bool is_one = std::is_same_v<Extent, Index<1>>;
+
+template <class A, class B>
+TAUTNN_FN auto times([[maybe_unused]] A a, [[maybe_unused]] B b) {
+  if constexpr (Fixed<A> && Fixed<B>) {
+    return Index<A::value * B::value>{};
+  } else {
+    return std::size_t{a} * std::size_t{b};
+  }
+}
+
+template <class Pointer>
+struct Pointee {
+  using type = std::remove_const_t<typename Pointer::value_type>;
+};
+
+template <class T>
+struct Pointee<T*> {
+  using type = std::remove_const_t<T>;
+};
+
+/// Row-major, with `stride` elements from one row to the next.
+template <class P, class R, class C, class S = C>
+struct Matrix {
+  using Element = typename Pointee<P>::type;
+  using Rows = R;
+  using Columns = C;
+  static constexpr bool contiguous = std::is_same_v<C, S> || is_one<R>;
+
+  P data;
+  R rows;
+  C columns;
+  S stride;
+
+  /// The offset of an element, with broadcasting.
+  TAUTNN_FN std::size_t offset(std::size_t row, std::size_t column) const {
+    return (is_one<R> ? 0 : row * stride) + (is_one<C> ? 0 : column);
+  }
+};
+
+template <class P, class R, class C>
+TAUTNN_FN Matrix<P, R, C> matrix(P data, R rows, C columns) {
+  return {data, rows, columns, columns};
+}
+
+/// `Count` columns from column `First` on.
+template <std::size_t First, std::size_t Count, class P, class R, class C, class S>
+TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m) {
+  static_assert(First + Count <= C::value, "tautnn: the slice ends past the last column");
+  return {m.data + First, m.rows, {}, m.stride};
+}
+
+}  // namespace tautnn::ops

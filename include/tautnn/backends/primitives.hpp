@@ -1,0 +1,103 @@
+// The primitives that all math is written in, over any back end.
+#pragma once
+
+#include <limits>
+#include <type_traits>
+
+#include "tautnn/backends/destination.hpp"
+
+namespace tautnn::ops {
+
+// The ways in which a reduction joins elements.
+
+struct Sum {
+  template <class V>
+  TAUTNN_FN V operator()(V a, V b) const {
+    return a + b;
+  }
+  template <class T>
+  static constexpr T start = 0;
+};
+
+struct Maximum {
+  template <class V>
+  TAUTNN_FN V operator()(V a, V b) const {
+    return math::at_least(a, b);
+  }
+  template <class T>
+  static constexpr T start = std::numeric_limits<T>::lowest();
+};
+
+/// An `Engine` gives `map`, `multiply`, `sum_columns`, `reduce_rows`, `total` and `generate`, over
+/// Assignments. A formula may read its own destination, at the element being written.
+template <class Engine>
+struct Primitives {
+  Engine engine;
+
+  /// Stores a formula or a number, with broadcasting.
+  template <class D, class E>
+  TAUTNN_INLINE constexpr void assign([[maybe_unused]] const D& target,
+                                      [[maybe_unused]] const E& e) const {
+    if constexpr (!std::is_same_v<D, Discard>) {
+      const auto a = assignment(target, e);
+      if constexpr (decltype(a.formula)::products == 0) {
+        engine.map(a);
+      } else {
+        using A = decltype(a);
+        static_assert(A::Source::products == 1, "tautnn: a formula can hold one product");
+        static_assert(!A::may_add || is_bare_product<typename A::Source>,
+                      "tautnn: a gradient can be a product or element-wise, but not both");
+        engine.multiply(a);
+      }
+    }
+  }
+
+  /// Element-wise assignments of one size, in order but in a single loop:
+  /// `assign_all(assignment(a, ...), assignment(b, ...))`.
+  template <class... Assignments>
+  TAUTNN_INLINE constexpr void assign_all(const Assignments&... assignments) const {
+    engine.map(assignments...);
+  }
+
+  /// The sum of each column, into one row.
+  template <class D, class E>
+  TAUTNN_INLINE constexpr void column_sums([[maybe_unused]] const D& target,
+                                           [[maybe_unused]] const E& e) const {
+    if constexpr (!std::is_same_v<D, Discard>) engine.sum_columns(unfused(target, e));
+  }
+
+  /// The sum of each row, into one column.
+  template <class D, class E>
+  TAUTNN_INLINE constexpr void row_sums(const D& target, const E& e) const {
+    engine.reduce_rows(Sum{}, unfused(target, e));
+  }
+
+  /// The largest element of each row, into one column.
+  template <class D, class E>
+  TAUTNN_INLINE constexpr void row_maxima(const D& target, const E& e) const {
+    engine.reduce_rows(Maximum{}, unfused(target, e));
+  }
+
+  /// The sum of all elements, into a matrix of one element.
+  template <class D, class E>
+  TAUTNN_INLINE constexpr void total(const D& target, const E& e) const {
+    engine.total(unfused(target, e));
+  }
+
+  /// Sets element i of a contiguous matrix to `function(i)`.
+  template <class M, class Function>
+  TAUTNN_INLINE constexpr void generate(const M& target, const Function& function) const {
+    static_assert(M::contiguous);
+    engine.generate(target.data, times(target.rows, target.columns), function);
+  }
+
+ private:
+  template <class D, class E>
+  static TAUTNN_INLINE constexpr auto unfused(const D& target, const E& e) {
+    static_assert(std::is_same_v<decltype(destination(target).finish), Unchanged>,
+                  "tautnn: a layer that reduces into y or x.grad() cannot declare `fuses`");
+    return assignment(target, e);
+  }
+};
+
+}  // namespace tautnn::ops

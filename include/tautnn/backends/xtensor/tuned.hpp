@@ -1,0 +1,65 @@
+// The engine of Cpu batches: xtensor, except where benchmarks/crossover shows a kernel to be
+// faster.
+#pragma once
+
+#include <cstddef>
+
+#include "tautnn/backends/cpu.hpp"
+#include "tautnn/backends/xtensor/engine.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// A product goes to BLAS when its weights have at least this many elements. Without SIMD kernels
+/// it pays much earlier.
+inline constexpr std::size_t blas_from = TAUTNN_HAS_SIMD ? 128 * 1024 : 256;
+
+/// xtensor takes element-wise work on rows of at least this many elements, unless it broadcasts.
+inline constexpr std::size_t xtensor_from = 32;
+
+/// Broadcasts and reductions are inherited: the kernels win at every size.
+struct TunedEngine : kernels::Engine<> {
+  template <class First, class... Rest>
+  static TAUTNN_INLINE void map(const First& first, const Rest&... rest) {
+    using Target = typename First::Target;
+    if constexpr (sizeof...(rest) == 0 && First::flat && !ops::Fixed<typename Target::Rows> &&
+                  Target::Columns::value >= xtensor_from) {
+      XtensorEngine::map(first);
+    } else {
+      kernels::Engine<>::map(first, rest...);
+    }
+  }
+
+  template <class A>
+  static TAUTNN_INLINE void multiply(const A& a) {
+    // Of a product's three sizes, one follows the batch and two are those of the weights.
+    using Rows = typename A::Target::Rows;
+    using Depth = decltype(ops::product_in(a.formula).left.columns());
+    using Other = std::conditional_t<ops::Fixed<Depth>, Depth, Rows>;
+    if constexpr (Other::value * A::Target::Columns::value >= blas_from) {
+      XtensorEngine::gemm(a);
+      if constexpr (!ops::is_bare_product<typename A::Source>) map(a);
+    } else {
+      kernels::Engine<>::multiply(a);
+    }
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// A back end whose batches and optimizers use xtensor and BLAS alone. It is the reference that the
+/// kernels are tested against.
+struct PureXtensor : detail::HostMemory {
+  using Engine = detail::XtensorEngine;
+};
+
+}  // namespace tautnn::inline TAUTNN_TARGET
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+template <class Backend>
+using BatchEngine =
+    std::conditional_t<std::is_same_v<Backend, Cpu>, TunedEngine, typename Backend::Engine>;
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -1,0 +1,59 @@
+// Hands out offsets during compilation, and reuses those that are given back.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace tautnn::detail {
+
+/// Blocks of at least this many elements start on a multiple of it: a cache line of floats.
+inline constexpr std::size_t line_elements = 16;
+
+constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
+  return (size + unit - 1) / unit * unit;
+}
+
+/// First fit, over at most `Capacity` blocks in use at a time.
+template <std::size_t Capacity>
+class Arena {
+ public:
+  /// Starts above `floor` elements that are in use for good.
+  constexpr explicit Arena(std::size_t floor = 0) : floor_(floor), peak_(floor) {}
+
+  constexpr std::size_t take(std::size_t size) {
+    if (size == 0) return unused;
+    const std::size_t alignment = size >= line_elements ? line_elements : 1;
+    std::size_t begin = round_up(floor_, alignment), place = 0;
+    while (place < count_ && begin + size > blocks_[place].begin) {
+      begin = round_up(blocks_[place++].end, alignment);
+    }
+    for (std::size_t i = count_++; i > place; --i) blocks_[i] = blocks_[i - 1];
+    blocks_[place] = {begin, begin + size};
+    peak_ = std::max(peak_, begin + size);
+    return begin;
+  }
+
+  /// Does nothing for a block that is already back, or has no size.
+  constexpr void give_back(std::size_t begin) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (blocks_[i].begin != begin) blocks_[kept++] = blocks_[i];
+    }
+    count_ = kept;
+  }
+
+  constexpr std::size_t peak() const { return peak_; }
+
+ private:
+  static constexpr std::size_t unused = ~std::size_t{0};
+
+  struct Block {
+    std::size_t begin = 0, end = 0;
+  };
+
+  std::array<Block, Capacity> blocks_{};
+  std::size_t count_ = 0, floor_, peak_;
+};
+
+}  // namespace tautnn::detail

@@ -1,0 +1,151 @@
+// Every compile error about an architecture.
+//
+// Each is a function whose body fails. Compilers instantiate function bodies last and once, so the
+// code around a mistake still compiles, and a mistake costs exactly one error. The template
+// arguments, which compilers print, say which layer, what it expects and what it receives.
+#pragma once
+
+#include <cstddef>
+
+#include "tautnn/support/portability.hpp"
+#include "tautnn/support/text.hpp"
+
+namespace tautnn::fault {
+
+#if TAUTNN_SHOWS_STRING_ARGUMENTS
+template <detail::Literal Key>
+struct At;
+#else
+template <char... Key>
+struct At;
+#endif
+
+template <class>
+struct Expects;
+template <class>
+struct Receives;
+
+template <class...>
+inline constexpr bool allowed = false;
+
+template <class Layer, class Expected, class Received>
+struct WrongSize {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer, Expects<Expected>, Receives<Received>>,
+                  "tautnn: a layer receives another shape than it expects");
+  }
+};
+
+template <class Operation, class Expected, class Received>
+struct UnequalBranches {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Operation, Expects<Expected>, Receives<Received>>,
+                  "tautnn: the branches that join after this layer have unequal shapes");
+  }
+};
+
+template <class Expected, class Received>
+struct ReshapingAssignment {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Expects<Expected>, Receives<Received>>,
+                  "tautnn: x = f(x) cannot change the shape of x; use a new variable");
+  }
+};
+
+template <class Layer, class Input, class Output>
+struct ZeroSize {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer, Receives<Input>>,
+                  "tautnn: a size is zero; every size must be at least 1");
+  }
+};
+
+template <class Type>
+struct NotALayer {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Type>,
+                  "tautnn: this type is not a layer, nor a class with a const forward(auto x)");
+  }
+};
+
+template <class Layer>
+struct NotAMember {
+  template <class>
+  static void report() {
+    static_assert(allowed<Layer>,
+                  "tautnn: a layer with parameters must be a data member of the model, not a "
+                  "temporary or a copy; if the model lists its members(), add it there");
+  }
+};
+
+template <class Net>
+struct EmptyNetwork {
+  template <class>
+  static void report() {
+    static_assert(allowed<Net>, "tautnn: the network is empty; it needs at least one layer");
+  }
+};
+
+template <class Net>
+struct NoInputShape {
+  template <class>
+  static void report() {
+    static_assert(allowed<Net>,
+                  "tautnn: the network has no input shape; start a Sequential with a sized layer "
+                  "or a Shape<N>, or give a class `using Input = Shape<N>;`");
+  }
+};
+
+template <class Net>
+struct ForwardNotConstexpr {
+  template <class>
+  static void report() {
+    static_assert(allowed<Net>,
+                  "tautnn: forward() runs during compilation, so it and all that it calls must be "
+                  "constexpr, and it must return a layer's output");
+  }
+};
+
+template <class Class>
+struct HiddenMembers {
+  template <class>
+  static void report() {
+    static_assert(allowed<Class>,
+                  "tautnn: a class with constructors, bases, private members or over 32 members "
+                  "must list its layers in `constexpr void members(auto visit) const`");
+  }
+};
+
+template <class Expected, class Received>
+void wrong_sample() {
+  static_assert(allowed<Expects<Expected>, Receives<Received>>,
+                "tautnn: the sample is not the std::array that the network's first layer expects");
+}
+
+template <class Layer, class Received>
+void called_on_data() {
+  static_assert(allowed<Layer, Receives<Received>>,
+                "tautnn: a network or layer has no weights and cannot be called on data; make a "
+                "Model<Net> or a View<Net> and call that");
+}
+
+template <std::size_t ScratchBytes>
+void needs_workspace() {
+  static_assert(ScratchBytes == 0,
+                "tautnn: one sample needs over 16 KB of scratch memory, too much for the stack; "
+                "pass a Workspace<Net> as the second argument");
+}
+
+/// Stands in for the result of a call that has already been reported, whatever is done with it.
+struct Unusable {
+  template <class T>
+  operator T() const;
+  float operator[](std::size_t) const;
+};
+
+}  // namespace tautnn::fault

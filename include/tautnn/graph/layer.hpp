@@ -1,0 +1,153 @@
+// The base of every layer, built in or a user's, and the defaults of what a layer can declare.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include "tautnn/graph/reflection.hpp"
+#include "tautnn/graph/state.hpp"
+#include "tautnn/graph/trace.hpp"
+#include "tautnn/support/text.hpp"
+
+namespace tautnn {
+
+namespace detail {
+
+/// The input shape that a layer or network names, or void.
+template <class M>
+struct InputOf {
+  using type = void;
+};
+
+template <class M>
+  requires requires { typename M::Input; }
+struct InputOf<M> {
+  using type = typename M::Input;
+};
+
+template <class Preferred, class Otherwise>
+using UnlessVoid = std::conditional_t<std::is_void_v<Preferred>, Otherwise, Preferred>;
+
+/// "name(first, second)", or the name alone.
+template <class... Arguments>
+constexpr Text label(std::string_view name, const Arguments&... arguments) {
+  Text text;
+  text << name;
+  [[maybe_unused]] const char* separator = "(";
+  ((text << separator << arguments, separator = ", "), ...);
+  return text << (sizeof...(arguments) > 0 ? ")" : "");
+}
+
+}  // namespace detail
+
+/// A layer derives from `Layer<itself>`, hides the defaults below that do not suit it, and gives
+///
+///     static constexpr void forward(auto pass, auto x, auto y, auto... state);
+///     static constexpr void backward(auto pass, auto x, auto y, auto... state);
+///
+/// Forward writes `y`. Backward reads `y.grad()`, and writes `x.grad()` and the `grad()` of each
+/// parameter, once each. A layer has no data members: all that it is, is in its type.
+template <class Self>
+struct Layer {
+  /// The shape that the layer wants when it is given `In`: `Self::Input` if there is one.
+  template <class In, class L = Self>
+  using Expects = detail::UnlessVoid<typename detail::InputOf<L>::type, In>;
+
+  template <class In>
+  using OutputOf = In;
+
+  /// The layer's tensors, in the order in which its passes receive them.
+  static constexpr std::array<State, 0> state{};
+
+  /// What `pass.saved()` gives: it exists in training only, and lasts from forward to backward.
+  template <class In>
+  using Saved = Scratch<>;
+
+  /// What `pass.temporary()` gives: it lasts for one pass.
+  template <class In>
+  using Temporary = Scratch<>;
+
+  /// The multiply-adds of the layer's matrix products, for one sample.
+  template <class In>
+  static constexpr std::size_t multiply_adds = 0;
+
+  /// Promises that neither pass reads the values of `y`, or slices `y` or `x.grad()`. The
+  /// activations on either side then run inside this layer's own loops.
+  static constexpr bool fuses = false;
+
+  /// Promises that inference leaves values as they are, so that it can skip the layer.
+  static constexpr bool only_trains = false;
+
+  static constexpr std::size_t min_training_rows = 1;
+
+  /// Names the layer in summaries.
+  static constexpr detail::Text label() { return detail::label(detail::type_name<Self>); }
+
+  template <class In>
+  constexpr auto operator()(Value<In> x) const {
+    static_assert(std::is_empty_v<Self>, "tautnn: a layer cannot have data members");
+    using Expected = typename Self::template Expects<In>;
+    detail::Tracer& tracer = *x.tracer;
+    const std::size_t member = tracer.find(static_cast<const Self*>(this));
+    if constexpr (!std::is_same_v<Expected, In>) {
+      tracer.reject<fault::WrongSize<Self, Expected, In>>(member);
+    }
+    if (member == detail::none && !Self::state.empty()) {
+      tracer.reject<fault::NotAMember<Self>>(member);
+    }
+    return detail::record<Self>(member, x);
+  }
+
+  template <class Data>
+  fault::Unusable operator()(const Data&) const {
+    fault::called_on_data<Self, Data>();
+    return {};
+  }
+};
+
+namespace detail {
+
+template <class T>
+concept IsLayer = std::is_class_v<T> && std::is_base_of_v<Layer<T>, T>;
+
+/// Takes the place of a type that is no layer, until the tracer reports it.
+template <class T>
+struct Impostor : Layer<Impostor<T>> {
+  template <class In>
+  constexpr Value<In> operator()(Value<In> x) const {
+    x.tracer->template reject<fault::NotALayer<T>>(x.tracer->find(this));
+    return x;
+  }
+};
+
+struct HasForward {
+  int forward;
+};
+
+template <class T>
+struct Ambiguous : T, HasForward {};
+
+/// A class with a member named forward. Asked this way, forward() is not instantiated.
+template <class T>
+concept IsModule = std::is_class_v<T> && !IsLayer<T> &&
+                   (std::is_final_v<T> || !requires { &Ambiguous<T>::forward; });
+
+template <class T>
+using LayerOrImpostor = std::conditional_t<IsLayer<T> || IsModule<T>, T, Impostor<T>>;
+
+/// Calls a layer, or a class model's forward().
+template <class M, class In>
+constexpr auto call(const M& module, Value<In> x) {
+  if constexpr (IsLayer<M>) {
+    return module(x);
+  } else if constexpr (requires { module.forward(x); }) {
+    return module.forward(x);
+  } else {
+    x.tracer->template reject<fault::NotALayer<M>>(none);
+    return x;
+  }
+}
+
+}  // namespace detail
+}  // namespace tautnn

@@ -1,0 +1,98 @@
+// Where each tensor of a network lies in the one block that holds them all.
+//
+// Tensors are grouped by Role, and in declaration order within a group, with no padding. The layout
+// depends on no compiler flag: exported headers rely on it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include "tautnn/graph/members.hpp"
+#include "tautnn/graph/state.hpp"
+
+namespace tautnn::detail {
+
+inline constexpr std::array all_roles{Role::parameter, Role::statistic, Role::counter, Role::buffer,
+                                      Role::derived};
+
+struct StoredTensor {
+  State state{};
+  /// Its layer's place among the network's members.
+  std::size_t member = 0;
+  std::size_t offset = 0;
+};
+
+struct StoredLayer {
+  TypeKey type = nullptr;
+  std::size_t first_tensor = 0, parameter_count = 0;
+};
+
+template <std::size_t Layers, std::size_t Tensors>
+struct Layout {
+  std::array<StoredLayer, Layers> layers{};
+  std::array<StoredTensor, Tensors> tensors{};
+  std::size_t parameter_count = 0, size = 0;
+};
+
+template <class Net>
+inline constexpr std::size_t tensor_count = [] {
+  std::size_t count = 0;
+  for_each_layer(LayerOrImpostor<Net>{},
+                 [&]<class L>(NoPath, const L&) { count += L::state.size(); });
+  return count;
+}();
+
+template <class Net>
+inline constexpr auto layout = [] {
+  Layout<layer_count<Net>, tensor_count<Net>> result;
+  std::size_t member = 0, tensor = 0;
+  for_each_layer(LayerOrImpostor<Net>{}, [&]<class L>(NoPath, const L&) {
+    result.layers[member] = {key_of<L>, tensor};
+    for (const State& state : L::state) result.tensors[tensor++] = {state, member};
+    ++member;
+  });
+  for (const Role role : all_roles) {
+    for (StoredTensor& stored : result.tensors) {
+      if (stored.state.role != role) continue;
+      stored.offset = result.size;
+      result.size += stored.state.size();
+      if (role != Role::parameter) continue;
+      result.layers[stored.member].parameter_count += stored.state.size();
+      result.parameter_count = result.size;
+    }
+  }
+  return result;
+}();
+
+/// The state_dict key of each tensor, such as "body.0.weight".
+template <class Net>
+inline constexpr auto tensor_keys = [] {
+  std::array<Text, tensor_count<Net>> keys{};
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const StoredTensor& stored = layout<Net>.tensors[i];
+    keys[i] = extend(layer_keys<Net>[stored.member], stored.state.name);
+  }
+  return keys;
+}();
+
+/// The index of the saved tensor with this key, or `none`.
+template <class Net>
+TAUTNN_INLINE constexpr std::size_t find_tensor(std::string_view key) {
+  static_assert(
+      [] {
+        for (const Text& each : tensor_keys<Net>) {
+          if (each.overflowed) return false;
+        }
+        return true;
+      }(),
+      "tautnn: a key is longer than 127 characters");
+  for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
+    const bool saved = layout<Net>.tensors[i].state.role != Role::derived;
+    if (saved && tensor_keys<Net>[i].view() == key) return i;
+  }
+  return none;
+}
+
+}  // namespace tautnn::detail

@@ -1,0 +1,149 @@
+// Tracing: forward() runs during compilation on values that carry only a shape, and each layer that
+// it calls leaves a step.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include "tautnn/graph/diagnostics.hpp"
+#include "tautnn/graph/shape.hpp"
+#include "tautnn/graph/type_key.hpp"
+#include "tautnn/support/pack.hpp"
+
+namespace tautnn::detail {
+
+inline constexpr std::size_t none = ~std::size_t{0};
+
+/// A layer with the shapes of one call.
+template <class L, class First, class... Rest>
+struct Call {
+  using Layer = L;
+  using Output = typename L::template OutputOf<First, Rest...>;
+  using Saved = typename L::template Saved<First>;
+  using Temporary = typename L::template Temporary<First>;
+  template <std::size_t I>
+  using Input = std::remove_cvref_t<decltype(get<I>(std::declval<Pack<First, Rest...>>()))>;
+};
+
+/// Amounts of memory, in elements.
+struct Extent {
+  std::size_t per_sample = 0, per_batch = 0;
+};
+
+/// One call of a layer. Value 0 is the network's input, and step i makes value i + 1.
+struct Step {
+  TypeKey call = nullptr;
+  /// The layer's place among the model's members, or `none` for a function such as relu().
+  std::size_t member = none;
+  std::size_t input_count = 0;
+  std::array<std::size_t, 2> inputs{};
+
+  // Copied from the call's type, so that scheduling needs no templates.
+  std::size_t output_size = 0, multiply_adds = 0, min_samples = 1;
+  Extent saved{}, temporary{};
+  bool fuses = false, is_activation = false, has_slope_from_output = false, only_trains = false;
+};
+
+struct Fault {
+  bool found = false;
+  TypeKey kind = nullptr;
+  std::size_t member = none;
+};
+
+/// Collects steps. With too little capacity it still counts them.
+struct Tracer {
+  const void* const* members = nullptr;
+  std::size_t member_count = 0;
+  Step* steps = nullptr;
+  std::size_t capacity = 0;
+  std::size_t size = 0;
+  std::size_t latest_member = none;
+  Fault fault{};
+
+  constexpr std::size_t find(const void* layer) const {
+    for (std::size_t i = 0; i < member_count; ++i) {
+      const std::size_t likely_first = (latest_member + 1 + i) % member_count;
+      if (members[likely_first] == layer) return likely_first;
+    }
+    return none;
+  }
+
+  /// Keeps the first fault only. Tracing goes on, so that the rest of the program compiles.
+  template <class Kind>
+  constexpr void reject(std::size_t member) {
+    if (!fault.found) fault = {true, key_of<Kind>, member};
+  }
+
+  constexpr std::size_t append(const Step& step) {
+    if (step.member != none) latest_member = step.member;
+    if (size < capacity) steps[size] = step;
+    return ++size;
+  }
+};
+
+}  // namespace tautnn::detail
+
+namespace tautnn {
+
+/// What `forward()` receives and layers return: a stand-in for a batch of samples of shape `S`.
+template <class S>
+struct Value {
+  using Shape = S;
+  detail::Tracer* tracer;
+  std::size_t id;
+
+  template <class Other>
+  constexpr Value& operator=(Value<Other>) {
+    tracer->template reject<fault::ReshapingAssignment<S, Other>>(tracer->latest_member);
+    return *this;
+  }
+};
+
+}  // namespace tautnn
+
+namespace tautnn::detail {
+
+template <class T>
+inline constexpr bool is_value = false;
+
+template <class S>
+inline constexpr bool is_value<Value<S>> = true;
+
+template <class L, class First, class... Rest>
+constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {
+  using C = Call<L, First, Rest...>;
+  using Output = typename C::Output;
+  Tracer& tracer = *x.tracer;
+  if constexpr (First::size == 0 || Output::size == 0) {
+    tracer.reject<fault::ZeroSize<L, First, Output>>(member);
+  }
+  const Step step{
+      .call = key_of<C>,
+      .member = member,
+      .input_count = 1 + sizeof...(Rest),
+      .inputs = {x.id, others.id...},
+      .output_size = Output::size,
+      .multiply_adds = L::template multiply_adds<First>,
+      .min_samples = First::rows == 0 ? 1 : (L::min_training_rows + First::rows - 1) / First::rows,
+      .saved = {C::Saved::per_row * First::rows, C::Saved::per_batch},
+      .temporary = {C::Temporary::per_row * First::rows, C::Temporary::per_batch},
+      .fuses = L::fuses,
+      .is_activation = requires {L::value(0.0);
+}
+, .has_slope_from_output = requires { L::slope_from_output(0.0); }, .only_trains = L::only_trains
+};  // namespace tautnn::detail
+return Value<Output>{&tracer, tracer.append(step)};
+}
+
+/// Records a layer that joins two branches.
+template <class L, class A, class B>
+constexpr auto join(Value<A> a, Value<B> b) {
+  using Expected = typename L::template SecondFor<A, B>;
+  if constexpr (!std::is_same_v<Expected, B>) {
+    a.tracer->template reject<fault::UnequalBranches<L, Expected, B>>(a.tracer->latest_member);
+  }
+  return record<L>(none, a, b);
+}
+
+}  // namespace tautnn::detail

@@ -1,0 +1,158 @@
+// The calls of View, Model, Trainer and the losses that take or return xtensors. Core declares this
+// template and forwards to it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "tautnn/backends/xtensor/tuned.hpp"
+#include "tautnn/hosted/expressions.hpp"
+#include "tautnn/hosted/prediction.hpp"
+#include "tautnn/runtime/model.hpp"
+#include "tautnn/train/loss.hpp"
+
+namespace tautnn {
+
+/// An xtensor of any rank, as `Model::get` returns it.
+template <class T = float>
+using Array = xt::xarray<T, xt::layout_type::row_major, std::allocator<T>>;
+
+}  // namespace tautnn
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// Inference takes this many rows through all layers at a time. They stay in cache, and working
+/// memory does not grow with the batch.
+inline constexpr std::size_t inference_rows = 256;
+
+/// The index of tensor `key`. Throws, with the keys that exist, if there is none.
+template <class Net>
+std::size_t tensor_index(std::string_view key) {
+  const std::size_t index = find_tensor<Net>(key);
+  if (index != none) return index;
+  std::string known;
+  for (const Text& each : tensor_keys<Net>) {
+    if (find_tensor<Net>(each.view()) != none)
+      known.append(known.empty() ? "" : ", ").append(each.view());
+  }
+  fail("the network has no tensor \"", key, "\"; it has ", known.empty() ? "none" : known);
+}
+
+template <class Backend>
+struct Batches {
+  using Engine = BatchEngine<Backend>;
+
+  template <class Net, class T, class E>
+  static auto predict(const View<Net, T, Backend>& view, const E& x) {
+    using In = InputShape<Net>;
+    using Out = OutputShape<Net>;
+    constexpr Extent scratch = schedule<Net, Inference>.scratch;
+    const std::size_t rows = count_rows<In>(x.shape());
+    check_fitted<Net, Backend>(view.tensors(), throw_misuse);
+
+    Tensor<T, 1 + Out::rank> y(batch_shape(rows, Out{}));
+    const std::size_t pitch = round_up(std::min(rows, inference_rows), line_elements);
+    const std::size_t spare = contiguous_data<T>(x) == nullptr ? pitch * In::size : 0;
+    const AlignedBuffer<T> memory(spare + pitch * scratch.per_sample + scratch.per_batch);
+    ElementReader<T, E> reader{x};
+    for (std::size_t first = 0; first < rows; first += pitch) {
+      const std::size_t count = std::min(pitch, rows - first);
+      run_forward<Net, Inference, Engine>(Frame<Backend, T, std::size_t, decltype(view.tensors())>{
+          count, pitch, view.tensors(), reader.next(count * In::size, memory.data()),
+          y.data() + first * Out::size, memory.data() + spare});
+    }
+    return y;
+  }
+
+  template <bool Trains, class Run, class E>
+  static auto forward(Run& run, const E& x) {
+    using T = typename Run::T;
+    using In = InputShape<typename Run::Net>;
+    using Out = OutputShape<typename Run::Net>;
+    const std::size_t rows = count_rows<In>(x.shape());
+    run.report = throw_misuse;
+    const auto ticket = run.template forward<Engine, Trains>(
+        rows, [&](T* to) { copy_elements(x, rows * In::size, to); });
+    using Result = TensorPrediction<T, 1 + Out::rank, std::remove_const_t<decltype(ticket)>>;
+    const T* output = run.at(Run::Layout::output);
+    return Result{typename Result::storage_type{{+output, rows * Out::size}, ticket},
+                  batch_shape(rows, Out{})};
+  }
+
+  template <class Criterion, class Out, class E, class T>
+  static void write_targets(std::size_t rows, Out, const E& targets, T* to) {
+    check_targets<Criterion>(batch_shape(rows, Out{}), targets);
+    copy_elements(targets, rows * Out::rows * target_columns<Criterion>(Out::columns), to);
+  }
+
+  /// The loss of plain predictions. It is summed in double, since they may be a whole data set.
+  template <class Criterion, class P, class E>
+  static auto loss(const Criterion& criterion, const P& predictions, const E& targets) {
+    using T = std::conditional_t<std::is_same_v<typename P::value_type, float>, float, double>;
+    const auto& shape = predictions.shape();
+    if (shape.size() == 0 || predictions.size() == 0) {
+      fail(loss_name<Criterion>, ": expected at least one row of predictions, but they have shape ",
+           shape_text(shape), " and the targets have shape ", shape_text(targets.shape()));
+    }
+    check_targets<Criterion>(shape, targets);
+    const bool one_column = shape.size() == 1 && target_domain<Criterion> != Domain::class_indices;
+    const auto columns = one_column ? 1 : static_cast<std::size_t>(shape[shape.size() - 1]);
+    const std::size_t size = predictions.size(), rows = size / columns;
+    std::vector<double> memory(2 * size + plain_loss_scratch(rows, columns));
+    double* const copied = memory.data();
+    copy_elements(predictions, size, copied);
+    copy_elements(targets, targets.size(), copied + size);
+    return Loss<T>{static_cast<T>(plain_loss(criterion, +copied, copied + size, rows, columns,
+                                             copied + 2 * size, throw_misuse))};
+  }
+
+  /// Const, because writing to the copy would silently change nothing.
+  template <class Net, class T, class Locate>
+  static const Array<T> get(std::string_view key, const Locate& locate) {
+    const std::size_t index = tensor_index<Net>(key);
+    const State& state = layout<Net>.tensors[index].state;
+    auto copy =
+        Array<T>::from_shape(std::vector<std::size_t>(state.shape.begin(), state.shape.end()));
+    read_tensor<Backend>(state, locate(index), copy.data());
+    return copy;
+  }
+
+  template <class Net, class T, class E>
+  static void set(Model<Net, T, Backend>& model, std::string_view key, const E& values) {
+    const State& state = layout<Net>.tensors[tensor_index<Net>(key)].state;
+    if (!same_sizes(values.shape(), state.shape)) {
+      fail("\"", key, "\" has shape ", shape_text(state.shape), ", but the new values have shape ",
+           shape_text(values.shape()));
+    }
+    std::vector<T> copy(element_count(state));
+    copy_elements(values, copy.size(), copy.data());
+    model.set(key, std::span<const T>{copy});
+  }
+
+  template <class Run>
+  static decltype(auto) gradient(Run& run, std::string_view key) {
+    using Net = typename Run::Net;
+    run.report = throw_misuse;
+    return get<Net, typename Run::T>(key, [&](std::size_t index) {
+      if (layout<Net>.tensors[index].state.role != Role::parameter ||
+          Run::tuned.offsets[index] == none) {
+        fail("\"", key, "\" has no gradient: it is a buffer, frozen, or never used");
+      }
+      run.expect_gradients("grad()");
+      return run.memory.fixed() + Run::tuned.offsets[index];
+    });
+  }
+
+ private:
+  template <class Criterion, class Sizes, class E>
+  static void check_targets(const Sizes& predictions, const E& targets) {
+    check_target_shape(loss_name<Criterion>, target_domain<Criterion> == Domain::class_indices,
+                       predictions, targets.shape());
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -1,0 +1,98 @@
+// Networks written as a list of types.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "tautnn/graph/layer.hpp"
+#include "tautnn/layers/branches.hpp"
+#include "tautnn/support/pack.hpp"
+#include "tautnn/support/unroll.hpp"
+
+namespace tautnn {
+namespace detail {
+
+/// Folding `||` over these finds the first input shape that a list names.
+template <class S>
+struct Named {
+  using type = S;
+  template <class Next>
+  Named<UnlessVoid<S, Next>> operator||(Named<Next>) const;
+};
+
+/// Folding `>>` from one of these calls each layer in turn, without recursion.
+template <class V>
+struct Flow {
+  V value;
+
+  template <class M>
+  constexpr auto operator>>(const M& module) const {
+    return Flow<decltype(call(module, value))>{call(module, value)};
+  }
+};
+
+template <class... Layers>
+struct LayerList {
+  using Input =
+      typename decltype((Named<void>{} || ... || Named<typename InputOf<Layers>::type>{}))::type;
+
+  Pack<LayerOrImpostor<Layers>...> layers;
+
+  constexpr void members(auto visit) const {
+    unroll<sizeof...(Layers)>([&](auto i) { visit(i.value, get<i>(layers)); });
+  }
+
+  template <class In>
+  constexpr auto forward(Value<In> x) const {
+    return unpack(layers,
+                  [&](const auto&... layer) { return (Flow<Value<In>>{x} >> ... >> layer).value; });
+  }
+};
+
+/// A leading Shape names the input, and takes no index.
+template <std::size_t... Extents, class... Layers>
+struct LayerList<Shape<Extents...>, Layers...> : LayerList<Layers...> {
+  using Input = Shape<Extents...>;
+
+  template <class In>
+  constexpr auto forward(Value<In> x) const {
+    if constexpr (!std::is_same_v<In, Input>) {
+      x.tracer->template reject<fault::WrongSize<Input, Input, In>>(none);
+    }
+    return LayerList<Layers...>::forward(x);
+  }
+};
+
+}  // namespace detail
+
+/// Layers that run one after another, with the keys "0", "1" and so on. They may be Sequentials or
+/// class models themselves. The input shape is that of the first sized layer, or a leading
+/// `Shape<...>`.
+template <class... Layers>
+struct Sequential : detail::LayerList<Layers...> {
+  template <class X>
+  constexpr auto operator()(const X& x) const {
+    if constexpr (detail::is_value<X>) {
+      return this->forward(x);
+    } else {
+      fault::called_on_data<Sequential, X>();
+      return fault::Unusable{};
+    }
+  }
+};
+
+/// x plus the layers' output, with the keys of a Sequential.
+template <class... Layers>
+struct Residual : detail::LayerList<Layers...> {
+  template <class In>
+  constexpr auto forward(Value<In> x) const {
+    return x + detail::LayerList<Layers...>::forward(x);
+  }
+
+  template <class In>
+  constexpr auto operator()(Value<In> x) const {
+    return forward(x);
+  }
+};
+
+}  // namespace tautnn

@@ -1,0 +1,77 @@
+// Where one run of a network finds its memory.
+#pragma once
+
+#include <cstddef>
+
+#include "tautnn/backends/matrix.hpp"
+#include "tautnn/graph/freeze.hpp"
+#include "tautnn/graph/layout.hpp"
+#include "tautnn/math/random.hpp"
+
+namespace tautnn::detail {
+
+template <class Backend, class T>
+using PointerTo = typename Backend::template Pointer<T>;
+
+/// All tensors in one block, as `layout` places them.
+template <class Net, class Pointer>
+struct WholeWeights {
+  Pointer block;
+
+  template <std::size_t Tensor>
+  TAUTNN_INLINE constexpr Pointer at() const {
+    constexpr std::size_t offset = layout<Net>.tensors[Tensor].offset;
+    return block + offset;
+  }
+};
+
+/// Frozen tensors in a read-only block, and the rest in memory of their own, as `tuning` places
+/// them.
+template <class Net, class Frozen, class T>
+struct SplitWeights {
+  const T* frozen;
+  T* tuned;
+
+  template <std::size_t Tensor>
+  TAUTNN_INLINE constexpr auto at() const {
+    constexpr std::size_t offset = tuning<Net, Frozen>.offsets[Tensor];
+    if constexpr (offset == none) {
+      return WholeWeights<Net, const T*>{frozen}.template at<Tensor>();
+    } else {
+      return tuned + offset;
+    }
+  }
+};
+
+/// Tensor `Tensor` of a network, at `data`, as its layer sees it.
+template <class Net, std::size_t Tensor, class Pointer>
+TAUTNN_INLINE constexpr auto tensor_matrix(Pointer data) {
+  constexpr State state = layout<Net>.tensors[Tensor].state;
+  return ops::matrix(data, Index<state.size() / state.columns()>{}, Index<state.columns()>{});
+}
+
+/// `Rows` is `Index<1>` for a single sample, and `std::size_t` for a batch.
+template <class Backend, class T, class Rows, class Weights>
+struct Frame {
+  using Pointer = PointerTo<Backend, T>;
+  using ConstPointer = PointerTo<Backend, const T>;
+
+  Rows rows;
+  /// The samples that each value in `scratch` has room for.
+  Rows pitch;
+  Weights weights;
+  ConstPointer input;
+  Pointer output;
+  Pointer scratch;
+
+  // Training only.
+  /// The tuned parameters' gradients, then the staged statistics, as `tuning` places them.
+  Pointer gradients{};
+  Pointer output_gradient{};
+  Pointer input_gradient{};
+  /// Whether `gradients` already holds an earlier backward pass.
+  bool accumulates = false;
+  Seed seed{};
+};
+
+}  // namespace tautnn::detail

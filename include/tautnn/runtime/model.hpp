@@ -1,0 +1,122 @@
+// A network that owns its weights.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "tautnn/math/random.hpp"
+#include "tautnn/runtime/view.hpp"
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// A `View` that owns its weights, in one block that it allocates when it is made. The block never
+/// moves, so Views and Trainers of a model stay valid when it is moved or assigned to.
+template <class Net, class T = float, class Backend = Cpu>
+class Model : public View<Net, T, Backend> {
+  using Base = View<Net, T, Backend>;
+  using Buffer = typename Backend::template Buffer<T>;
+  static constexpr std::size_t size = weight_count<Net>;
+
+ public:
+  /// Starts each tensor as its layer says. A seed gives the same values with every compiler,
+  /// standard library and back end.
+  explicit Model(Seed seed = {}) : Model(Buffer(size), seed) {
+    const Random random{seed};
+    std::size_t index = 0;
+    for (const detail::StoredTensor& tensor : detail::layout<Net>.tensors) {
+      const Random own = random.fork(index++);
+      Backend::write(block_.data() + tensor.offset, tensor.state.size(),
+                     [&](std::size_t i) { return tensor.state.init.draw(own, i); });
+    }
+    derive();
+  }
+
+  /// Copies the weights of a View or Model of any precision and back end.
+  template <class U, class Other>
+  explicit Model(const View<Net, U, Other>& source) : Model(Buffer(size), Seed{}) {
+    Other::read(source.data(), size, [&](const U* host) {
+      Backend::write(block_.data(), size, [&](std::size_t i) { return host[i]; });
+    });
+    derive();
+  }
+
+  template <class U, class Other>
+  explicit Model(const Model<Net, U, Other>& source)
+      : Model(static_cast<const View<Net, U, Other>&>(source)) {
+    seed_ = source.seed();
+  }
+
+  Model(const Model& other) : Model(Buffer(size), other.seed_) { *this = other; }
+  Model(Model&& other) noexcept : Model(std::move(other.block_), other.seed_) {}
+
+  Model& operator=(const Model& other) {
+    if (this == &other) return *this;
+    if (block_.data() == nullptr) {  // It was moved from.
+      block_ = Buffer(size);
+      Base::operator=(Model::view_of(block_));
+    }
+    Backend::copy(other.data(), size, block_.data());
+    seed_ = other.seed_;
+    return *this;
+  }
+
+  /// Replaces the tensor with this state_dict key by an xtensor expression of PyTorch's shape.
+  template <detail::Batch E>
+  void set(std::string_view key, const E& values) {
+    detail::Batches<Backend>::set(*this, key, values);
+  }
+
+  /// Replaces the tensor with this key by `values`, in PyTorch's order.
+  void set(std::string_view key, std::span<const T> values) noexcept {
+    set(key, values, detail::call_misuse_handler);
+  }
+
+  /// The same for a list: `model.set("0.weight", {1, 2, 3, 4})`.
+  void set(std::string_view key, std::initializer_list<T> values) {
+    set(key, {values.begin(), values.size()}, detail::default_reporter());
+  }
+
+  /// Replaces all `weight_count<Net>` values, given on the host in the order of `data()`.
+  void set_weights(std::span<const T, size> values) {
+    Backend::write(block_.data(), size, [&](std::size_t i) { return values[i]; });
+    derive();
+  }
+
+  /// The seed that it was made with, which its Trainers draw dropout masks from.
+  Seed seed() const noexcept { return seed_; }
+
+  /// The weights, as a Trainer changes them.
+  detail::WholeWeights<Net, detail::PointerTo<Backend, T>> mutable_tensors() noexcept {
+    return {block_.data()};
+  }
+
+ private:
+  struct Over : Base {
+    explicit Over(Buffer& block) : Base(block.data(), detail::Index<size>{}) {}
+  };
+
+  static Base view_of(Buffer& block) { return Over{block}; }
+
+  Model(Buffer block, Seed seed) noexcept
+      : Base(view_of(block)), block_(std::move(block)), seed_(seed) {}
+
+  void set(std::string_view key, std::span<const T> values, MisuseHandler report) {
+    const std::size_t index = detail::find_sized_tensor<Net>(key, values.size(), report);
+    if (index == detail::none) return;
+    const detail::StoredTensor& tensor = detail::layout<Net>.tensors[index];
+    Backend::write(block_.data() + tensor.offset, tensor.state.size(), [&](std::size_t stored) {
+      return detail::stored_value(tensor.state, [&](std::size_t i) { return values[i]; }, stored);
+    });
+    derive();
+  }
+
+  void derive() { detail::derive<Net, typename Backend::Engine>(mutable_tensors()); }
+
+  Buffer block_;
+  Seed seed_;
+};
+
+}  // namespace tautnn::inline TAUTNN_TARGET

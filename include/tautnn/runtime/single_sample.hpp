@@ -1,0 +1,123 @@
+// Inference on std::arrays and spans: const, thread-safe, and free of heap use and exceptions.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tautnn/backends/cpu.hpp"
+#include "tautnn/runtime/constants.hpp"
+#include "tautnn/runtime/execute.hpp"
+#include "tautnn/support/misuse.hpp"
+
+namespace tautnn {
+
+/// Scratch memory for one sample of a network that needs too much for the stack. Make it static or
+/// put it on the heap, and give each thread its own.
+template <class Net, class T = float>
+struct Workspace {
+  static constexpr std::size_t size = std::max<std::size_t>(scratch_bytes<Net, T> / sizeof(T), 1);
+  alignas(TAUTNN_HAS_OPERATING_SYSTEM ? 64 : alignof(T)) T values[size];
+};
+
+}  // namespace tautnn
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+template <class Net, class Engine, class T, class Weights>
+TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output, T* scratch) {
+  run_forward<Net, Inference, Engine>(
+      Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, scratch});
+}
+
+/// One flat function for the whole network, so that small layers pass values in registers.
+template <class Net, class T, class Weights>
+TAUTNN_FLATTEN void infer_at_run_time(Weights weights, const T* input, T* output,
+                                      T* scratch) noexcept {
+  run_sample<Net, kernels::Engine<>>(weights, input, output, scratch);
+}
+
+template <class Net, class T, class Weights>
+TAUTNN_INLINE constexpr void infer(Weights weights, const T* input, T* output,
+                                   T* scratch) noexcept {
+  if (TAUTNN_IS_CONSTANT_EVALUATED()) {
+    run_sample<Net, kernels::Engine<false>>(weights, input, output, scratch);
+  } else {
+    infer_at_run_time<Net>(weights, input, output, scratch);
+  }
+}
+
+/// The single-sample calls of `Self`, which gives `tensors()`.
+template <class Self, class Net, class T>
+class SingleSample {
+  static constexpr std::size_t inputs = InputShape<Net>::size, outputs = OutputShape<Net>::size;
+
+ public:
+  /// One sample, flattened in row-major order.
+  using Sample = std::array<T, inputs>;
+  using Prediction = std::array<T, outputs>;
+
+  constexpr Prediction operator()(const Sample& x) const noexcept {
+    if constexpr (fits_stack()) {
+      Workspace<Net, T> workspace;
+      return (*this)(x, workspace);
+    } else {
+      return {};
+    }
+  }
+
+  constexpr Prediction operator()(const Sample& x, Workspace<Net, T>& workspace) const noexcept {
+    Prediction y;
+    infer<Net>(static_cast<const Self&>(*this).tensors(), x.data(), y.data(), &workspace.values[0]);
+    return y;
+  }
+
+  /// Any number of samples, one after another, into as many predictions. The spans must not
+  /// overlap.
+  void operator()(std::span<const T> x, std::span<T> y) const noexcept {
+    if constexpr (fits_stack()) {
+      Workspace<Net, T> workspace;
+      (*this)(x, y, workspace);
+    }
+  }
+
+  void operator()(std::span<const T> x, std::span<T> y,
+                  Workspace<Net, T>& workspace) const noexcept {
+    const std::size_t rows = x.size() / inputs;
+    if (rows == 0 || x.size() != rows * inputs || y.size() != rows * outputs) {
+      return call_misuse_handler(misuse(
+          "%s expects spans of [rows, %.0f] and [rows, %.0f] values, but they hold %.0f and %.0f",
+          "the network", inputs, outputs, x.size(), y.size()));
+    }
+    const auto x_at = reinterpret_cast<std::uintptr_t>(x.data()),
+               y_at = reinterpret_cast<std::uintptr_t>(y.data());
+    if (x_at < y_at + y.size_bytes() && y_at < x_at + x.size_bytes()) {
+      return call_misuse_handler(
+          misuse("%s cannot write its output over its input", "the network"));
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+      infer<Net>(static_cast<const Self&>(*this).tensors(), &x[row * inputs], &y[row * outputs],
+                 &workspace.values[0]);
+    }
+  }
+
+  template <class U, std::size_t N, class... Rest>
+    requires(!std::is_same_v<std::array<U, N>, Sample> && sizeof...(Rest) <= 1 &&
+             (std::is_same_v<Rest, Workspace<Net, T>> && ...))
+  constexpr Prediction operator()(const std::array<U, N>&, Rest&...) const noexcept {
+    if constexpr (is_sound<Net>) static_cast<void>(&fault::wrong_sample<Sample, std::array<U, N>>);
+    return {};
+  }
+
+ private:
+  static constexpr bool fits_stack() {
+    constexpr std::size_t bytes = scratch_bytes<Net, T>;
+    if constexpr (bytes > max_stack_scratch_bytes)
+      static_cast<void>(&fault::needs_workspace<bytes>);
+    return bytes <= max_stack_scratch_bytes;
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -1,0 +1,23 @@
+// Core, plus batches as xtensor expressions, data, reports and files. Link with OpenBLAS.
+#pragma once
+
+#include "tautnn/core.hpp"
+
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
+#include "tautnn/data/classes.hpp"
+#include "tautnn/data/csv.hpp"
+#include "tautnn/data/dataset.hpp"
+#include "tautnn/data/generators.hpp"
+#include "tautnn/data/loader.hpp"
+#include "tautnn/data/split.hpp"
+#include "tautnn/hosted/batches.hpp"
+#include "tautnn/report/metrics.hpp"
+#include "tautnn/report/plots.hpp"
+#include "tautnn/report/progress.hpp"
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

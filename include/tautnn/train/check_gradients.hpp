@@ -1,0 +1,154 @@
+// Compares a network's backward pass with finite differences of its forward pass.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "tautnn/runtime/execute.hpp"
+#include "tautnn/runtime/model.hpp"
+
+namespace tautnn {
+
+/// How `check_gradients` probes.
+struct GradientCheckOptions {
+  Seed seed{};
+  std::size_t rows = 5;
+  /// The half-width of the central difference.
+  double step = 1e-6;
+  double tolerance = 1e-6;
+  /// Larger tensors are sampled.
+  std::size_t probes_per_tensor = 200;
+};
+
+/// The outcome of `check_gradients`, which converts to whether it passed.
+struct GradientCheck {
+  bool passed = true;
+  /// The largest |backward - difference| / (1 + |difference|).
+  double max_error = 0;
+  /// The key of the tensor where that was, or "input".
+  const char* worst = "";
+
+  TAUTNN_INLINE explicit operator bool() const { return passed; }
+};
+
+}  // namespace tautnn
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// Runs a network in training mode, and measures a random weighted sum of its outputs.
+template <class Net, class Backend>
+class GradientProbe {
+  using Mode = Training<Freeze<>, true>;
+  using Engine = typename Backend::Engine;
+  using Buffer = typename Backend::template Buffer<double>;
+  using Pointer = PointerTo<Backend, double>;
+  static constexpr const auto& tuned = tuning<Net, Freeze<>>;
+  static constexpr Extent scratch = schedule<Net, Mode>.scratch;
+
+ public:
+  explicit GradientProbe(const GradientCheckOptions& options)
+      : options_(options), model_(options.seed) {
+    // Start values such as zero and one would hide mistakes.
+    const Random nudge = random_.fork(0);
+    for (const StoredTensor& tensor : layout<Net>.tensors) {
+      if (tensor.state.role == Role::counter) continue;
+      Backend::write(weights() + tensor.offset, tensor.state.size(), [&](std::size_t i) {
+        const Init init = tensor.state.init;
+        const double start =
+            init.kind == Init::Kind::unfitted ? 1 : init.draw(random_.fork(4 + tensor.offset), i);
+        return start +
+               (init.kind == Init::Kind::uniform ? 0 : nudge.symmetric(tensor.offset + i, 0.3));
+      });
+    }
+    derive<Net, Engine>(model_.mutable_tensors());
+    Backend::write(input_.data(), inputs_,
+                   [&](std::size_t i) { return random_.fork(1).normal(i); });
+  }
+
+  GradientCheck run() {
+    forward();
+    Backend::write(output_gradient_.data(), outputs_,
+                   [&](std::size_t i) { return output_weight(i); });
+    run_backward<Net, Mode, Engine>(frame());
+    compare("input", input_.data(), input_gradient_.data(), inputs_);
+    for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
+      const StoredTensor& tensor = layout<Net>.tensors[i];
+      if (tensor.state.role != Role::parameter || tuned.offsets[i] == none) continue;
+      compare(tensor_keys<Net>[i].characters, weights() + tensor.offset,
+              gradients_.data() + tuned.offsets[i], tensor.state.size());
+    }
+    return result_;
+  }
+
+ private:
+  Pointer weights() { return model_.mutable_tensors().block; }
+  double output_weight(std::size_t i) const { return random_.fork(2).symmetric(i, 1); }
+
+  static double element(Pointer at) {
+    return Backend::read(at, 1, [](const double* host) { return *host; });
+  }
+
+  auto frame() {
+    return Frame<Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
+        options_.rows,          options_.rows,   {weights()},       input_.data(),
+        output_.data(),         scratch_.data(), gradients_.data(), output_gradient_.data(),
+        input_gradient_.data(), false,           options_.seed};
+  }
+
+  double forward() {
+    run_forward<Net, Mode, Engine>(frame());
+    return Backend::read(output_.data(), outputs_, [&](const double* host) {
+      double sum = 0;
+      for (std::size_t i = 0; i < outputs_; ++i) sum += host[i] * output_weight(i);
+      return sum;
+    });
+  }
+
+  void compare(const char* key, Pointer values, Pointer gradients, std::size_t size) {
+    const bool sampled = size > options_.probes_per_tensor;
+    for (std::size_t probe = 0; probe < std::min(size, options_.probes_per_tensor); ++probe) {
+      const auto i = static_cast<std::size_t>(sampled ? random_.fork(3).below(probe, size) : probe);
+      const double kept = element(values + i);
+      const auto set = [&](double value) {
+        Backend::write(values + i, 1, [&](std::size_t) { return value; });
+      };
+      set(kept + options_.step);
+      const double above = forward();
+      set(kept - options_.step);
+      const double difference = (above - forward()) / (2 * options_.step);
+      set(kept);
+      const double error =
+          math::abs(element(gradients + i) - difference) / (1 + math::abs(difference));
+      if (math::is_finite(result_.max_error) &&
+          (!math::is_finite(error) || error > result_.max_error)) {
+        result_ = {math::is_finite(error) && error <= options_.tolerance, error, key};
+      }
+    }
+  }
+
+  GradientCheckOptions options_;
+  Model<Net, double, Backend> model_;
+  Random random_{options_.seed};
+  std::size_t inputs_ = options_.rows * InputShape<Net>::size,
+              outputs_ = options_.rows * OutputShape<Net>::size;
+  Buffer input_{inputs_}, input_gradient_{inputs_}, output_{outputs_}, output_gradient_{outputs_};
+  Buffer gradients_{tuned.staged_size},
+      scratch_{scratch.per_sample * options_.rows + scratch.per_batch};
+  GradientCheck result_{};
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// Checks the gradients of every parameter and of the input, in double precision, on random data.
+/// `Net` may be a single layer: `check_gradients<Sequential<Shape<4>, MyLayer>>()`.
+template <class Net, class Backend = Cpu>
+[[nodiscard]] GradientCheck check_gradients(GradientCheckOptions options = {}) {
+  options.rows =
+      std::max(options.rows, detail::schedule<Net, detail::Training<Freeze<>, true>>.min_samples);
+  options.probes_per_tensor = std::max<std::size_t>(options.probes_per_tensor, 1);
+  return detail::GradientProbe<Net, Backend>{options}.run();
+}
+
+}  // namespace tautnn::inline TAUTNN_TARGET

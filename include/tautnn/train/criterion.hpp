@@ -1,0 +1,180 @@
+// What defines a loss, and the checks on its arguments.
+//
+// An element-wise criterion gives `value(prediction, target)` and `slope(prediction, target)` as
+// TAUTNN_FN templates, and the loss is the mean of the values. Any other gives
+// `evaluate(pass, prediction, target, loss, gradient)`, written in the primitives.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tautnn/backends/primitives.hpp"
+#include "tautnn/support/misuse.hpp"
+#include "tautnn/support/pack.hpp"
+
+namespace tautnn {
+
+/// What a criterion's `predictions` and `targets` members can declare the arguments to be. Both
+/// default to `numbers`. The declaration decides the range checks, and the accuracy in `fit`.
+enum class Domain : std::uint8_t {
+  numbers,
+  /// Each from 0 to 1.
+  probabilities,
+  /// Each is the logit of its own probability.
+  logits,
+  /// A row has a score for each class, and the largest wins.
+  class_scores,
+  /// One whole number for each row.
+  class_indices,
+};
+
+namespace detail {
+
+template <class Criterion>
+inline constexpr Domain prediction_domain = [] {
+  if constexpr (requires { Criterion::predictions; }) return Criterion::predictions;
+  return Domain::numbers;
+}();
+
+template <class Criterion>
+inline constexpr Domain target_domain = [] {
+  if constexpr (requires { Criterion::targets; }) return Criterion::targets;
+  return Domain::numbers;
+}();
+
+template <class Criterion>
+inline constexpr const char* loss_name = [] {
+  if constexpr (requires { Criterion::name; }) return Criterion::name;
+  return "the loss";
+}();
+
+/// The columns of the targets, for predictions of `columns`.
+template <class Criterion, class Columns>
+TAUTNN_FN auto target_columns([[maybe_unused]] Columns columns) {
+  if constexpr (target_domain<Criterion> == Domain::class_indices)
+    return Index<1>{};
+  else
+    return columns;
+}
+
+/// The first argument of a criterion's `evaluate`.
+template <class Engine, class Backend, class Pointer, class Rows, class Columns>
+struct LossPass : ops::Primitives<Engine> {
+  Rows rows;
+  Columns columns;
+  Pointer column_memory;
+  std::size_t pitch;
+  Pointer row_memory, number_memory;
+
+  /// Three scratch columns, with an element for each row of the predictions.
+  TAUTNN_INLINE auto per_row() const {
+    const auto column = [&](std::size_t i) {
+      return ops::matrix(column_memory + i * pitch, rows, Index<1>{});
+    };
+    return pack(column(0), column(1), column(2));
+  }
+
+  /// Scratch row `which`, 0 or 1, set to `function(c)` for each column c.
+  template <class Function>
+  TAUTNN_INLINE auto per_column(std::size_t which, const Function& function) const {
+    Backend::write(row_memory + which * columns, columns, function);
+    return ops::matrix(row_memory + which * columns, Index<1>{}, columns);
+  }
+
+  /// A scratch matrix of one element.
+  TAUTNN_INLINE auto number() const { return ops::matrix(number_memory, Index<1>{}, Index<1>{}); }
+};
+
+template <class Criterion>
+struct LossValue {
+  Criterion criterion;
+
+  template <class V>
+  TAUTNN_FN V operator()(V prediction, V target) const {
+    return criterion.value(prediction, target);
+  }
+};
+
+template <class Criterion>
+struct LossSlope {
+  Criterion criterion;
+
+  template <class V>
+  TAUTNN_FN V operator()(V prediction, V target) const {
+    return criterion.slope(prediction, target);
+  }
+};
+
+/// Writes the mean of `values` to `loss`, and the matching share of `slopes` to `gradient`.
+void write_mean(const auto& pass, auto loss, auto values, auto gradient, auto slopes) {
+  using T = typename decltype(values)::Element;
+  const T share = 1 / static_cast<T>(ops::times(pass.rows, pass.columns));
+  pass.total(loss, values * share);
+  pass.assign(gradient, slopes * share);
+}
+
+template <class Criterion>
+void evaluate_criterion(const Criterion& criterion, const auto& pass, auto prediction, auto target,
+                        auto loss, auto gradient) {
+  if constexpr (requires { criterion.value(0.0, 0.0); }) {
+    write_mean(pass, loss, ops::map(LossValue<Criterion>{criterion}, prediction, target), gradient,
+               ops::map(LossSlope<Criterion>{criterion}, prediction, target));
+  } else {
+    criterion.evaluate(pass, prediction, target, loss, gradient);
+  }
+}
+
+/// The position of the first value outside [0, 1], or `size`. A NaN is left to the loss.
+template <class T>
+TAUTNN_INLINE std::size_t find_improbable(const T* values, std::size_t size) {
+  std::size_t i = 0;
+  while (i < size && !(values[i] < 0 || values[i] > 1)) ++i;
+  return i;
+}
+
+/// Whether the options, predictions and targets, on the host, suit the criterion. Reports if not.
+template <class Criterion, class T>
+TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
+                                        [[maybe_unused]] const T* predictions,
+                                        [[maybe_unused]] const T* targets, std::size_t rows,
+                                        std::size_t columns, MisuseHandler report) {
+  const auto refuse = [&](const char* format, auto... numbers) {
+    report(misuse(format, loss_name<Criterion>, numbers...));
+    return false;
+  };
+  [[maybe_unused]] const std::size_t size = rows * columns;
+  if constexpr (requires { criterion.problem(columns); }) {
+    if (const char* problem = criterion.problem(columns)) return refuse(problem, columns);
+  }
+  if constexpr (prediction_domain<Criterion> == Domain::probabilities) {
+    if (const std::size_t i = find_improbable(predictions, size); i < size) {
+      return refuse(
+          "%s: the prediction in row %.0f is %g, not a probability; end the network with Sigmoid, "
+          "or use binary_cross_entropy_with_logits",
+          i / columns, predictions[i]);
+    }
+  }
+  if constexpr (target_domain<Criterion> == Domain::probabilities) {
+    if (const std::size_t i = find_improbable(targets, size); i < size) {
+      return refuse("%s: the target in row %.0f is %g, but must be between 0 and 1", i / columns,
+                    targets[i]);
+    }
+  }
+  if constexpr (target_domain<Criterion> == Domain::class_indices) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const T index = targets[row];
+      if (!math::is_finite(index) || index < 0 || index >= static_cast<T>(columns)) {
+        return refuse(
+            "%s: the class index in row %.0f is %g, but there are %.0f classes, numbered from 0",
+            row, index, columns);
+      }
+      if (static_cast<T>(static_cast<std::int32_t>(index)) != index) {
+        return refuse("%s: the class index in row %.0f is %g, not a whole number", row, index);
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace tautnn

@@ -1,0 +1,243 @@
+// Calling a loss: on a Trainer's prediction, where it can go backward, or on plain numbers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tautnn/layers/scaling.hpp"
+#include "tautnn/support/flattened.hpp"
+#include "tautnn/train/criterion.hpp"
+#include "tautnn/train/run.hpp"
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// The loss of plain predictions.
+template <class T>
+class Loss {
+ public:
+  explicit Loss(T value = math::not_a_number<T>) noexcept : value_(value) {}
+
+  /// The loss as a number.
+  T item() const noexcept { return value_; }
+
+ private:
+  T value_;
+};
+
+/// The loss of `trainer.forward(x)`. Its `item()` stays valid for good.
+template <class TicketType>
+class TrainingLoss : public Loss<typename TicketType::Run::T> {
+  using T = typename TicketType::Run::T;
+
+ public:
+  TrainingLoss(Loss<T> value, TicketType ticket, std::uint64_t number, T scale = 1) noexcept
+      : Loss<T>(value), ticket_(ticket), number_(number), scale_(scale) {}
+
+  /// Adds this loss's gradients to the trainer's: once, and before its next forward() or step().
+  void backward() const {
+    // Pass 0 was refused, and that has been reported.
+    if (ticket_.pass != 0)
+      ticket_.run->template backward<typename TicketType::Engine>(ticket_.pass, number_, scale_);
+  }
+
+  /// The loss and its gradients scaled, as when several batches make one step.
+  friend TrainingLoss operator*(const TrainingLoss& loss, double factor) noexcept {
+    const auto scale = static_cast<T>(factor);
+    return {Loss<T>{loss.item() * scale}, loss.ticket_, loss.number_, loss.scale_ * scale};
+  }
+  friend TrainingLoss operator*(double factor, const TrainingLoss& loss) noexcept {
+    return loss * factor;
+  }
+  friend TrainingLoss operator/(const TrainingLoss& loss, double divisor) noexcept {
+    return loss * (1 / divisor);
+  }
+
+ private:
+  TicketType ticket_;
+  std::uint64_t number_;
+  T scale_;
+};
+
+}  // namespace tautnn::inline TAUTNN_TARGET
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+template <class M>
+struct DividedBy {
+  M divisor;
+
+  template <class E>
+  TAUTNN_FN auto operator()(const E& e) const {
+    return e / divisor;
+  }
+};
+
+template <class Net>
+constexpr bool ends_in_inverse_scaler() {
+  if constexpr (is_sound<Net>)
+    return requires { requires CallAt<Net, plan<Net>.result - 1>::Layer::inverse; };
+  return false;
+}
+
+/// Evaluates the criterion on the run's output and targets, into `run.number(0)`.
+template <class Engine, class Run, class Criterion, class Gradient>
+void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
+  using Net = typename Run::Net;
+  using Layout = typename Run::Layout;
+  using ConstPointer = PointerTo<typename Run::Backend, const typename Run::T>;
+  constexpr Index<Layout::Output::columns> columns;
+  const std::size_t rows = run.rows() * Layout::Output::rows;
+  const LossPass<Engine, typename Run::Backend, typename Run::Pointer, std::size_t, Index<columns>>
+      pass{{},
+           rows,
+           columns,
+           run.at(Layout::loss_scratch),
+           run.pitch() * Layout::Output::rows,
+           run.memory.fixed() + Layout::class_rows,
+           run.number(1).data};
+  const auto prediction = ops::matrix(ConstPointer{run.at(Layout::output)}, rows, columns);
+  const auto target =
+      ops::matrix(ConstPointer{run.at(Layout::target)}, rows, target_columns<Criterion>(columns));
+
+  if constexpr (ends_in_inverse_scaler<Net>()) {
+    static_assert(target_domain<Criterion> == Domain::numbers,
+                  "tautnn: an inverse scaling layer is for regression losses");
+    constexpr std::size_t first =
+        layout<Net>.layers[plan<Net>.steps[plan<Net>.result - 1].member].first_tensor;
+    const auto offset = tensor_matrix<Net, first>(run.weights.template at<first>());
+    const auto scale = tensor_matrix<Net, first + 1>(run.weights.template at<first + 1>());
+    const auto unscaled = [&] {
+      if constexpr (std::is_same_v<Gradient, ops::Discard>)
+        return gradient;
+      else
+        return ops::destination(gradient, std::false_type{}, DividedBy<decltype(scale)>{scale});
+    }();
+    evaluate_criterion(criterion, pass, (prediction - offset) / scale, (target - offset) / scale,
+                       run.number(0), unscaled);
+  } else {
+    evaluate_criterion(criterion, pass, prediction, target, run.number(0), gradient);
+  }
+}
+
+/// Copies the targets into the run, and checks them and the predictions.
+template <class Run, class Criterion, class Targets>
+bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets) {
+  using Backend = typename Run::Backend;
+  using Output = typename Run::Layout::Output;
+  const std::size_t width = Output::rows * target_columns<Criterion>(Output::columns);
+  const auto to = run.at(Run::Layout::target);
+  if constexpr (Batch<Targets>) {
+    Batches<Backend>::template write_targets<Criterion>(run.rows(), Output{}, targets, to);
+  } else {
+    const auto numbers = flattened(targets);
+    if (numbers.size != run.rows() * width) {
+      run.report(misuse("%s expects [%.0f, %.0f] targets, but got %.0f values",
+                        loss_name<Criterion>, run.rows(), width, numbers.size));
+      return false;
+    }
+    Backend::write(to, numbers.size, numbers);
+  }
+  run.target_width = width;
+  return check_loss_arguments(criterion, run.at(Run::Layout::output), to, run.rows() * Output::rows,
+                              Output::columns, run.report);
+}
+
+template <class TicketType, class Criterion, class Targets>
+auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& targets) {
+  auto& run = *ticket.run;
+  using Run = typename TicketType::Run;
+  using Value = Loss<typename Run::T>;
+  if (ticket.pass != 0 && !run.is_current(ticket.pass)) {
+    run.report(misuse("%s: the prediction is stale; the trainer has run another pass since",
+                      loss_name<Criterion>));
+  }
+  const bool accepted = run.is_current(ticket.pass) && accept_targets(run, criterion, targets);
+
+  if constexpr (TicketType::trains) {
+    if (!accepted) return TrainingLoss<TicketType>{Value{}, {&run}, 0};
+    using Output = typename Run::Layout::Output;
+    const std::uint64_t number = run.claim_loss();
+    const auto gradient =
+        ops::matrix(run.loss_gradient(number), run.rows() * Output::rows, Index<Output::columns>{});
+    evaluate_on_run<typename TicketType::Engine>(run, criterion, gradient);
+    const Value value{run.read_number(0)};
+    if (!math::is_finite(value.item())) run.block("the loss");
+    return TrainingLoss<TicketType>{value, ticket, number};
+  } else {
+    if (!accepted) return Value{};
+    evaluate_on_run<typename TicketType::Engine>(run, criterion, ops::Discard{});
+    return Value{run.read_number(0)};
+  }
+}
+
+/// The elements of scratch that `plain_loss` needs.
+constexpr std::size_t plain_loss_scratch(std::size_t rows, std::size_t columns) {
+  return loss_columns * rows + loss_rows * columns + 2;
+}
+
+/// The loss of predictions in host memory, whose width only run time knows.
+template <class Criterion, class T>
+T plain_loss(const Criterion& criterion, const T* predictions, const T* targets, std::size_t rows,
+             std::size_t columns, T* scratch, MisuseHandler report) {
+  if (!check_loss_arguments(criterion, predictions, targets, rows, columns, report))
+    return Loss<T>{}.item();
+  T* const per_row = scratch + 2;
+  const LossPass<kernels::Engine<false>, Cpu, T*, std::size_t, std::size_t> pass{
+      {}, rows, columns, per_row, rows, per_row + loss_columns * rows, scratch + 1};
+  evaluate_criterion(criterion, pass, ops::matrix(predictions, rows, columns),
+                     ops::matrix(targets, rows, target_columns<Criterion>(columns)),
+                     ops::matrix(scratch, Index<1>{}, Index<1>{}), ops::Discard{});
+  return *scratch;
+}
+
+/// One sample's prediction, against its targets or its class index.
+template <class Criterion, class T, std::size_t N, class Targets>
+Loss<T> loss_of_sample(const Criterion& criterion, const std::array<T, N>& prediction,
+                       const Targets& targets) noexcept {
+  constexpr std::size_t width = target_columns<Criterion>(N);
+  static_assert(fixed_count<Targets> == width,
+                "tautnn: the targets do not match the prediction's size");
+  T converted[width], scratch[plain_loss_scratch(1, N)];
+  Cpu::write(&converted[0], width, flattened(targets));
+  return Loss<T>{plain_loss(criterion, prediction.data(), &converted[0], 1, N, &scratch[0],
+                            call_misuse_handler)};
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// A criterion as a function: `inline constexpr LossFunction<LogCosh> log_cosh;`.
+template <class Criterion>
+struct LossFunction {
+  Criterion criterion{};
+
+  /// `prediction` comes from a Trainer, or is an xtensor expression or one sample's std::array.
+  template <class Prediction, class Targets>
+  auto operator()(const Prediction& prediction, const Targets& targets) const {
+    return (*this)(prediction, targets, criterion);
+  }
+
+  /// The same with options: `cross_entropy(scores, y, {.label_smoothing = 0.1})`.
+  template <class Prediction, class Targets>
+  auto operator()(const Prediction& prediction, const Targets& targets,
+                  const Criterion& options) const {
+    if constexpr (requires { prediction.ticket; }) {
+      return detail::loss_of_pass(prediction.ticket, options, targets);
+    } else if constexpr (requires { prediction.storage().ticket; }) {
+      return detail::loss_of_pass(prediction.storage().ticket, options, targets);
+    } else if constexpr (detail::Batch<Prediction>) {
+      using Hosted = std::conditional_t<true, Cpu, Prediction>;
+      return detail::Batches<Hosted>::loss(options, prediction, targets);
+    } else {
+      return detail::loss_of_sample(options, prediction, targets);
+    }
+  }
+
+  /// The function with its options fixed, for `fit`: `huber_loss.with({.delta = 2})`.
+  constexpr LossFunction with(const Criterion& options) const { return {options}; }
+};
+
+}  // namespace tautnn::inline TAUTNN_TARGET

@@ -1,0 +1,91 @@
+// Adam and AdamW.
+//
+// An optimizer is a struct of settings with `state_slots`, the number of values that it keeps for
+// each parameter; `problem()`, which says what is wrong with the settings; and `update`, which gets
+// the step's number from 1, and the parameters, gradients and state as rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tautnn/backends/destination.hpp"
+
+namespace tautnn {
+
+/// The decay rates of Adam's two running averages: `.betas = {0.9, 0.999}`.
+struct Betas {
+  double first = 0.9, second = 0.999;
+};
+
+namespace detail {
+
+/// 1 - base^exponent, for a base in [0, 1).
+TAUTNN_FN double bias_correction(double base, std::uint64_t exponent) {
+  double power = 1;
+  for (; exponent > 0; exponent /= 2, base *= base) {
+    if (base < 1e-20) return 1;
+    power *= exponent % 2 == 1 ? base : 1;
+  }
+  return 1 - power;
+}
+
+TAUTNN_FN const char* adam_problem(const auto& adam) {
+  const auto is_rate = [](double beta) { return beta >= 0 && beta < 1; };
+  const bool sound = adam.lr >= 0 && adam.eps > 0 && adam.weight_decay >= 0 &&
+                     is_rate(adam.betas.first) && is_rate(adam.betas.second);
+  return sound ? nullptr
+               : "Adam needs lr and weight_decay of at least 0, eps above 0, and betas in [0, 1)";
+}
+
+/// Writes `start` minus the step to `parameter`.
+void adam_update(const auto& adam, const auto& pass, std::uint64_t step, auto parameter, auto start,
+                 auto gradient, auto mean, auto mean_square) {
+  const auto [beta1, beta2] = adam.betas;
+  // The second correction is moved into the two constants, which saves an operation per parameter.
+  const double root = math::sqrt(bias_correction(beta2, step));
+  const double size = adam.lr * root / bias_correction(beta1, step);
+  pass.assign_all(
+      assignment(mean, beta1 * mean + (1 - beta1) * gradient),
+      assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
+      assignment(parameter, start - size * mean / (sqrt(mean_square) + adam.eps * root)));
+}
+
+}  // namespace detail
+
+/// `torch.optim.Adam`. Weight decay is added to the gradient.
+struct Adam {
+  double lr = 1e-3;
+  Betas betas{};
+  double eps = 1e-8;
+  double weight_decay = 0;
+
+  static constexpr const char* name = "Adam";
+  static constexpr std::size_t state_slots = 2;
+  TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
+
+  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
+              auto... state) const {
+    detail::adam_update(*this, pass, step, parameter, parameter,
+                        gradient + weight_decay * parameter, state...);
+  }
+};
+
+/// `torch.optim.AdamW`. Weight decay shrinks the parameters directly.
+struct AdamW {
+  double lr = 1e-3;
+  Betas betas{};
+  double eps = 1e-8;
+  double weight_decay = 1e-2;
+
+  static constexpr const char* name = "AdamW";
+  static constexpr std::size_t state_slots = 2;
+  TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
+
+  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
+              auto... state) const {
+    detail::adam_update(*this, pass, step, parameter, (1 - lr * weight_decay) * parameter, gradient,
+                        state...);
+  }
+};
+
+}  // namespace tautnn

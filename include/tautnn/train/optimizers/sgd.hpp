@@ -1,0 +1,41 @@
+// Stochastic gradient descent.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tautnn/backends/destination.hpp"
+
+namespace tautnn {
+
+/// `torch.optim.SGD`.
+struct SGD {
+  double lr = 1e-3;
+  double momentum = 0;
+  double dampening = 0;
+  double weight_decay = 0;
+  bool nesterov = false;
+
+  static constexpr const char* name = "SGD";
+  static constexpr std::size_t state_slots = 1;
+
+  TAUTNN_FN const char* problem() const {
+    if (!(lr >= 0 && momentum >= 0 && weight_decay >= 0))
+      return "SGD needs lr, momentum and weight_decay of at least 0";
+    if (nesterov && (momentum == 0 || dampening != 0))
+      return "SGD with nesterov needs momentum, and no dampening";
+    return nullptr;
+  }
+
+  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
+              auto velocity) const {
+    const auto decayed = gradient + weight_decay * parameter;
+    const double intake = step == 1 || momentum == 0 ? 1 : 1 - dampening;
+    const double of_gradient = nesterov ? lr : 0, of_velocity = nesterov ? lr * momentum : lr;
+    pass.assign_all(
+        assignment(velocity, momentum * velocity + intake * decayed),
+        assignment(parameter, parameter - (of_gradient * decayed + of_velocity * velocity)));
+  }
+};
+
+}  // namespace tautnn

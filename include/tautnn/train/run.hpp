@@ -1,0 +1,273 @@
+// The state of training between calls: which pass is current, what has been accumulated, and
+// whether updates are blocked. Trainer and the losses are its two public faces.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "tautnn/runtime/execute.hpp"
+#include "tautnn/support/subnormals.hpp"
+#include "tautnn/train/guard.hpp"
+#include "tautnn/train/memory.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// Ties a prediction to the pass that made it.
+template <class R, class E, bool Trains>
+struct Ticket {
+  using Run = R;
+  using Engine = E;
+  static constexpr bool trains = Trains;
+  R* run = nullptr;
+  /// Zero if the pass was refused.
+  std::uint64_t pass = 0;
+};
+
+template <class Network, class FrozenLayers, class Memory>
+class TrainingRun {
+ public:
+  using Net = typename Network::Network;
+  using T = typename Network::Element;
+  using Backend = typename Network::Device;
+  using Frozen = FrozenLayers;
+  using Layout = typename Memory::Layout;
+  using Pointer = PointerTo<Backend, T>;
+  using Mode = Training<Frozen>;
+  using Weights = std::conditional_t<OwnsWeights<Network>, WholeWeights<Net, Pointer>,
+                                     SplitWeights<Net, Frozen, T>>;
+
+  static constexpr const auto& tuned = tuning<Net, Frozen>;
+  static constexpr std::size_t min_rows = schedule<Net, Mode>.min_samples;
+
+  Memory memory;
+  Weights weights;
+  /// Follows the latest forward: it throws after an xtensor, and calls the handler after a span.
+  MisuseHandler report;
+
+  // With the optimizer's state, these are what a checkpoint holds.
+  Seed seed;
+  std::uint64_t steps = 0, training_passes = 0;
+
+  template <class Source>
+  TrainingRun(Source& network, Memory given, MisuseHandler reporter)
+      : memory(std::move(given)), weights(weights_of(network)), report(reporter) {
+    if constexpr (OwnsWeights<Network>) {
+      seed = network.seed();
+    } else {
+      for_each_run([&](auto first, auto, std::size_t offset, auto size) {
+        Backend::copy(network.tensors().template at<first>(), size, weights.tuned + offset);
+      });
+    }
+  }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t pitch() const { return pitch_; }
+  Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch_; }
+  bool is_current(std::uint64_t pass) const { return pass != 0 && pass == pass_; }
+
+  /// Makes room for `rows` samples, has `fill` write them, and runs the network.
+  template <class Engine, bool Trains, class Fill>
+  Ticket<TrainingRun, Engine, Trains> forward(std::size_t rows, const Fill& fill) {
+    if (Trains && rows < min_rows) {
+      report(misuse("%s needs at least %.0f rows in a training batch, but got %.0f", "BatchNorm",
+                    min_rows, rows));
+      return {this};
+    }
+    if (rows > Memory::max_rows) {
+      report(misuse("%s has room for %.0f rows, but the batch has %.0f", "the TrainerMemory",
+                    Memory::max_rows, rows));
+      return {this};
+    }
+    if (!scalers_are_fitted()) return {this};
+    pitch_ = memory.reserve(rows);
+    rows_ = rows;
+    ++pass_;
+    fill(at(0));
+    if constexpr (Trains) {
+      if (!std::exchange(staging_, true)) copy_statistics<true>();
+      ++training_passes;
+      run_forward<Net, Mode, Engine>(frame());
+    } else {
+      run_forward<Net, Inference, Engine>(frame());
+    }
+    return {this, pass_};
+  }
+
+  /// Numbers a new loss, whose gradient takes the place of the oldest.
+  std::uint64_t claim_loss() {
+    waiting_[++losses_ % Layout::loss_slots] = true;
+    return losses_;
+  }
+
+  Pointer loss_gradient(std::uint64_t loss) {
+    return at(Layout::loss_gradients +
+              static_cast<std::size_t>(loss % Layout::loss_slots) * Layout::Output::size);
+  }
+
+  template <class Engine>
+  void backward(std::uint64_t pass, std::uint64_t loss, T scale) {
+    if (!is_current(pass) || pass == updated_in_pass_ || losses_ - loss >= Layout::loss_slots) {
+      return report(
+          misuse("%s: the loss is stale; the trainer has since run forward() or step(), or "
+                 "taken %.0f more losses",
+                 "backward()", Layout::loss_slots));
+    }
+    if (!std::exchange(waiting_[loss % Layout::loss_slots], false)) {
+      return report(misuse("%s was already called for this loss", "backward()"));
+    }
+    auto memory_of_pass = frame();
+    memory_of_pass.output_gradient = loss_gradient(loss);
+    memory_of_pass.accumulates = std::exchange(has_gradients_, true);
+    if (scale != 1) {
+      const auto gradient =
+          ops::matrix(memory_of_pass.output_gradient, rows_, Index<Layout::Output::size>{});
+      primitives.assign(gradient, gradient * scale);
+    }
+    run_backward<Net, Mode, Engine>(memory_of_pass);
+  }
+
+  /// All gradients as one row.
+  auto gradients() {
+    return ops::matrix(memory.fixed(), Index<1>{}, Index<tuned.parameter_count>{});
+  }
+
+  /// One of two places for the result of a reduction.
+  auto number(std::size_t which) {
+    return ops::matrix(memory.fixed() + Layout::numbers + which, Index<1>{}, Index<1>{});
+  }
+
+  T read_number(std::size_t which) {
+    return Backend::read(number(which).data, 1, [](const T* host) { return *host; });
+  }
+
+  /// Whether there are gradients for `call` to work on. Reports if not.
+  bool expect_gradients(const char* call) {
+    if (!has_gradients_) report(misuse("%s needs a loss.backward() first", call));
+    return has_gradients_;
+  }
+
+  void discard_gradients() { has_gradients_ = false; }
+
+  /// Blocks updates until `recover()`, and reports why.
+  TAUTNN_COLD void block(const char* what) {
+    const auto bad_row = [&](std::size_t offset, std::size_t width) {
+      const std::size_t position = find_non_finite<Backend>(at(offset), rows_ * width);
+      return position == none ? none : position / width;
+    };
+    blocked_at_ = steps + 1;
+    report(non_finite(what, blocked_at_, bad_row(0, InputShape<Net>::size),
+                      bad_row(Layout::target, target_width)));
+  }
+
+  void recover() {
+    blocked_at_ = 0;
+    has_gradients_ = staging_ = false;
+    updated_in_pass_ = pass_;
+  }
+
+  template <class Optimizer>
+  void step(const Optimizer& optimizer) {
+    if (blocked_at_ != 0) {
+      return report(
+          misuse("%s is blocked, because step %.0f was not finite; recover() discards that step",
+                 "step()", blocked_at_));
+    }
+    if (!expect_gradients("step()")) return;
+    if (const char* problem = optimizer.problem()) return report(misuse("%s", problem));
+    if (!gradients_are_finite()) return block("a gradient or running statistic");
+
+    [[maybe_unused]] const FlushSubnormals flush;
+    ++steps;
+    for_each_run([&](auto first, auto role, std::size_t offset, auto size) {
+      if constexpr (role == Role::parameter) {
+        update(optimizer, weights.template at<first>(), offset, size,
+               std::make_index_sequence<Optimizer::state_slots>{});
+      }
+    });
+    copy_statistics<false>();
+    derive<Net, typename Backend::Engine, Frozen>(weights);
+    has_gradients_ = staging_ = false;
+    updated_in_pass_ = pass_;
+  }
+
+  static constexpr ops::Primitives<typename Backend::Engine> primitives{};
+  /// The values in a row of the latest targets.
+  std::size_t target_width = 0;
+
+ private:
+  template <class Source>
+  Weights weights_of(Source& network) {
+    if constexpr (OwnsWeights<Network>) {
+      return network.mutable_tensors();
+    } else {
+      return {network.data(), memory.fixed() + Layout::copied_weights};
+    }
+  }
+
+  auto frame() {
+    return Frame<Backend, T, std::size_t, Weights>{.rows = rows_,
+                                                   .pitch = pitch_,
+                                                   .weights = weights,
+                                                   .input = at(0),
+                                                   .output = at(Layout::output),
+                                                   .scratch = at(Layout::scratch),
+                                                   .gradients = memory.fixed(),
+                                                   .seed = {Random{seed}.bits(~training_passes)}};
+  }
+
+  /// Calls `body(first tensor, role, offset among the tuned tensors, size)` for each Run.
+  template <class Body>
+  static void for_each_run(const Body& body) {
+    unroll<tuned.run_count>([&](auto i) {
+      constexpr Run run = tuned.runs[i];
+      constexpr std::size_t offset = tuned.offsets[run.first_tensor];
+      body(Index<run.first_tensor>{}, std::integral_constant<Role, run.role>{}, offset,
+           Index<run.size>{});
+    });
+  }
+
+  template <bool ToStage>
+  void copy_statistics() {
+    for_each_run([&](auto first, auto role, std::size_t offset, auto size) {
+      if constexpr (role == Role::statistic || role == Role::counter) {
+        const Pointer kept = weights.template at<first>(), staged = memory.fixed() + offset;
+        Backend::copy(ToStage ? kept : staged, size, ToStage ? staged : kept);
+      }
+    });
+  }
+
+  template <class Optimizer, class Size, std::size_t... Slot>
+  void update(const Optimizer& optimizer, Pointer parameters, std::size_t offset, Size size,
+              std::index_sequence<Slot...>) {
+    const auto row = [&](auto data) { return ops::matrix(data, Index<1>{}, size); };
+    const Pointer fixed = memory.fixed() + offset;
+    optimizer.update(primitives, steps, row(parameters), row(fixed),
+                     row(fixed + Layout::state + Slot * Layout::state_pitch)...);
+  }
+
+  /// A gradient whose square overflows counts too: it would ruin the optimizer's state.
+  bool gradients_are_finite() {
+    primitives.total(number(0), square(gradients()));
+    if constexpr (constexpr std::size_t staged = tuned.staged_size - tuned.parameter_count;
+                  staged > 0) {
+      const auto statistics =
+          ops::matrix(memory.fixed() + tuned.parameter_count, Index<1>{}, Index<staged>{});
+      primitives.total(ops::destination(number(0), std::true_type{}), statistics);
+    }
+    return math::is_finite(read_number(0));
+  }
+
+  bool scalers_are_fitted() {
+    if (!fitted_) fitted_ = check_fitted<Net, Backend>(weights, report);
+    return fitted_;
+  }
+
+  std::size_t rows_ = 0, pitch_ = 0;
+  std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;
+  bool waiting_[Layout::loss_slots] = {};
+  bool has_gradients_ = false, staging_ = false, fitted_ = false;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
