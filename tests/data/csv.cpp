@@ -9,6 +9,7 @@
 #include <locale>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "data/values.hpp"
 #include "tautnn/math/random.hpp"
@@ -91,13 +92,11 @@ TEST_CASE("files as people save them give the same data") {
            "\"a\",\"b\",\"y\"\n\"1,5\",\"-2\",\"rose\"\n3, \"4,25\" ,\" iris\"\n5,6,rose\n",
            "\xEF\xBB\xBF\"a\",b,y\r\r\n1.5,-2,rose\r\r\n3,4.25,iris\r\r\n5,6,rose\r\r\n",
            "\n,,\na,b,y\n \n1.5,-2,rose\n,,\n3,4.25,iris\n\"\",\"\"\n5,6,rose\n,,\n\n",
-           "a , b , y\n +1.5 ,\t\xE2\x88\x92"
-           "2 , rose\xC2\xA0\n3., 425e-2, iris\n5, .6E+1, rose\n",
+           "a , b , y\n +1.5 ,\t−2 , rose\xC2\xA0\n3., 425e-2, iris\n5, .6E+1, rose\n",
            "a,b,y,,\n1.5,-2,rose,,\n3,4.25,iris,,\n5,6,rose\n",
            ",a,b,y\n7,1.5,-2,rose\n2,3,4.25,iris\n4,5,6,rose\n",
            ",Unnamed: 0,a,b,y\n0,0,1.5,-2,rose\n1,1,3,4.25,iris\n2,2,5,6,rose\n",
-           "\"\";\"a\";\"b\";\"y\"\n\"p\";1,5;-2;\"rose\"\n\"q\";3;4,25;\"iris\"\n\"r\";5;6;"
-           "\"rose\"\n",
+           "\"\";\"a\";\"b\";\"y\"\n\"p\";1,5;-2;rose\n\"q\";3;4,25;iris\n\"r\";5;6;rose\n",
            "\"a\" \"b\" \"y\"\n\"p\" 1.5 -2 \"rose\"\n\"q\" 3 4.25 \"iris\"\n\"r\" 5 6 \"rose\"\n",
            "     a     b     y\n0  1.5 -2.00  rose\n1  3.0  4.25  iris\n2  5.0  6.00  rose\n",
            "sep=;\na;b;y\n1,5;-2;rose\n3;4,25;iris\n5;6;rose\n",
@@ -209,6 +208,23 @@ TEST_CASE("decimal marks and thousands are never guessed") {
   check_refused("x\n1,5\n2,5\n", {"line 2", "expected 1 column"}, {.targets = {}});
 }
 
+TEST_CASE("numbers of every length are rounded correctly") {
+  const Random random{Seed{1}};
+  for (const char mark : {'.', ','}) {
+    std::string text = "x;y\n";
+    std::vector<double> expected;
+    for (std::uint64_t row = 0; row < 4000; ++row) {
+      std::string digits = std::to_string(random.bits(3 * row) >> random.below(3 * row + 1, 64));
+      const std::size_t point = random.below(3 * row + 2, digits.size());
+      expected.push_back(std::stod(digits.insert(point, 1, '.')));
+      digits[point] = mark;
+      text += digits + ";0\n";
+    }
+    const auto data = parse_csv<double>(text, "t.csv");
+    CHECK(std::equal(data.x.begin(), data.x.end(), expected.begin(), expected.end()));
+  }
+}
+
 TEST_CASE("the global locale changes nothing") {
   struct German : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
@@ -228,7 +244,7 @@ TEST_CASE("targets and dropped columns are chosen by name or index") {
   CHECK(values(data.y) == Floats{3, 1, 7, 5});
   CHECK(data.target_names == Names{"q", "p"});
   CHECK(parse(text, {.targets = {}, .drop = {"id"}}).y.shape() == std::array<std::size_t, 2>{2, 0});
-  check_refused(text, {"\"Q\"", "\"id\", \"p\""}, {.targets = {"Q"}});
+  check_refused(text, {R"("Q")", R"("id", "p")"}, {.targets = {"Q"}});
   check_refused(text, {"index 5", "5 columns"}, {.drop = {5}});
   check_refused(text, {"column 5 (\"b\") cannot be a target"}, {.drop = {"b"}});
   check_refused("a,a,y\n1,2,3", {"found 2"}, {.drop = {"a"}});
@@ -338,7 +354,7 @@ class RandomFile {
     if (header) {
       text += pick({"", "", "Export"}) + line_end_;
       if (index) add("");
-      for (std::size_t column = 0; column < columns; ++column) add("x" + std::to_string(column));
+      for (std::size_t column = 0; column < columns; ++column) add(detail::text("x", column));
       add("y", true);
     }
     for (std::size_t row = 0, rows = 2 + below(below(2) == 0 ? 5 : 150); row < rows; ++row) {
@@ -377,8 +393,8 @@ class RandomFile {
     const std::size_t quarters = below(4);
     const bool negative = below(2) == 0;
     x.push_back((negative ? -0.25F : 0.25F) * static_cast<float>(4 * whole + quarters));
-    std::string number = (negative ? "-" : "") + std::to_string(whole);
-    if (quarters > 0) number += (decimal_comma ? "," : ".") + std::to_string(25 * quarters);
+    std::string number = detail::text(negative ? "-" : "", whole);
+    if (quarters > 0) number += detail::text(decimal_comma ? "," : ".", 25 * quarters);
     add(number);
   }
 

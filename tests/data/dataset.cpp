@@ -160,8 +160,8 @@ TEST_CASE("unshuffled batches view the data set in order") {
   const Dataset data = counting(25);
   std::size_t first = 0;
   for (auto [x, y] : DataLoader{data, {.batch_size = 10}}) {
-    CHECK(x.data() == &data.x(first, 0));
-    CHECK(y.data() == &data.y(first, 0));
+    CHECK((x.data() == &data.x(first, 0)));
+    CHECK((y.data() == &data.y(first, 0)));
     first += x.shape()[0];
   }
   CHECK(first == 25);
@@ -197,24 +197,24 @@ TEST_CASE("a shuffled order depends on the seed and the epoch alone") {
 TEST_CASE("all shuffled orders are equally likely") {
   DataLoader loader{counting(3), {.batch_size = 3, .shuffle = Seed{0}}};
   std::map<Sizes, int> seen;
-  for (std::size_t epoch = 0; epoch < 6000; ++epoch) ++seen[order_of(loader.epoch(epoch))];
+  for (std::size_t epoch = 0; epoch < 6000; ++epoch) seen[order_of(loader.epoch(epoch))] += 1;
   CHECK(seen.size() == 6);
-  for (const auto& entry : seen)
-    CHECK(std::abs(entry.second - 1000) < 4 * std::sqrt(6000 * 5 / 36.0));
+  const double deviation = std::sqrt(6000 * 5 / 36.0);
+  for (const auto& entry : seen) CHECK(std::abs(entry.second - 1000) < 4 * deviation);
 }
 
 TEST_CASE("iterating allocates nothing") {
   const Dataset data = counting(21);
   DataLoader shuffled{data, {.batch_size = 10, .shuffle = Seed{1}, .min_batch_size = 2}};
   float sum = 0;
-  CHECK(testing::allocations_in([&] {
-          for (auto [x, y] : DataLoader{data, {.batch_size = 10}})
-            sum = std::accumulate(y.begin(), y.end(), sum);
-          for (std::size_t epoch = 0; epoch < 3; ++epoch) {
-            for (auto [x, y] : shuffled.epoch(epoch))
-              sum = std::accumulate(y.begin(), y.end(), sum);
-          }
-        }) == 0);
+  const std::size_t allocations = testing::allocations_in([&] {
+    for (auto [x, y] : DataLoader{data, {.batch_size = 10}})
+      sum = std::accumulate(y.begin(), y.end(), sum);
+    for (std::size_t epoch = 0; epoch < 3; ++epoch) {
+      for (auto [x, y] : shuffled.epoch(epoch)) sum = std::accumulate(y.begin(), y.end(), sum);
+    }
+  });
+  CHECK(allocations == 0);
   CHECK(sum == 4 * 5);
 }
 

@@ -29,7 +29,10 @@ class RowBlocks {
     if (blocks_.empty() || blocks_.back().size() + row.size() > block_size) {
       blocks_.emplace_back().reserve(block_size);
     }
-    for (const double value : row) blocks_.back().push_back(static_cast<T>(value));
+    std::vector<T>& block = blocks_.back();
+    block.resize(block.size() + row.size());
+    std::transform(row.begin(), row.end(), block.end() - std::ssize(row),
+                   [](double value) { return static_cast<T>(value); });
   }
 
   void move_to(Tensor<T>& tensor, std::size_t rows, std::size_t columns) {
@@ -83,7 +86,8 @@ BasicDataset<T> read_csv(const std::filesystem::path& path, const CsvOptions& op
     detail::fail(path.string(), ": expected a file, found a folder");
   }
   if (!file) {
-    detail::fail(path.string(), ": cannot open the file", error ? ": " + error.message() : "");
+    detail::fail(path.string(), ": cannot open the file",
+                 error ? detail::text(": ", error.message()) : "");
   }
   return detail::csv::read_dataset<T>(file, path.string(), options);
 }

@@ -30,7 +30,8 @@ constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 TAUTNN_INLINE std::string_view trim(std::string_view text) {
-  while (!text.empty()) {
+  const auto is_visible = [](char c) { return static_cast<signed char>(c) > ' '; };
+  while (!text.empty() && !(is_visible(text.front()) && is_visible(text.back()))) {
     if (is_blank(text.front())) {
       text.remove_prefix(1);
     } else if (is_blank(text.back())) {
@@ -93,9 +94,14 @@ inline std::string show(const std::vector<std::string>& names) {
   constexpr std::size_t most = 12;
   std::string shown;
   for (std::size_t i = 0; i < std::min(names.size(), most); ++i) {
-    shown += (i == 0 ? "" : ", ") + show(names[i]);
+    shown.append(i == 0 ? "" : ", ").append(show(names[i]));
   }
   return names.size() > most ? text(shown, " and ", names.size() - most, " more") : shown;
+}
+
+inline std::string column_text(std::size_t column, const std::vector<std::string>& header) {
+  if (column >= header.size() || header[column].empty()) return text("column ", column + 1);
+  return text("column ", column + 1, " (", show(header[column]), ")");
 }
 
 /// The names that messages use.
@@ -107,9 +113,7 @@ struct Source {
   std::string at(std::size_t line) const { return text(name, ", line ", line, ": "); }
 
   std::string at(Place place) const {
-    const bool named = place.column < header.size() && !header[place.column].empty();
-    return text(name, ", line ", place.line, ", column ", place.column + 1,
-                named ? " (" + show(header[place.column]) + ")" : "", ": ");
+    return text(name, ", line ", place.line, ", ", column_text(place.column, header), ": ");
   }
 };
 

@@ -79,9 +79,7 @@ class ColumnSelector {
   std::size_t take(const CsvColumn& wanted, std::string_view role) {
     const std::size_t column = find(wanted, role);
     if (taken_[column]) {
-      fail(here_, "column ", column + 1,
-           layout_.header.empty() ? "" : " (" + show(layout_.header[column]) + ")", " cannot be a ",
-           role, ": it is ",
+      fail(here_, column_text(column, layout_.header), " cannot be a ", role, ": it is ",
            column < layout_.index_columns ? "the unnamed index"
                                           : "already dropped, a feature or a target");
     }

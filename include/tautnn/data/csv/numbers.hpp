@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,10 +30,45 @@ struct Number {
 /// Reads all of `text` in C's spelling.
 TAUTNN_INLINE std::optional<Number> parse_plain(std::string_view text) {
   double value = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (end != last || text.empty()) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size() || text.empty()) return std::nullopt;
   return Number{value, error == std::errc{} && math::is_finite(value)};
+}
+
+/// Reads a number in C's spelling, but for a decimal comma.
+inline std::optional<Number> parse_with_comma(std::string_view text) {
+  std::array<char, 32> swapped{};
+  if (text.size() > swapped.size() || text.ends_with(',')) return std::nullopt;
+  std::transform(text.begin(), text.end(), swapped.begin(), [](char c) {
+    return c == ',' ? '.' : c == '.' ? ',' : c;
+  });
+  return parse_plain({swapped.data(), text.size()});
+}
+
+/// Reads the commonest spelling, such as -12.75, with either decimal mark; zero stands for none.
+/// Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
+TAUTNN_INLINE bool parse_short(std::string_view text, char mark, double& value) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (text.empty() || text.size() > powers.size() || !is_digit(text.back())) return false;
+  const auto negative = static_cast<std::size_t>(text.front() == '-');
+  std::int64_t digits = 0;
+  std::size_t at = negative;
+  const auto add_digits = [&]() TAUTNN_LAMBDA {
+    for (; at < text.size() && is_digit(text[at]); ++at) digits = 10 * digits + (text[at] - '0');
+  };
+  add_digits();
+  std::size_t decimals = 0;
+  if (at < text.size()) {
+    if (text[at] != mark || mark == 0) return false;
+    decimals = text.size() - ++at;
+    add_digits();
+    if (at < text.size()) return false;
+  }
+  const double magnitude = static_cast<double>(digits) / powers[decimals];
+  // Signs vary at random, so a branch on them would be mispredicted.
+  value = magnitude * (1 - 2 * static_cast<double>(negative));
+  return true;
 }
 
 constexpr char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
@@ -59,7 +95,7 @@ inline std::size_t group_separator(std::string_view text, char mark) {
 inline std::optional<Number> parse_number(std::string_view text, char mark) {
   constexpr std::string_view minus_sign = "\xE2\x88\x92";
   std::string plain;
-  if (text.starts_with('-') || text.starts_with(minus_sign)) plain = "-";
+  if (text.starts_with('-') || text.starts_with(minus_sign)) plain += '-';
   if (!plain.empty() || text.starts_with('+')) {
     text.remove_prefix(text.starts_with(minus_sign) ? minus_sign.size() : 1);
   }
@@ -119,11 +155,12 @@ class NumberReader {
     }
   }
 
-  /// Whether `text` is a finite number in C's spelling that tells nothing new about the mark.
+  /// Whether `text` is a finite number without groups that tells nothing new about the mark.
   TAUTNN_INLINE bool read_quickly(std::string_view text, double& value) const {
-    const bool point_is_known = certain_ && mark_ == '.';
-    if (!point_is_known && text.find('.') != std::string_view::npos) return false;
-    const std::optional<Number> number = parse_plain(text);
+    const char mark = certain_ ? mark_ : '\0';
+    if (parse_short(text, mark, value)) return true;
+    if (mark == 0) return false;
+    const std::optional<Number> number = mark == '.' ? parse_plain(text) : parse_with_comma(text);
     if (!number || !fits(*number)) return false;
     value = number->value;
     return true;

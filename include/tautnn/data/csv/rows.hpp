@@ -3,7 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <istream>
 #include <span>
 #include <string>
@@ -136,6 +139,29 @@ class RowReader {
     return at;
   }
 
+  /// Looks at 16 bytes at once. Cells vary in length, so a loop over their bytes would end in a
+  /// mispredicted branch for each.
+  TAUTNN_INLINE std::size_t next_stop(std::string_view rest, std::size_t at) {
+    if (std::endian::native == std::endian::little && rest.size() - at >= 16) {
+      const int low = plain_bytes(rest.data() + at);
+      const int high = plain_bytes(rest.data() + at + 8);
+      at += static_cast<std::size_t>(low + (low >> 3) * high);
+    }
+    while (at < rest.size() && !stop(rest[at])) ++at;
+    return at;
+  }
+
+  /// How many of 8 bytes come before the first separator or control character. A subtraction sets
+  /// the top bit of the first byte that it takes below zero.
+  TAUTNN_INLINE int plain_bytes(const char* bytes) const {
+    constexpr std::uint64_t each = 0x0101010101010101;
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    const std::uint64_t other = word ^ (each * static_cast<unsigned char>(separator_.character));
+    const std::uint64_t hits = ((other - each) & ~other) | ((word - each * ' ') & ~word);
+    return std::countr_zero(hits & (each * 0x80)) >> 3;
+  }
+
   bool is_inner_space(std::string_view rest, std::size_t at) const {
     return separator_.wide && at + 1 < rest.size() && rest[at] == ' ' && !is_blank(rest[at + 1]) &&
            !is_line_end(rest[at + 1]);
@@ -145,7 +171,7 @@ class RowReader {
   TAUTNN_INLINE std::size_t take_plain(std::string_view rest, std::size_t first) {
     std::size_t at = first;
     for (;; ++at) {
-      while (at < rest.size() && !stop(rest[at])) ++at;
+      at = next_stop(rest, at);
       if (!is_inner_space(rest, at)) break;
     }
     cells_.emplace_back().text = trim({rest.data() + first, at - first});
