@@ -1,0 +1,16 @@
+find_package(benchmark CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+
+add_library(tautnn_harness STATIC harness.cpp)
+target_include_directories(tautnn_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(tautnn_harness PUBLIC
+  benchmark::benchmark tautnn::tautnn tautnn_native tautnn_warnings)
+
+add_executable(benchmark_dense dense/main.cpp dense/tautnn_sample.cpp dense/tautnn_training.cpp
+                               dense/xtensor_training.cpp dense/eigen_sample.cpp dense/eigen_training.cpp)
+target_link_libraries(benchmark_dense PRIVATE tautnn_harness Eigen3::Eigen)
+
+add_executable(benchmark_crossover crossover.cpp)
+target_link_libraries(benchmark_crossover PRIVATE tautnn_harness)
+
+add_subdirectory(csv)

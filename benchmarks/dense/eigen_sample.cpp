@@ -1,0 +1,56 @@
+// Fixed-size Eigen, in three variants: the fastest for each shape counts.
+#include <memory>
+
+#include "eigen.hpp"
+
+namespace dense {
+namespace {
+
+template <class W, unsigned Layer, int Order, bool Lazy>
+struct Dense {
+  static constexpr int in = W::sizes[Layer], out = W::sizes[Layer + 1];
+  using Output = Eigen::Matrix<float, out, 1>;
+
+  Eigen::Matrix<float, out, in, out == 1 ? Eigen::RowMajor : Order> weight =
+      eigen_weight<W, Layer>();
+  Output bias = eigen_bias<W, Layer>();
+
+  template <class Input>
+  Output operator()(const Input& x) const {
+    if constexpr (Lazy) return weight.lazyProduct(x) + bias;
+    Output y = bias;
+    y.noalias() += weight * x;
+    return y;
+  }
+};
+
+template <class W, int Order, bool Lazy>
+struct Network {
+  Dense<W, 0, Order, Lazy> first;
+  Dense<W, 1, Order, Lazy> second;
+  Dense<W, 2, Order, Lazy> third;
+
+  void operator()(const float* input, float* output) const {
+    const auto a = first(Eigen::Matrix<float, W::sizes[0], 1>::Map(input)).cwiseMax(0.0F).eval();
+    const auto b = second(a).cwiseMax(0.0F).eval();
+    Eigen::Matrix<float, W::sizes[3], 1>::Map(output) = third(b);
+  }
+};
+
+template <class W, int Order, bool Lazy>
+void add_variant() {
+  add_sample<W>("Eigen", [network = std::make_shared<Network<W, Order, Lazy>>()](
+                             const float* input, float* output) { (*network)(input, output); });
+}
+
+}  // namespace
+
+void add_eigen_samples() {
+  for_each_sample_work([]<class W>(W) {
+    add_variant<W, Eigen::ColMajor, false>();
+    add_variant<W, Eigen::ColMajor, true>();
+    add_variant<W, Eigen::RowMajor, false>();
+  });
+}
+
+}  // namespace dense

@@ -1,0 +1,12 @@
+#include <cstring>
+
+#include "tautnn_model.hpp"
+
+void dense::add_tautnn_samples() {
+  for_each_sample_work([]<class W>(W) {
+    add_sample<W>("tautnn", [model = make_model<W>()](const float* input, float* output) {
+      const auto y = model(*reinterpret_cast<const std::array<float, W::sizes[0]>*>(input));
+      std::memcpy(output, y.data(), sizeof y);
+    });
+  });
+}

@@ -1,0 +1,7 @@
+#include "tautnn_learner.hpp"
+
+void dense::add_xtensor_training() {
+  for_each_training_work([]<class W>(W) {
+    add_training<W, TautnnLearner<W, tautnn::PureXtensor>>("tautnn, PureXtensor");
+  });
+}
