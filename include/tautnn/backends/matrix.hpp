@@ -28,6 +28,15 @@ TAUTNN_FN auto times([[maybe_unused]] A a, [[maybe_unused]] B b) {
   }
 }
 
+template <std::size_t Divisor, class Extent>
+TAUTNN_FN auto remainder([[maybe_unused]] Extent extent) {
+  if constexpr (Fixed<Extent>) {
+    return Index<Extent::value % Divisor>{};
+  } else {
+    return extent % Divisor;
+  }
+}
+
 template <class Pointer>
 struct Pointee {
   using type = std::remove_const_t<typename Pointer::value_type>;

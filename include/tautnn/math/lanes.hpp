@@ -8,6 +8,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "tautnn/math/x86.hpp"
 #include "tautnn/support/portability.hpp"
 
 #if TAUTNN_HAS_SIMD
@@ -187,9 +188,19 @@ TAUTNN_INLINE V sqrt(V x) {
   return xsimd::sqrt(x);
 }
 
+/// The register with half the lanes of `V`.
+template <Register V>
+using Half = xsimd::make_sized_batch_t<Scalar<V>, V::size / 2>;
+
 template <Register V>
 TAUTNN_INLINE Scalar<V> sum_of_lanes(V x) {
-#if XSIMD_VERSION_MAJOR < 9
+#if TAUTNN_HAS_X86_SIMD
+  if constexpr (sizeof(V) == 16) {
+    return x86::sum(x.data);
+  } else {
+    return sum_of_lanes(Half<V>(x86::low(x.data)) + Half<V>(x86::high(x.data)));
+  }
+#elif XSIMD_VERSION_MAJOR < 9
   return xsimd::hadd(x);
 #else
   return xsimd::reduce_add(x);
@@ -202,6 +213,18 @@ TAUTNN_INLINE V shift(V n) {
   if constexpr (Count < 0) return n >> -Count;
   return n << Count;
 }
+
+#if TAUTNN_HAS_X86_SIMD
+template <Register V>
+TAUTNN_INLINE V at_least(V x, V bound) {
+  return x86::larger(bound.data, x.data);
+}
+
+template <Register V>
+TAUTNN_INLINE V at_most(V x, V bound) {
+  return x86::smaller(bound.data, x.data);
+}
+#endif
 
 TAUTNN_END_INTRINSICS
 #endif

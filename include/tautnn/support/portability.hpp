@@ -59,6 +59,14 @@
 #define TAUTNN_HAS_SIMD 0
 #endif
 
+// Any arrangement of the lanes of two registers, in the instructions that the compiler finds best.
+#if TAUTNN_HAS_SIMD && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
+#define TAUTNN_HAS_SHUFFLE 1
+#define TAUTNN_SHUFFLE(...) __builtin_shufflevector(__VA_ARGS__)
+#else
+#define TAUTNN_HAS_SHUFFLE 0
+#endif
+
 // g++ 12 warns that its own AVX-512 intrinsics read an undefined register (GCC bug 105593).
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13 && !defined(__CUDACC__)
 #define TAUTNN_BEGIN_INTRINSICS                                                        \

@@ -26,16 +26,16 @@ struct Cursor {
     if constexpr (Flat ? ops::is_single<M> : ops::is_one<typename M::Columns>) {
       return V(m.data[m.offset(row, 0)]);
     } else {
-      return load<V>(address(m), count);
+      return load<V>(address(m), moved_as<typename M::Rows>(count));
     }
   }
 
   template <class A>
   TAUTNN_INLINE constexpr void write(const A& a, V v) const {
     if constexpr (A::may_add) {
-      if (a.adding()) v = v + load<V>(address(a.matrix), count);
+      if (a.adding()) v = v + (*this)(a.matrix, 0);
     }
-    store(address(a.matrix), v, count);
+    store(address(a.matrix), v, moved_as<typename A::Target::Rows>(count));
   }
 };
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "tautnn/backends/kernels/flat_row.hpp"
 #include "tautnn/backends/kernels/reduce.hpp"
 #include "tautnn/backends/kernels/tile.hpp"
 #include "tautnn/backends/kernels/transpose.hpp"
@@ -35,7 +36,7 @@ template <class V>
 constexpr std::size_t tallest_tile(std::size_t vectors) {
   if (TAUTNN_SMALL_CODE) return 1;
   if (lane_count<V> == 1) return 2;
-  return std::min(sums_in_flight, (register_count - vectors - 1) / vectors);
+  return std::clamp<std::size_t>((register_count - vectors - 1) / vectors, 1, sums_in_flight);
 }
 
 /// A tile of one row has few sums, so it splits the inner dimension to have more in flight.
@@ -92,8 +93,10 @@ TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, cons
   const auto bare = ops::assignment(a.matrix, a.adds, 0);
   for (std::size_t row = 0; row < a.matrix.rows; ++row) {
     for (std::size_t column = 0; column < a.matrix.columns; ++column) {
-      const auto terms = ops::matrix(starting_at(left, row, 0).matrix.data, Index<1>{}, depth) *
-                         ops::matrix(starting_at(right, 0, column).matrix.data, Index<1>{}, depth);
+      // Both keep their row counts, which decide how their last lanes are loaded.
+      const auto terms =
+          ops::matrix(starting_at(left, row, 0).matrix.data, left.rows(), depth) *
+          ops::matrix(starting_at(right, 0, column).matrix.data, std::size_t{1}, depth);
       cursor<T>(row, column, Index<1>{})
           .write(bare, reduce_row<true, true>(ops::Sum{}, terms, 0, depth));
     }
@@ -154,10 +157,13 @@ TAUTNN_NOINLINE constexpr void multiply_apart(const A& given) {
 
 template <bool Simd, class A>
 TAUTNN_INLINE constexpr void multiply(const A& a) {
-  if constexpr (ops::is_one<typename A::Target::Rows>) {
-    multiply_inline<Simd>(a);
-  } else {
+  using P = decltype(ops::product_in(a.formula));
+  if constexpr (!ops::is_one<typename A::Target::Rows>) {
     multiply_apart<Simd>(a);
+  } else if constexpr (Simd && is_flat_row<P>) {
+    multiply_flat_row(a, ops::product_in(a.formula));
+  } else {
+    multiply_inline<Simd>(a);
   }
 }
 

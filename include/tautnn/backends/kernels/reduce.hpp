@@ -56,7 +56,7 @@ TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, 
         });
   }
   if constexpr (width_of<Size> % lanes != 0) {
-    const std::size_t rest = size % lanes;
+    const auto rest = ops::remainder<lanes>(size);
     if (rest > 0) {
       const V last = ops::evaluate(e, cursor<V, Flat>(row, size - rest, rest));
       joined = join(keep_first(last, rest, start), joined);

@@ -52,43 +52,14 @@ using VectorFor = typename decltype(choose_vector<T, Simd, width_of<Width>>())::
 template <class V>
 using Whole = Index<lane_count<V>>;
 
+/// A count of lanes to move as plain pieces of 8, 4, 2 and 1 elements. A masked store does not
+/// reach a later load until it has gone through the cache, which would stall a single sample's next
+/// layer.
+template <std::size_t N>
+struct Pieces : Index<N> {};
+
 #if TAUTNN_HAS_SIMD
 TAUTNN_BEGIN_INTRINSICS
-
-// xsimd has no masked moves in the versions that we support.
-#if defined(__AVX512VL__)
-
-template <class V>
-TAUTNN_INLINE V load_part(const math::Scalar<V>* from, std::size_t count) {
-  const unsigned mask = (1U << count) - 1;
-  const auto byte = static_cast<__mmask8>(mask);
-  if constexpr (sizeof(*from) == 8) {
-    if constexpr (sizeof(V) == 64) return _mm512_maskz_loadu_pd(byte, from);
-    if constexpr (sizeof(V) == 32) return _mm256_maskz_loadu_pd(byte, from);
-    if constexpr (sizeof(V) == 16) return _mm_maskz_loadu_pd(byte, from);
-  } else {
-    if constexpr (sizeof(V) == 64) return _mm512_maskz_loadu_ps(static_cast<__mmask16>(mask), from);
-    if constexpr (sizeof(V) == 32) return _mm256_maskz_loadu_ps(byte, from);
-    if constexpr (sizeof(V) == 16) return _mm_maskz_loadu_ps(byte, from);
-  }
-}
-
-template <class V>
-TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, std::size_t count) {
-  const unsigned mask = (1U << count) - 1;
-  const auto byte = static_cast<__mmask8>(mask);
-  if constexpr (sizeof(*to) == 8) {
-    if constexpr (sizeof(V) == 64) _mm512_mask_storeu_pd(to, byte, v);
-    if constexpr (sizeof(V) == 32) _mm256_mask_storeu_pd(to, byte, v);
-    if constexpr (sizeof(V) == 16) _mm_mask_storeu_pd(to, byte, v);
-  } else {
-    if constexpr (sizeof(V) == 64) _mm512_mask_storeu_ps(to, static_cast<__mmask16>(mask), v);
-    if constexpr (sizeof(V) == 32) _mm256_mask_storeu_ps(to, byte, v);
-    if constexpr (sizeof(V) == 16) _mm_mask_storeu_ps(to, byte, v);
-  }
-}
-
-#else
 
 template <class V, std::size_t... Lane>
 TAUTNN_INLINE V load_lanes(const math::Scalar<V>* from, std::size_t count,
@@ -97,22 +68,7 @@ TAUTNN_INLINE V load_lanes(const math::Scalar<V>* from, std::size_t count,
 }
 
 template <class V>
-TAUTNN_INLINE V load_part(const math::Scalar<V>* from, std::size_t count) {
-#if defined(__AVX__)
-  if constexpr (sizeof(V) == 32) {
-    // A window that slides over these words starts with the right number of set ones.
-    static constexpr std::int32_t words[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
-    const auto mask =
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(words + 8 - count * sizeof(*from) / 4));
-    if constexpr (sizeof(*from) == 8) return _mm256_maskload_pd(from, mask);
-    if constexpr (sizeof(*from) == 4) return _mm256_maskload_ps(from, mask);
-  }
-#endif
-  return load_lanes<V>(from, count, std::make_index_sequence<V::size>{});
-}
-
-template <class V>
-TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, std::size_t count) {
+TAUTNN_INLINE void store_lanes(math::Scalar<V>* to, V v, std::size_t count) {
   alignas(V) math::Scalar<V> lanes[V::size];
   v.store_aligned(lanes);
   unroll<V::size - 1>([&](auto lane) TAUTNN_LAMBDA {
@@ -120,7 +76,62 @@ TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, std::size_t count) {
   });
 }
 
+template <class V, std::size_t N>
+TAUTNN_INLINE V load_part(const math::Scalar<V>* from, Pieces<N>) {
+  [[maybe_unused]] constexpr std::size_t half = V::size / 2;
+  if constexpr (N == V::size) {
+    return V::load_unaligned(from);
+#if TAUTNN_HAS_X86_SIMD
+  } else if constexpr (sizeof(V) > 16) {
+    using Half = math::Half<V>;
+    return math::x86::join(
+        load_part<Half>(from, Pieces<(N < half ? N : half)>{}).data,
+        load_part<Half>(from + (N < half ? 0 : half), Pieces<(N < half ? 0 : N - half)>{}).data);
 #endif
+  } else {
+    return load_lanes<V>(from, N, std::make_index_sequence<V::size>{});
+  }
+}
+
+template <class V>
+TAUTNN_INLINE V load_part(const math::Scalar<V>* from, std::size_t count) {
+#if TAUTNN_HAS_X86_SIMD
+  if constexpr (V v; requires { math::x86::load_first(v.data, from, count); }) {
+    math::x86::load_first(v.data, from, count);
+    return v;
+  }
+#endif
+  return load_lanes<V>(from, count, std::make_index_sequence<V::size>{});
+}
+
+template <class V, std::size_t N>
+TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, Pieces<N>) {
+  [[maybe_unused]] constexpr std::size_t half = V::size / 2;
+  if constexpr (N == V::size) {
+    v.store_unaligned(to);
+#if TAUTNN_HAS_X86_SIMD
+  } else if constexpr (sizeof(V) > 16) {
+    store_part(to, math::Half<V>(math::x86::low(v.data)), Pieces<(N < half ? N : half)>{});
+    if constexpr (N > half)
+      store_part(to + half, math::Half<V>(math::x86::high(v.data)), Pieces<N - half>{});
+#endif
+  } else {
+    store_lanes(to, v, N);
+  }
+}
+
+template <class V, class Count>
+TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, Count count) {
+#if TAUTNN_HAS_X86_SIMD
+  if constexpr (requires { math::x86::store_first(to, v.data, count); })
+    return math::x86::store_first(to, v.data, count);
+#endif
+  if constexpr (Fixed<Count>) {
+    store_part(to, v, Pieces<Count::value>{});
+  } else {
+    store_lanes(to, v, count);
+  }
+}
 
 TAUTNN_END_INTRINSICS
 #endif
@@ -133,9 +144,7 @@ TAUTNN_INLINE constexpr V load(const math::Scalar<V>* from, [[maybe_unused]] Cou
   } else if constexpr (std::is_same_v<Count, Whole<V>>) {
     return V::load_unaligned(from);
   } else {
-#if TAUTNN_HAS_SIMD
     return load_part<V>(from, count);
-#endif
   }
 }
 
@@ -147,6 +156,16 @@ TAUTNN_INLINE constexpr void store(math::Scalar<V>* to, V v, [[maybe_unused]] Co
     v.store_unaligned(to);
   } else {
     store_part(to, v, count);
+  }
+}
+
+/// How to move `count` elements of a matrix: a single row in pieces, and a batch under a mask.
+template <class Rows, class Count>
+TAUTNN_INLINE constexpr auto moved_as(Count count) {
+  if constexpr (ops::is_one<Rows> && Fixed<Count>) {
+    return Pieces<Count::value>{};
+  } else {
+    return count;
   }
 }
 

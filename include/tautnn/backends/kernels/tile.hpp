@@ -82,6 +82,28 @@ struct Tile {
   }
 };
 
+/// Calls `body(split, i)` for each i below `Count`, taking the splits in turn. It is all unrolled
+/// if that stays short, at `Cost` multiply-adds for each call.
+template <std::size_t Splits, std::size_t Count, std::size_t Cost, class Body>
+TAUTNN_INLINE constexpr void for_each_split(const Body& body) {
+  constexpr std::size_t looped = Count * Cost <= 64 ? 0 : Count - Count % Splits;
+  if constexpr (looped > 0) {
+    for (std::size_t i = 0; i < looped; i += Splits) {
+      unroll<Splits>([&](auto s) TAUTNN_LAMBDA { body(s, i + s); });
+    }
+  }
+  unroll<Count - looped>([&](auto i) TAUTNN_LAMBDA { body(Index<i % Splits>{}, looped + i); });
+}
+
+/// Adds all tiles into the first: pairs, then pairs of pairs.
+template <class TileType, std::size_t Splits>
+TAUTNN_INLINE constexpr void join_splits(TileType (&tiles)[Splits]) {
+  unroll<Splits - 1>([&](auto i) TAUTNN_LAMBDA {
+    constexpr std::size_t last = Splits - 1 - i;
+    tiles[last & (last - 1)].add(tiles[last]);
+  });
+}
+
 /// Computes one tile of `a`'s product. `left` and `right` start at the tile's row and column. With
 /// several `Splits`, each takes its share of the inner dimension, for a shorter dependency chain.
 template <class V, std::size_t Rows, std::size_t Width, std::size_t Splits, class A, class Left,
@@ -90,18 +112,14 @@ TAUTNN_INLINE constexpr void multiply_tile(const A& a, const Left& left, const R
                                            std::size_t row, std::size_t column) {
   Tile<V, Rows, Width> tiles[Splits];
   unroll<Splits>([&](auto s) TAUTNN_LAMBDA { tiles[s].clear(); });
-  const std::size_t depth = left.columns(), whole = depth - depth % Splits;
-  for (std::size_t k = 0; k < whole; k += Splits) {
-    unroll<Splits>([&](auto s) TAUTNN_LAMBDA { tiles[s].add(left, right, k + s); });
-  }
-  if constexpr (Splits > 1) {
-    unroll<decltype(left.columns())::value % Splits>(
-        [&](auto s) TAUTNN_LAMBDA { tiles[s].add(left, right, whole + s); });
-    // Pairs, then pairs of pairs: tile 0 ends up with the whole sum.
-    unroll<Splits - 1>([&](auto i) TAUTNN_LAMBDA {
-      constexpr std::size_t last = Splits - 1 - i;
-      tiles[last & (last - 1)].add(tiles[last]);
-    });
+  if constexpr (Splits == 1) {
+    for (std::size_t k = 0; k < left.columns(); ++k) tiles[0].add(left, right, k);
+  } else {
+    // Scalar code is for small processors, where unrolling costs flash.
+    constexpr std::size_t cost = lane_count<V> == 1 ? 64 : divide_up(Width, lane_count<V>);
+    for_each_split<Splits, decltype(left.columns())::value, cost>(
+        [&](auto s, std::size_t k) TAUTNN_LAMBDA { tiles[s].add(left, right, k); });
+    join_splits(tiles);
   }
   tiles[0].finish(a, row, column);
 }

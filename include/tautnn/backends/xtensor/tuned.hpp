@@ -9,12 +9,16 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// A product goes to BLAS when its weights have at least this many elements. Without SIMD kernels
-/// it pays much earlier.
-inline constexpr std::size_t blas_from = TAUTNN_HAS_SIMD ? 128 * 1024 : 256;
+/// A product goes to BLAS when its weights have at least this many elements. OpenBLAS picks its
+/// instructions at run time, so it wins much earlier against kernels built for any processor.
+#if TAUTNN_HAS_SIMD && (defined(__AVX2__) || defined(__aarch64__))
+inline constexpr std::size_t blas_from = std::size_t{512} * 512;
+#else
+inline constexpr std::size_t blas_from = std::size_t{32} * 32;
+#endif
 
 /// xtensor takes element-wise work on rows of at least this many elements, unless it broadcasts.
-inline constexpr std::size_t xtensor_from = 32;
+inline constexpr std::size_t xtensor_from = 64;
 
 /// Broadcasts and reductions are inherited: the kernels win at every size.
 struct TunedEngine : kernels::Engine<> {
