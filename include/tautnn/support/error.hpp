@@ -24,7 +24,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// The parts as one string, with numbers spelled the same under every locale.
 template <class... Parts>
-std::string text(const Parts&... parts) {
+TAUTNN_COLD std::string text(const Parts&... parts) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
   (out << ... << parts);
@@ -38,10 +38,11 @@ template <class... Parts>
 
 /// Sizes as "[768, 8]".
 template <class Sizes>
-std::string shape_text(const Sizes& sizes) {
-  std::string joined;
-  for (const auto size : sizes) joined += (joined.empty() ? "" : ", ") + std::to_string(size);
-  return "[" + joined + "]";
+TAUTNN_COLD std::string shape_text(const Sizes& sizes) {
+  std::string joined(1, '[');
+  for (const auto size : sizes)
+    joined.append(joined.size() > 1 ? ", " : "").append(std::to_string(size));
+  return joined.append(1, ']');
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

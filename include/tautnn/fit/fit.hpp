@@ -1,0 +1,198 @@
+// The whole training loop in one call.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "tautnn/data/loader.hpp"
+#include "tautnn/fit/best_epoch.hpp"
+#include "tautnn/fit/options.hpp"
+#include "tautnn/fit/tally.hpp"
+#include "tautnn/hosted/batches.hpp"
+#include "tautnn/report/progress.hpp"
+#include "tautnn/train/trainer.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// Names the first sample that is not finite, since a row of a shuffled batch says little.
+template <class Data>
+std::string non_finite_sample(const Data& data, const char* which) {
+  const auto first_in = [&](const auto& samples) {
+    const std::size_t position = find_non_finite<Cpu>(samples.data(), samples.size());
+    return position == none ? none : position / (samples.size() / data.size());
+  };
+  const std::size_t row = std::min(first_in(data.x), first_in(data.y));
+  return row == none ? "" : text(" (row ", row, " of the ", which, " data is not finite)");
+}
+
+template <class TrainerType, class Data, class Criterion>
+class Fitter {
+  using Run = typename TrainerType::Run;
+  using Backend = typename Run::Backend;
+  using Loader = decltype(DataLoader{std::declval<const Data&>()});
+  static constexpr std::size_t weights = weight_count<typename Run::Net>;
+
+ public:
+  Fitter(TrainerType& trainer, const Data& data, const LossFunction<Criterion>& loss,
+         const FitOptions<Data>& options)
+      : trainer_(trainer), data_(data), loss_(loss), options_(options) {
+    if (data.size() == 0) fail("fit: the training data has no rows");
+    if (options.validation != nullptr && options.validation->size() == 0)
+      fail("fit: the validation data has no rows");
+    if (direction_ == 0)
+      fail("fit: cannot monitor \"", monitor_, "\": it is not a loss or metric of this run");
+    if (options.patience == 0) fail("fit: patience must be at least 1");
+  }
+
+  History run() {
+    const Seed seed = options_.seed.value_or(trainer_.internals().seed);
+    Loader loader{data_,
+                  {.batch_size = options_.batch_size,
+                   .shuffle = options_.shuffle ? std::optional{seed} : std::nullopt,
+                   .min_batch_size = Run::min_rows}};
+    if (options_.progress != nullptr)
+      progress_.emplace(*options_.progress, ProgressOptions{options_.epochs, loader.size()});
+
+    while (history_.epochs() < options_.epochs && !stop_) {
+      train(loader);
+      end_epoch(loader.size());
+    }
+    history_.stopped_early = history_.epochs() < options_.epochs;
+    if (restores() && history_.best_epoch)
+      Backend::copy(best_weights_.data(), weights, trainer_.tensors().block);
+    return std::move(history_);
+  }
+
+ private:
+  bool restores() const { return options_.restore_best.value_or(options_.patience.has_value()); }
+
+  void train(Loader& loader) {
+    const std::size_t epoch = history_.epochs() + 1;
+    std::size_t batch = 0;
+    // Counting from the trainer's steps gives a second call of fit new orders.
+    for (const auto [x, y] :
+         loader.epoch(static_cast<std::size_t>(trainer_.steps() / loader.size()))) {
+      ++batch;
+      double value = 0;
+      try {
+        const auto prediction = trainer_.forward(x);
+        const auto loss = loss_(prediction, y);
+        loss.backward();
+        if (options_.max_grad_norm) trainer_.clip_grad_norm(*options_.max_grad_norm);
+        trainer_.step();
+        value = loss.item();
+        training_.add(loss_.criterion, value, prediction, y);
+      } catch (const Error& error) {
+        trainer_.recover();
+        fail("fit: epoch ", epoch, ", batch ", batch, ": ", error.what(),
+             non_finite_sample(data_, "training"));
+      }
+      if (progress_) progress_->batch(value);
+      call(options_.on_batch_end, {epoch, batch, value, history_});
+      if (stop_) return;
+    }
+  }
+
+  void validate(const Data& data) {
+    const std::size_t rows =
+        std::min(std::max(options_.batch_size, inference_rows), decltype(Run::memory)::max_rows);
+    try {
+      for (const auto [x, y] : Loader{data, {.batch_size = rows}}) {
+        const auto prediction = trainer_.evaluate(x);
+        validation_.add(loss_.criterion, loss_(prediction, y).item(), prediction, y);
+      }
+      if (!math::is_finite(validation_.loss())) fail("the loss is not finite");
+    } catch (const Error& error) {
+      fail("fit: epoch ", history_.epochs() + 1, ", validation: ", error.what(),
+           non_finite_sample(data, "validation"));
+    }
+  }
+
+  void end_epoch(std::size_t batches) {
+    const double loss = training_.loss();
+    double watched_loss = loss;
+    values_.clear();
+    training_.finish(values_);
+    if (options_.validation != nullptr) {
+      validate(*options_.validation);
+      watched_loss = validation_.loss();
+      validation_.finish(values_);
+    }
+    if (schedule_.index() > 0) values_.push_back({"lr", trainer_.optimizer.lr});
+    history_.add_epoch(values_);
+    if (progress_) progress_->epoch(values_);
+
+    note_best();
+    std::visit(
+        [&](auto& schedule) {
+          if constexpr (requires { schedule.step(trainer_.optimizer); })
+            schedule.step(trainer_.optimizer);
+          if constexpr (requires { schedule.step(trainer_.optimizer, loss); })
+            schedule.step(trainer_.optimizer, watched_loss);
+        },
+        schedule_);
+    call(options_.on_epoch_end, {history_.epochs(), batches, loss, history_});
+  }
+
+  void note_best() {
+    const bool is_best = best_.add(history_.epochs() - 1, direction_ * history_[monitor_].back(),
+                                   options_.min_delta);
+    history_.best_epoch = best_.index;
+    if (is_best && restores())
+      Backend::copy(trainer_.tensors().block, weights, best_weights_.data());
+    if (options_.patience && best_.waited >= *options_.patience) stop_ = true;
+  }
+
+  void call(const std::function<void(FitEvent&)>& callback, FitEvent event) {
+    if (!callback) return;
+    if (progress_) progress_->clear();
+    callback(event);
+    stop_ = stop_ || event.stop;
+  }
+
+  TrainerType& trainer_;
+  const Data& data_;
+  const LossFunction<Criterion>& loss_;
+  const FitOptions<Data>& options_;
+
+  Tally training_{"", classifies<Criterion>, options_.metrics};
+  Tally validation_{"val_", classifies<Criterion>, options_.metrics};
+  std::string monitor_ = !options_.monitor.empty()        ? options_.monitor
+                         : options_.validation != nullptr ? "val_loss"
+                                                          : "loss";
+  double direction_ = training_.direction(monitor_) +
+                      (options_.validation != nullptr ? validation_.direction(monitor_) : 0);
+  std::vector<NamedValue> values_{};
+  std::optional<Progress> progress_{};
+
+  History history_{};
+  LRSchedule schedule_ = options_.schedule;
+  BestEpoch best_{};
+  typename Backend::template Buffer<typename Run::T> best_weights_{restores() ? weights : 0};
+  bool stop_ = false;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// Trains for `options.epochs` epochs, and returns each epoch's "loss", its "accuracy" if the loss
+/// is one for classification, and the same with "val_" for validation data.
+///
+///     History history = fit(trainer, train, cross_entropy, {.epochs = 50, .validation = &test});
+///
+/// A loss or gradient that is not finite throws `Error`, and leaves the weights of the step before.
+template <class Net, class T, class Backend, class Optimizer, class Frozen, std::size_t Rows,
+          class Data, class Criterion>
+History fit(Trainer<Model<Net, T, Backend>, Optimizer, Frozen, Rows>& trainer, const Data& training,
+            const LossFunction<Criterion>& loss,
+            const std::type_identity_t<FitOptions<Data>>& options = {}) {
+  return detail::Fitter{trainer, training, loss, options}.run();
+}
+
+}  // namespace tautnn::inline TAUTNN_TARGET

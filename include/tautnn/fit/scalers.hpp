@@ -1,0 +1,94 @@
+// Fitting a network's scaling layers to training data.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "tautnn/data/dataset.hpp"
+#include "tautnn/layers/scaling.hpp"
+#include "tautnn/runtime/model.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+struct ColumnScale {
+  double offset = 0, scale = 1;
+};
+
+/// The mean and deviation, or minimum and range, of one of `width` columns. As in scikit-learn, the
+/// deviation is the population's, and a constant column gets scale 1.
+template <class T>
+ColumnScale measure_column(std::span<const T> values, std::size_t width, std::size_t column,
+                           Spread spread) {
+  // Sums are taken about the first value, so those of a constant column are exactly zero.
+  const auto first = static_cast<double>(values[column]);
+  const std::size_t rows = values.size() / width;
+  double low = first, high = first, sum = 0, squares = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto value = static_cast<double>(values[row * width + column]);
+    if (!math::is_finite(value))
+      fail("fit_scalers: row ", row, ", column ", column, " is not finite");
+    low = std::min(low, value);
+    high = std::max(high, value);
+    sum += value - first;
+  }
+  const double mean = first + sum / static_cast<double>(rows);
+  for (std::size_t row = 0; row < rows; ++row)
+    squares += math::square(static_cast<double>(values[row * width + column]) - mean);
+  const ColumnScale found =
+      spread == Spread::range ? ColumnScale{low, high - low}
+                              : ColumnScale{mean, math::sqrt(squares / static_cast<double>(rows))};
+  return {found.offset, found.scale >= 1e-30 ? found.scale : 1};
+}
+
+template <std::size_t Step, class Net, class T, class Backend, class Samples>
+void fit_scaler(Model<Net, T, Backend>& model, const Samples& samples, const char* what) {
+  using L = typename CallAt<Net, Step>::Layer;
+  constexpr std::size_t width = L::Input::size;
+  constexpr std::size_t first = layout<Net>.layers[plan<Net>.steps[Step].member].first_tensor;
+  if (samples.size() == 0 || samples.shape().back() != width) {
+    fail("fit_scalers: ", L::label().characters, " expects rows of ", width, " columns, but the ",
+         what, " have shape ", shape_text(samples.shape()));
+  }
+  std::vector<T> offsets(width), scales(width);
+  for (std::size_t column = 0; column < width; ++column) {
+    const ColumnScale found =
+        measure_column(std::span{samples.data(), samples.size()}, width, column, L::spread);
+    offsets[column] = static_cast<T>(found.offset);
+    scales[column] = static_cast<T>(found.scale);
+    if (!math::is_finite(scales[column]))
+      fail("fit_scalers: the range of column ", column, " is too large");
+  }
+  model.set(tensor_keys<Net>[first].view(), std::span<const T>{offsets});
+  model.set(tensor_keys<Net>[first + 1].view(), std::span<const T>{scales});
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// Fits `Standardize` and `MinMax` to the inputs of `training`, and their inverses to its targets.
+/// Pass the training split only, so that nothing of the test data leaks into the model.
+template <class Net, class T, class Backend, class U, std::size_t InputRank, std::size_t TargetRank>
+void fit_scalers(Model<Net, T, Backend>& model,
+                 const BasicDataset<U, InputRank, TargetRank>& training) {
+  Model<Net, T, Backend> fitted = model;  // An error leaves `model` as it was.
+  detail::unroll<detail::is_sound<Net> ? detail::plan<Net>.size : 0>([&](auto i) {
+    using L = typename detail::CallAt<Net, i>::Layer;
+    if constexpr (detail::IsScaler<L>) {
+      if constexpr (L::inverse) {
+        static_assert(detail::plan<Net>.result == i + 1,
+                      "tautnn: an inverse scaling layer must come last");
+        detail::fit_scaler<i>(fitted, training.y, "targets");
+      } else {
+        static_assert(detail::plan<Net>.steps[i].inputs[0] == 0,
+                      "tautnn: a scaling layer must come first");
+        detail::fit_scaler<i>(fitted, training.x, "inputs");
+      }
+    }
+  });
+  model = fitted;
+}
+
+}  // namespace tautnn::inline TAUTNN_TARGET

@@ -1,0 +1,1 @@
+tautnn_add_test(fit SOURCES fit.cpp)
