@@ -153,7 +153,7 @@ TAUTNN_FN V log(V x) {
   using Limits = std::numeric_limits<Scalar<V>>;
   using Integer = Bits<Scalar<V>>;
   constexpr int digits = internal::mantissa_bits<V>;
-  constexpr auto smallest = Limits::min(), largest = Limits::max();
+  constexpr auto smallest = Limits::min();
   const V zero = constant<V>(0), one = constant<V>(1);
 
   // x = m 2^n, with m between sqrt(1/2) and sqrt(2).
@@ -169,7 +169,7 @@ TAUTNN_FN V log(V x) {
       multiply_add(n, constant<V>(internal::ln2_low), internal::twice_atanh((m - one) / (m + one)));
   const V y = multiply_add(n, constant<V>(internal::ln2_high), small_part);
   const V outside = math::select(x < zero, V(not_a_number<Scalar<V>>), V(-infinity<Scalar<V>>));
-  return math::select(x <= zero, outside, math::select(x <= V(largest), y, x));
+  return math::select(x <= zero, outside, math::select(x <= V(largest<Scalar<V>>), y, x));
 }
 
 /// log(1 + x), accurate near zero.

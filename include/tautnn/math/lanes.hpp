@@ -39,6 +39,9 @@ inline constexpr std::size_t lane_count = LaneTraits<V>::count;
 template <Real T>
 using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
+template <class T>
+inline constexpr T largest = std::numeric_limits<T>::max();
+
 // Made from bits, since clang warns of std::numeric_limits' own under -ffast-math.
 template <Real T>
 inline constexpr Bits<T> exponent_bits =
@@ -94,7 +97,7 @@ TAUTNN_FN Integer shift(Integer n) {
 
 template <Real T>
 TAUTNN_FN T abs(T x) {
-  return from_bits<T>(to_bits(x) & std::numeric_limits<Bits<T>>::max());
+  return from_bits<T>(to_bits(x) & largest<Bits<T>>);
 }
 
 template <Real T>
@@ -104,7 +107,7 @@ TAUTNN_FN T sqrt(T x) {
     return static_cast<T>(::sqrt(static_cast<double>(x)));
   }
   if (x < 0) return not_a_number<T>;
-  if (!(x > 0 && x <= std::numeric_limits<T>::max())) return x;
+  if (!(x > 0 && x <= largest<T>)) return x;
   // Newton's steps fall towards the root from above, until rounding stops them.
   const auto square = static_cast<double>(x);
   double root = square > 1 ? square : 1;
@@ -180,7 +183,7 @@ TAUTNN_INLINE V from_integer(RegisterBits<V> n) {
 
 template <Register V>
 TAUTNN_INLINE V abs(V x) {
-  return from_bits<V>(to_bits(x) & RegisterBits<V>(std::numeric_limits<Bits<Scalar<V>>>::max()));
+  return from_bits<V>(to_bits(x) & RegisterBits<V>(largest<Bits<Scalar<V>>>));
 }
 
 template <Register V>

@@ -59,6 +59,14 @@
 #define TAUTNN_HAS_SIMD 0
 #endif
 
+// Where nothing is inlined, as at -O0, xsimd's functions for narrow registers stay out of line
+// under names that a plain file shares. An AVX file must then keep away from them.
+#if defined(__NO_INLINE__) && defined(__AVX__)
+#define TAUTNN_KERNELS_USE_SIMD 0
+#else
+#define TAUTNN_KERNELS_USE_SIMD TAUTNN_HAS_SIMD
+#endif
+
 // Any arrangement of the lanes of two registers, in the instructions that the compiler finds best.
 #if TAUTNN_HAS_SIMD && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
 #define TAUTNN_HAS_SHUFFLE 1

@@ -35,7 +35,7 @@ struct Cursor {
     if constexpr (A::may_add) {
       if (a.adding()) v = v + (*this)(a.matrix, 0);
     }
-    store(address(a.matrix), v, moved_as<typename A::Target::Rows>(count));
+    store_to(address(a.matrix), v, moved_as<typename A::Target::Rows>(count));
   }
 };
 

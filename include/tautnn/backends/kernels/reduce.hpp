@@ -35,7 +35,7 @@ TAUTNN_INLINE constexpr math::Scalar<V> join_lanes([[maybe_unused]] Join join, V
     return math::sum_of_lanes(v);
   } else {
     math::Scalar<V> lanes[lane_count<V>];
-    store(lanes, v);
+    store_to(lanes, v);
     return fold<1, math::Scalar<V>>(join, lane_count<V>,
                                     [&](std::size_t i) TAUTNN_LAMBDA { return lanes[i]; });
   }

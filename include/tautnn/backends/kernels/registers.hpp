@@ -24,7 +24,7 @@ inline constexpr std::size_t register_count = 16;
 
 template <class T, bool Simd, std::size_t Width>
 constexpr auto choose_vector() {
-#if TAUTNN_HAS_SIMD
+#if TAUTNN_KERNELS_USE_SIMD
   constexpr std::size_t widest = xsimd::batch<T>::size, narrowest = 16 / sizeof(T);
   if constexpr (!Simd || Width == 1) {
     return std::type_identity<T>{};
@@ -148,8 +148,9 @@ TAUTNN_INLINE constexpr V load(const math::Scalar<V>* from, [[maybe_unused]] Cou
   }
 }
 
+/// Not named `store`: argument-dependent lookup would prefer xsimd's, which needs alignment.
 template <class V, class Count = Whole<V>>
-TAUTNN_INLINE constexpr void store(math::Scalar<V>* to, V v, [[maybe_unused]] Count count = {}) {
+TAUTNN_INLINE constexpr void store_to(math::Scalar<V>* to, V v, [[maybe_unused]] Count count = {}) {
   if constexpr (lane_count<V> == 1) {
     *to = v;
   } else if constexpr (std::is_same_v<Count, Whole<V>>) {

@@ -22,7 +22,7 @@ TAUTNN_INLINE void transpose_square(const T* from, std::size_t from_stride, T* t
     });
     unroll<side>([&](auto i) TAUTNN_LAMBDA { rows[i] = mixed[i]; });
   });
-  unroll<side>([&](auto i) TAUTNN_LAMBDA { store(to + i * to_stride, rows[i]); });
+  unroll<side>([&](auto i) TAUTNN_LAMBDA { store_to(to + i * to_stride, rows[i]); });
 }
 
 /// `to[c][r] = from[r][c]`.
@@ -31,7 +31,7 @@ template <std::size_t Rows, std::size_t Columns, std::size_t FromStride, std::si
 void transpose(const T* from, T* to) {
   using V = VectorFor<T, true, Index<16 / sizeof(T)>>;
   constexpr std::size_t side = lane_count<V>;
-  if constexpr (Rows < side || Columns < side) {
+  if constexpr (side == 1 || Rows < side || Columns < side) {
     for (std::size_t c = 0; c < Columns; ++c) {
       for (std::size_t r = 0; r < Rows; ++r) to[c * ToStride + r] = from[r * FromStride + c];
     }

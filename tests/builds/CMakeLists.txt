@@ -1,0 +1,20 @@
+# The headers under the flags and macros of users' builds.
+if(MSVC)
+  message(STATUS "tautnn: the tests of g++ and clang flags are skipped with MSVC")
+  return()
+endif()
+
+tautnn_add_test(fast_math CORE SOURCES fast_math.cpp)
+target_link_libraries(test_fast_math PRIVATE tautnn_native)
+target_compile_options(test_fast_math PRIVATE -O2 -ffast-math -fno-exceptions -fno-rtti)
+target_compile_definitions(test_fast_math PRIVATE DOCTEST_CONFIG_NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS)
+
+tautnn_add_test(include_order CORE SOURCES xtensor_first.cpp tautnn_first.cpp)
+target_link_libraries(test_include_order PRIVATE tautnn::tautnn)
+set_source_files_properties(xtensor_first.cpp PROPERTIES COMPILE_OPTIONS -UXTENSOR_USE_XSIMD)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_test(NAME mixed_simd COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/mixed_simd.sh"
+    "${CMAKE_CXX_COMPILER}" "-I$<JOIN:$<TARGET_PROPERTY:test_fast_math,INCLUDE_DIRECTORIES>,;-I>"
+    COMMAND_EXPAND_LISTS)
+endif()

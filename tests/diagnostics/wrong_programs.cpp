@@ -1,0 +1,108 @@
+// Wrong programs, one for each macro. Each must draw exactly one error of at most 15 lines that
+// holds every part of its `expect` line. With no macro the file is a right program.
+#include <iostream>
+#include <tautnn/core.hpp>
+
+using namespace tautnn;
+
+#if defined(WRONG_SIZE)
+// expect: At<2> | Linear<10, 8> | Expects<Shape<10>> | Receives<Shape<12>>
+using Net = Sequential<Linear<8, 12>, ReLU, Linear<10, 8>, ReLU, Linear<7, 1>>;
+
+#elif defined(WRONG_SIZE_NESTED)
+// expect: At<1.1> | Linear<5, 1> | Expects<Shape<5>> | Receives<Shape<4>>
+using Net = Sequential<Linear<8, 4>, Sequential<Tanh, Linear<5, 1>>>;
+
+#elif defined(WRONG_SIZE_IN_CLASS)
+// expect: At<head> | Linear<5, 1> | Expects<Shape<5>> | Receives<Shape<4>>
+struct Net {
+  using Input = Shape<8>;
+  Linear<8, 4> hidden;
+  Linear<5, 1> head;
+  constexpr auto forward(auto x) const { return head(relu(hidden(x))); }
+};
+
+#elif defined(UNEQUAL_BRANCHES)
+// expect: At<hidden> | Add | Expects<Shape<4>> | Receives<Shape<8>> | unequal shapes
+struct Net {
+  using Input = Shape<8>;
+  Linear<8, 4> hidden;
+  Linear<4, 1> head;
+  constexpr auto forward(auto x) const { return head(hidden(x) + x); }
+};
+
+#elif defined(RESHAPING_ASSIGNMENT)
+// expect: At<head> | Expects<Shape<8>> | Receives<Shape<1>> | use a new variable
+struct Net {
+  using Input = Shape<8>;
+  Linear<8, 1> head;
+  constexpr auto forward(auto x) const {
+    x = head(x);
+    return x;
+  }
+};
+
+#elif defined(NOT_A_LAYER)
+// expect: At<1> | int | not a layer
+using Net = Sequential<Linear<8, 1>, int>;
+
+#elif defined(NOT_A_NETWORK)
+// expect: Net | not a layer
+struct Net {};
+
+#elif defined(EMPTY_NETWORK)
+// expect: Sequential<> | empty
+using Net = Sequential<>;
+
+#elif defined(ZERO_SIZE)
+// expect: At<0> | Linear<8, 0> | a size is zero
+using Net = Sequential<Linear<8, 0>, ReLU, Linear<0, 1>>;
+
+#elif defined(NO_INPUT_SHAPE)
+// expect: Sequential<ReLU> | no input shape
+using Net = Sequential<ReLU>;
+
+#elif defined(LAYER_NOT_A_MEMBER)
+// expect: Linear<8, 1> | data member
+struct Net {
+  using Input = Shape<8>;
+  constexpr auto forward(auto x) const { return Linear<8, 1>{}(x); }
+};
+
+#elif defined(FORWARD_NOT_CONSTEXPR)
+// expect: Net | must be constexpr
+struct Net {
+  using Input = Shape<8>;
+  Linear<8, 1> head;
+  auto forward(auto x) const { return head(x); }
+};
+
+#elif defined(NO_WORKSPACE)
+// expect: 20000 | pass a Workspace<Net>
+using Net = Sequential<Linear<8, 5000>, Linear<5000, 1>>;
+
+#else
+using Net = Sequential<Linear<8, 1>>;
+#endif
+
+// Uses the network in many ways, none of which may add an error.
+int main() {
+  Model<Net> model{Seed{1}};
+  std::cout << model << parameter_count<Net> << model(std::array<float, 8>{})[0];
+  Trainer trainer{model, Adam{}};
+  mse_loss(trainer.forward(std::array<float, 8>{}), std::array<float, 1>{}).backward();
+  trainer.step();
+
+#if defined(WRONG_ARRAY_SIZE)
+  // expect: Expects<std::array<float, 8>> | Receives<std::array<float, 7>>
+  const std::array<float, 1> y = model(std::array<float, 7>{});
+  std::cout << y[0];
+#elif defined(WRONG_ARRAY_TYPE)
+  // expect: Expects<std::array<float, 8>> | Receives<std::array<double, 8>>
+  std::cout << model(std::array<double, 8>{})[0];
+#elif defined(BARE_SEQUENTIAL)
+  // expect: Sequential<Linear<8, 1>> | Receives<std::array<float, 8>> | Model<Net>
+  const auto y = Net{}(std::array<float, 8>{});
+  std::cout << y[0];
+#endif
+}
