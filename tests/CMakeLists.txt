@@ -35,6 +35,8 @@ function(tautnn_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+add_subdirectory(diagnostics)
+add_subdirectory(builds)
 add_subdirectory(math)
 add_subdirectory(kernels)
 add_subdirectory(layers)
