@@ -1,0 +1,75 @@
+// What the examples share: the command line, their data, and writing reports. It is compiled once,
+// and uses only tautnn's public interface.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <tautnn/tautnn.hpp>
+#include <vector>
+
+namespace example {
+
+/// What a network's outputs mean.
+enum class Outputs : std::uint8_t { probability, logit, class_scores, label_logits, numbers };
+
+struct Run;
+
+/// One thing that a program can train.
+struct Task {
+  std::string name, description;
+  /// The embedded file that is used without --data, if there is one.
+  std::string data;
+  std::size_t epochs, features, outputs;
+  Outputs meaning;
+  void (*train)(const Run&);
+  bool offers_balance = false;
+};
+
+using Predict = std::function<tautnn::Tensor<>(const tautnn::Tensor<>&)>;
+
+/// A task with its command line.
+struct Run {
+  Task task;
+  std::filesystem::path data{}, out{}, save{}, load{};
+  tautnn::Seed seed{};
+  std::size_t epochs = 0;
+  bool balance = false;
+
+  /// Reads --data, or the embedded file, and checks that it suits the network.
+  tautnn::Dataset read_data() const;
+
+  /// Prints the report of `outputs` on `data`, and writes it and its plots to --out.
+  void judge(const std::string& title, const tautnn::Tensor<>& outputs,
+             const tautnn::Dataset& data) const;
+
+  /// Writes the history and its curves to --out.
+  void write(const tautnn::History& history) const;
+  void write(const tautnn::Plot& plot, const std::string& file) const;
+
+  /// Prints one new sample, and what the network made of it.
+  void show(std::span<const float> sample, std::span<const float> outputs,
+            const tautnn::Dataset& data) const;
+
+  /// For --load: writes a prediction for each row of the data, and judges them if it has labels.
+  void score(const tautnn::Metadata& names, const Predict& predict) const;
+};
+
+/// Parses the command line and trains. With several tasks, the first argument chooses one. Any
+/// error becomes one line and a non-zero exit status.
+int main(int argc, char** argv, const std::vector<Task>& tasks);
+
+/// Prints the time since it was made.
+class Stopwatch {
+ public:
+  void print() const;
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace example

@@ -1,0 +1,17 @@
+// Regression, and binary, multiclass and multilabel classification, on tables of ten features.
+#include "network.hpp"
+
+int main(int argc, char** argv) {
+  using example::Outputs;
+  // Name, description, data, epochs, features, outputs, their meaning, and the function to run.
+  return example::main(
+      argc, argv,
+      {{"regression", "Predicts a number.", "regression.csv", 100, 10, 1, Outputs::numbers,
+        tabular::regression},
+       {"binary", "Predicts one of two classes.", "binary.csv", 100, 10, 2, Outputs::class_scores,
+        tabular::binary},
+       {"multiclass", "Predicts one of three classes.", "multiclass.csv", 100, 10, 3,
+        Outputs::class_scores, tabular::multiclass},
+       {"multilabel", "Predicts three independent labels, which are the last three columns.",
+        "multilabel.csv", 50, 10, 3, Outputs::label_logits, tabular::multilabel}});
+}
