@@ -17,6 +17,7 @@
 #include "tautnn/fit/fit.hpp"
 #include "tautnn/fit/scalers.hpp"
 #include "tautnn/hosted/batches.hpp"
+#include "tautnn/io/checkpoint.hpp"
 #include "tautnn/io/export_header.hpp"
 #include "tautnn/io/weights.hpp"
 #include "tautnn/report/metrics.hpp"

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "tautnn/data/loader.hpp"
-#include "tautnn/fit/best_epoch.hpp"
 #include "tautnn/fit/options.hpp"
+#include "tautnn/fit/resume.hpp"
 #include "tautnn/fit/tally.hpp"
 #include "tautnn/hosted/batches.hpp"
 #include "tautnn/report/progress.hpp"
@@ -50,28 +50,44 @@ class Fitter {
   }
 
   History run() {
+    files_.resume(state_);
     const Seed seed = options_.seed.value_or(trainer_.internals().seed);
     Loader loader{data_,
                   {.batch_size = options_.batch_size,
                    .shuffle = options_.shuffle ? std::optional{seed} : std::nullopt,
                    .min_batch_size = Run::min_rows}};
-    if (options_.progress != nullptr)
-      progress_.emplace(*options_.progress, ProgressOptions{options_.epochs, loader.size()});
+    if (options_.progress != nullptr) start_progress(loader.size());
 
-    while (history_.epochs() < options_.epochs && !stop_) {
-      train(loader);
+    while (history_.epochs() < options_.epochs && !stop_ && !out_of_patience()) {
+      const std::size_t batches = train(loader);
       end_epoch(loader.size());
+      // An epoch that a callback cut short is run again in full.
+      if (batches == loader.size()) files_.save_checkpoint(state_);
     }
     history_.stopped_early = history_.epochs() < options_.epochs;
-    if (restores() && history_.best_epoch)
-      Backend::copy(best_weights_.data(), weights, trainer_.tensors().block);
+    if (restores() && history_.best_epoch) {
+      Backend::write(trainer_.tensors().block, weights,
+                     [&](std::size_t i) { return state_.best_weights[i]; });
+    }
     return std::move(history_);
   }
 
  private:
   bool restores() const { return options_.restore_best.value_or(options_.patience.has_value()); }
+  bool out_of_patience() const {
+    return options_.patience && state_.best.waited >= *options_.patience;
+  }
 
-  void train(Loader& loader) {
+  /// The epochs of a checkpoint are shown again, so that the count goes on from them.
+  void start_progress(std::size_t batches) {
+    progress_.emplace(*options_.progress, ProgressOptions{options_.epochs, batches});
+    for (std::size_t epoch = 0; epoch < history_.epochs(); ++epoch) {
+      progress_->epoch(values_at(history_, epoch));
+    }
+  }
+
+  /// Returns the number of batches that it ran.
+  std::size_t train(Loader& loader) {
     const std::size_t epoch = history_.epochs() + 1;
     std::size_t batch = 0;
     // Counting from the trainer's steps gives a second call of fit new orders.
@@ -94,8 +110,9 @@ class Fitter {
       }
       if (progress_) progress_->batch(value);
       call(options_.on_batch_end, {epoch, batch, value, history_});
-      if (stop_) return;
+      if (stop_) break;
     }
+    return batch;
   }
 
   void validate(const Data& data) {
@@ -123,7 +140,7 @@ class Fitter {
       watched_loss = validation_.loss();
       validation_.finish(values_);
     }
-    if (schedule_.index() > 0) values_.push_back({"lr", trainer_.optimizer.lr});
+    if (state_.schedule.index() > 0) values_.push_back({"lr", trainer_.optimizer.lr});
     history_.add_epoch(values_);
     if (progress_) progress_->epoch(values_);
 
@@ -135,17 +152,18 @@ class Fitter {
           if constexpr (requires { schedule.step(trainer_.optimizer, loss); })
             schedule.step(trainer_.optimizer, watched_loss);
         },
-        schedule_);
+        state_.schedule);
     call(options_.on_epoch_end, {history_.epochs(), batches, loss, history_});
   }
 
   void note_best() {
-    const bool is_best = best_.add(history_.epochs() - 1, direction_ * history_[monitor_].back(),
-                                   options_.min_delta);
-    history_.best_epoch = best_.index;
-    if (is_best && restores())
-      Backend::copy(trainer_.tensors().block, weights, best_weights_.data());
-    if (options_.patience && best_.waited >= *options_.patience) stop_ = true;
+    const bool is_best = state_.best.add(
+        history_.epochs() - 1, direction_ * history_[monitor_].back(), options_.min_delta);
+    history_.best_epoch = state_.best.index;
+    if (!is_best || !(restores() || options_.checkpoint || options_.save_best)) return;
+    Backend::read(trainer_.tensors().block, weights,
+                  [&](const auto* host) { state_.best_weights.assign(host, host + weights); });
+    files_.save_best(state_);
   }
 
   void call(const std::function<void(FitEvent&)>& callback, FitEvent event) {
@@ -170,10 +188,9 @@ class Fitter {
   std::vector<NamedValue> values_{};
   std::optional<Progress> progress_{};
 
-  History history_{};
-  LRSchedule schedule_ = options_.schedule;
-  BestEpoch best_{};
-  typename Backend::template Buffer<typename Run::T> best_weights_{restores() ? weights : 0};
+  FitState<typename Run::T> state_{options_.schedule};
+  History& history_ = state_.history;
+  FitFiles<TrainerType, Data> files_{trainer_, data_, options_, loss_name<Criterion>, monitor_};
   bool stop_ = false;
 };
 

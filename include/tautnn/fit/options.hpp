@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tautnn/data/dataset.hpp"
+#include "tautnn/fit/files.hpp"
 #include "tautnn/report/history.hpp"
 #include "tautnn/train/schedules.hpp"
 
@@ -62,6 +63,12 @@ struct FitOptions {
   double min_delta = 0;
   /// Ends with the weights of the best epoch. By default it does so if `patience` is set.
   std::optional<bool> restore_best{};
+
+  /// Written after each epoch. If it exists, `fit` goes on from it as if it had never stopped; one
+  /// of a run with other data or settings is an error. `epochs` and `patience` may change.
+  FitFile checkpoint{};
+  /// Always holds the weights of the best epoch so far, with the data set's names, for `load`.
+  FitFile save_best{};
 
   std::function<void(FitEvent&)> on_batch_end{};
   std::function<void(FitEvent&)> on_epoch_end{};

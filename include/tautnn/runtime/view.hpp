@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "tautnn/runtime/exported.hpp"
 #include "tautnn/runtime/named.hpp"
 #include "tautnn/runtime/single_sample.hpp"
 
@@ -35,6 +37,14 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T> {
 
   template <std::size_t N>
   View(const std::array<T, N>&&) = delete;
+
+  /// The weights of `export_header`. Those of another architecture are a compile error.
+  template <unsigned Version, std::uint64_t Signature, class U, std::size_t N>
+  constexpr explicit View(const ExportedWeights<Version, Signature, U, N>& weights) noexcept
+      : View(detail::accept_exported<Net, T>(weights)) {}
+
+  template <unsigned Version, std::uint64_t Signature, class U, std::size_t N>
+  View(const ExportedWeights<Version, Signature, U, N>&&) = delete;
 
   /// A span of another size than `weight_count<Net>` is reported, and stops the program.
   constexpr explicit View(std::span<const T> weights) noexcept : data_(weights.data()) {

@@ -1,0 +1,169 @@
+// Checkpoints: all that a training loop needs to go on as if it had never stopped.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "tautnn/io/archive.hpp"
+#include "tautnn/io/weights.hpp"
+#include "tautnn/train/trainer.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::io {
+
+/// A copy on the host of a Trainer's state between two steps.
+template <class TrainerType>
+class Snapshot {
+  using Run = typename TrainerType::Run;
+  using Net = typename Run::Net;
+  using T = typename Run::T;
+  using Backend = typename Run::Backend;
+  using Optimizer = decltype(TrainerType::optimizer);
+  static constexpr std::size_t state_size = Optimizer::state_slots * Run::Layout::state_pitch;
+
+ public:
+  explicit Snapshot(TrainerType& trainer)
+      : trainer_(trainer),
+        weights_(weight_count<Net>),
+        state_(host_copy<Backend>(state_memory(), state_size)),
+        optimizer_(trainer.optimizer),
+        counts_{run().seed.value, run().steps, run().training_passes} {
+    trainer.copy_weights(std::span<T, weight_count<Net>>{weights_});
+  }
+
+  void transfer(Archive& archive) {
+    archive.constant("optimizer", Optimizer::name);
+    archive.tensors(slots_of<Net>(), weights_.data());
+    archive.tensors(state_slots(), state_.data());
+    transfer_numbers(archive, "optimizer", optimizer_);
+    transfer_numbers(archive, "trainer", counts_);
+  }
+
+  const Optimizer& optimizer() const { return optimizer_; }
+
+  /// Makes this the trainer's state. It throws, if at all, before it changes anything.
+  void restore(const std::filesystem::path& path) const {
+    Problems problems;
+    for_each_tensor([&](std::size_t index, auto in_trainer, const T* values, std::size_t size) {
+      if constexpr (is_read_only<decltype(in_trainer)>) {
+        if (layout<Net>.tensors[index].state.role == Role::derived) return;
+        if (std::equal(values, values + size, in_trainer)) return;
+        problems.push_back(text(in_quotes(tensor_keys<Net>[index].view()),
+                                ": differs from the View's, which the trainer cannot change"));
+      }
+    });
+    refuse_misfit(path.string(), problems);
+
+    for_each_tensor([&](std::size_t, auto in_trainer, const T* values, std::size_t size) {
+      if constexpr (!is_read_only<decltype(in_trainer)>) {
+        Backend::write(in_trainer, size, [&](std::size_t i) { return values[i]; });
+      }
+    });
+    constexpr bool whole =
+        std::is_same_v<typename Run::Weights, WholeWeights<Net, typename Run::Pointer>>;
+    derive<Net, typename Backend::Engine, std::conditional_t<whole, void, typename Run::Frozen>>(
+        run().weights);
+    Backend::write(state_memory(), state_size, [&](std::size_t i) { return state_[i]; });
+    trainer_.optimizer = optimizer_;
+    run().seed = {counts_.seed};
+    run().steps = counts_.steps;
+    run().training_passes = counts_.passes;
+    run().recover();
+  }
+
+ private:
+  struct Counts {
+    std::uint64_t seed, steps, passes;
+  };
+
+  template <class Pointer>
+  static constexpr bool is_read_only = std::is_same_v<Pointer, const T*>;
+
+  Run& run() const { return trainer_.internals(); }
+  auto state_memory() const { return run().memory.fixed() + Run::Layout::state; }
+
+  template <class Visit>
+  void for_each_tensor(const Visit& visit) const {
+    unroll<tensor_count<Net>>([&](auto i) {
+      const StoredTensor& tensor = layout<Net>.tensors[i];
+      visit(i, run().weights.template at<i>(), &weights_[tensor.offset], tensor.state.size());
+    });
+  }
+
+  static Slots state_slots() {
+    Slots slots;
+    std::size_t index = 0;
+    for (const Slot& own : slots_of<Net>()) {
+      const std::size_t offset = Run::tuned.offsets[index++];
+      if (own.state.role != Role::parameter || offset == none) continue;
+      for (std::size_t k = 0; k != Optimizer::state_slots; ++k) {
+        slots.push_back({text(checkpoint_prefix, "optimizer.", k, ".", own.key), own.state,
+                         k * Run::Layout::state_pitch + offset});
+      }
+    }
+    return slots;
+  }
+
+  TrainerType& trainer_;
+  std::vector<T> weights_, state_;
+  Optimizer optimizer_;
+  Counts counts_;
+};
+
+template <class... Extras>
+void transfer_extras([[maybe_unused]] Archive& archive, Extras&... extras) {
+  [[maybe_unused]] std::size_t index = 0;
+  (transfer_numbers(archive, text("extra.", index++), extras), ...);
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::io
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// Writes the weights, the optimizer's settings and state, the random state and the step count, as
+/// atomically as `save`. `extras` are the loop's own numbers and structs of numbers:
+///
+///     save_checkpoint(trainer, "run.safetensors", epoch + 1, schedule);
+template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Extras>
+void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
+                     const std::filesystem::path& path, Extras... extras) {
+  namespace io = detail::io;
+  auto& run = trainer.internals();
+  const MisuseHandler report = std::exchange(run.report, [](const Misuse&) {});
+  const bool has_gradients = run.expect_gradients("");
+  run.report = report;
+  if (has_gradients) {
+    detail::fail(path.string(), " was not written: a checkpoint holds no gradients; save it after ",
+                 "step(), or after zero_grad()");
+  }
+  io::Snapshot snapshot{trainer};
+  io::ArchiveWriter::write(path, {}, [&](io::Archive& archive) {
+    snapshot.transfer(archive);
+    io::transfer_extras(archive, extras...);
+  });
+}
+
+/// Restores the trainer, its model and the same list of `extras`. If anything is wrong it throws
+/// `Error`, and changes none of them.
+template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Extras>
+void load_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
+                     const std::filesystem::path& path, Extras&... extras) {
+  namespace io = detail::io;
+  io::Snapshot snapshot{trainer};
+  std::tuple<Extras...> copies{extras...};
+  io::ArchiveReader::read(path, io::parse_json<>, [&](io::Archive& archive) {
+    snapshot.transfer(archive);
+    std::apply([&](auto&... copy) { io::transfer_extras(archive, copy...); }, copies);
+  });
+  snapshot.restore(path);
+  std::tie(extras...) = copies;
+}
+
+}  // namespace tautnn::inline TAUTNN_TARGET

@@ -1,0 +1,191 @@
+// Moves tensors between a block of host memory, as the engine lays it out, and a file, as PyTorch
+// does. Nothing here depends on the network's type.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tautnn/io/keys.hpp"
+#include "tautnn/io/metadata.hpp"
+#include "tautnn/runtime/named.hpp"
+
+namespace tautnn {
+
+/// The names that a file holds, and what `.strict = false` let pass.
+struct LoadResult : Metadata {
+  /// The model's keys that the file lacks. Their tensors keep their values.
+  std::vector<std::string> missing_keys{};
+  /// The file's keys that the model lacks.
+  std::vector<std::string> unexpected_keys{};
+};
+
+}  // namespace tautnn
+
+namespace tautnn::detail::inline TAUTNN_TARGET::io {
+
+/// A tensor's key, and its place in a block.
+struct Slot {
+  std::string key;
+  State state;
+  std::size_t offset;
+};
+
+using Slots = std::vector<Slot>;
+using Problems = std::vector<std::string>;
+
+/// What a checkpoint holds beside the weights has keys that start with this.
+inline constexpr std::string_view checkpoint_prefix = "checkpoint/";
+
+template <class T>
+inline constexpr const Dtype& dtype_of = sizeof(T) == 4 ? f32 : f64;
+
+/// Adds a problem if the tensor holds a NaN or infinity.
+template <class T>
+void check_finite(const Slot& slot, const T* block, Problems& problems) {
+  const T* const values = block + slot.offset;
+  if (std::all_of(values, values + slot.state.size(), math::is_finite<T>)) return;
+  const char* problem = "holds a NaN or infinity";
+  if (slot.state.role == Role::derived) {
+    problem = "is not finite when computed from its layer's tensors; is a variance negative?";
+  } else if (slot.state.init.kind == Init::Kind::unfitted) {
+    problem = "is not fitted; call fit_scalers(model, training_data) first";
+  }
+  problems.push_back(text(in_quotes(slot.key), ": ", problem));
+}
+
+/// Throws, with every tensor that is not finite, so that `file` is never replaced by a useless one.
+template <class T>
+void refuse_non_finite(const Slots& slots, const T* block, std::string_view file) {
+  Problems problems;
+  for (const Slot& slot : slots) check_finite(slot, block, problems);
+  fail_if_any(text(file, " was not written"), problems);
+}
+
+template <class T>
+void write_tensors(TensorFileWriter& writer, const Slots& slots, const T* block,
+                   std::string_view file) {
+  refuse_non_finite(slots, block, file);
+  for (const Slot& slot : slots) {
+    const State& state = slot.state;
+    const T* const values = block + slot.offset;
+    const std::span<const std::size_t> shape{state.shape.begin(), state.shape.rank};
+    if (state.role == Role::counter) {
+      writer.add(slot.key, i64, shape, [&](std::size_t) {
+        return static_cast<std::uint64_t>(element_at(state, values, 0));
+      });
+    } else if (state.role != Role::derived) {
+      writer.add(slot.key, dtype_of<T>, shape,
+                 [&](std::size_t i) { return math::to_bits(values[state.stored_at(i)]); });
+    }
+  }
+}
+
+/// Returns what is wrong with `entry`, in which case the slot may be partly written.
+template <class T>
+std::string read_entry(TensorFile& file, const Entry& entry, const Slot& slot, T* block) {
+  const State& state = slot.state;
+  if (!std::equal(entry.shape.begin(), entry.shape.end(), state.shape.begin(), state.shape.end())) {
+    return text("expected shape ", shape_text(state.shape), ", found ", shape_text(entry.shape));
+  }
+  const Dtype* dtype = find_dtype(entry.dtype);
+  if (dtype == nullptr) {
+    return text("expected F32, F64, F16, BF16 or I64, found ", in_quotes(entry.dtype));
+  }
+  const bool counts = state.role == Role::counter;
+  const double highest = counts ? double{counter_base * counter_base - 1}
+                                : static_cast<double>(std::numeric_limits<T>::max());
+  const double lowest = counts ? 0 : -highest;
+  const std::string_view bytes = file.bytes_of(entry);
+  std::string problem;
+  const auto element = [&](std::size_t i) {
+    const std::optional<double> value = finite_value(*dtype, bits_at(bytes, i, dtype->bytes));
+    if (value && *value >= lowest && *value <= highest) return *value;
+    problem = value ? text("element ", i, " is ", *value, ", which is out of range")
+                    : text("element ", i, " is a NaN or infinity");
+    return 0.0;
+  };
+  for (std::size_t i = 0; i < state.size() && problem.empty(); ++i) {
+    block[slot.offset + i] = static_cast<T>(stored_value(state, element, i));
+  }
+  return problem;
+}
+
+/// A slot, with the file's key and tensor for it.
+struct Match {
+  const Slot* slot = nullptr;
+  const std::string* key = nullptr;
+  const Entry* entry = nullptr;
+};
+
+/// Pairs slots with the file's tensors, and lists the keys that are left over in `result`.
+inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
+                                     const LoadOptions& options, LoadResult& result,
+                                     Problems& problems) {
+  KeyTranslator::Keys keys;
+  for (const Slot& slot : slots) {
+    if (slot.state.role != Role::derived) keys.insert(slot.key);
+  }
+  KeyTranslator translator{keys, options};
+  std::map<std::string, Match, std::less<>> found;
+  for (const auto& [key, entry] : header.tensors) {
+    const std::string own = translator.translate(key);
+    if (translator.skips(own)) continue;
+    if (!keys.contains(own)) {
+      if (!key.starts_with(checkpoint_prefix)) result.unexpected_keys.push_back(key);
+    } else if (const auto [other, is_new] = found.emplace(own, Match{nullptr, &key, &entry});
+               !is_new) {
+      problems.push_back(text(in_quotes(key), ": stands for ", in_quotes(own), ", and so does ",
+                              in_quotes(*other->second.key)));
+    }
+  }
+
+  std::vector<Match> matches;
+  for (const Slot& slot : slots) {
+    if (slot.state.role == Role::derived || translator.skips(slot.key)) continue;
+    if (const auto match = found.find(slot.key); match != found.end()) {
+      matches.push_back({&slot, match->second.key, match->second.entry});
+    } else {
+      result.missing_keys.push_back(slot.key);
+    }
+  }
+  translator.report_unused(problems);
+  // Otherwise a wrong file would pass for a partial one.
+  if (options.strict || matches.empty()) {
+    for (const std::string& key : result.missing_keys) {
+      problems.push_back(in_quotes(key) + ": is missing from the file");
+    }
+    for (const std::string& key : result.unexpected_keys) {
+      problems.push_back(in_quotes(key) + ": is not in the model");
+    }
+  }
+  return matches;
+}
+
+inline void refuse_misfit(std::string_view file, const Problems& problems) {
+  fail_if_any(text(file, " does not fit, and nothing was loaded"), problems);
+}
+
+/// Throws with every wrong key. `block` may then be partly written, so it must be a copy.
+template <class T>
+LoadResult read_tensors(TensorFile& file, const Slots& slots, T* block,
+                        const LoadOptions& options) {
+  LoadResult result{read_metadata(file)};
+  Problems problems;
+  for (const Match& match : match_keys(file.header, slots, options, result, problems)) {
+    const std::string problem = read_entry(file, *match.entry, *match.slot, block);
+    if (!problem.empty()) problems.push_back(text(in_quotes(*match.key), ": ", problem));
+  }
+  refuse_misfit(file.name, problems);
+  return result;
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::io

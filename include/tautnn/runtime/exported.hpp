@@ -1,0 +1,142 @@
+// The weights of an exported header, and the signature that ties them to an architecture.
+//
+// Both are a stored format: headers that users have exported must compile with every later release.
+// A change to the signature, to a layer's label or to the layout needs a new version beside this.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "tautnn/runtime/constants.hpp"
+#include "tautnn/support/unroll.hpp"
+
+namespace tautnn {
+
+/// What `export_header` defines. A `View` takes it if its network has this `Signature`.
+template <unsigned Version, std::uint64_t Signature, class T, std::size_t Count>
+struct ExportedWeights {
+  alignas(TAUTNN_HAS_OPERATING_SYSTEM ? 64 : alignof(T)) std::array<T, Count> values;
+};
+
+namespace detail {
+
+inline constexpr unsigned export_version = 1;
+
+/// 64-bit FNV-1a. A number counts as eight little-endian bytes, and a list starts with its length.
+struct Digest {
+  std::uint64_t value = 0xCBF29CE484222325;
+
+  constexpr void add_byte(std::uint64_t byte) { value = (value ^ (byte & 0xFF)) * 0x100000001B3; }
+
+  constexpr void add(std::uint64_t number) {
+    for (int shift = 0; shift < 64; shift += 8) add_byte(number >> shift);
+  }
+
+  constexpr void add_text(std::string_view text) {
+    add(text.size());
+    for (const char character : text) add_byte(static_cast<unsigned char>(character));
+  }
+
+  template <std::size_t... Extents>
+  constexpr void add_shape(Shape<Extents...>) {
+    add(sizeof...(Extents));
+    (add(Extents), ...);
+  }
+};
+
+/// The digest of what step `I` computes, given those of the values before it.
+template <class Net, std::size_t I, class Digests>
+constexpr std::uint64_t step_digest(const Digests& values) {
+  using L = typename CallAt<Net, I>::Layer;
+  const Step& step = plan<Net>.steps[I];
+  if (step.only_trains) return values[step.inputs[0]];
+  Digest digest;
+  digest.add_text(L::label().view());
+  digest.add_shape(typename CallAt<Net, I>::Output{});
+  digest.add(step.input_count);
+  for (std::size_t k = 0; k < step.input_count; ++k) digest.add(values[step.inputs[k]]);
+  digest.add(L::state.size());
+  if constexpr (!L::state.empty()) {
+    const std::size_t first = layout<Net>.layers[step.member].first_tensor;
+    for (std::size_t j = 0; j < L::state.size(); ++j) {
+      digest.add(layout<Net>.tensors[first + j].offset);
+    }
+  }
+  return digest.value;
+}
+
+/// A value's digest follows from its inputs', not from its place in the plan: compilers may trace
+/// the two sides of `f(x) + g(x)` in either order.
+template <class Net>
+inline constexpr std::uint64_t signature = [] {
+  if constexpr (is_sound<Net>) {
+    Digest input;
+    input.add_shape(InputShape<Net>{});
+    std::array<std::uint64_t, plan<Net>.size + 1> values{input.value};
+    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, i>(values); });
+    return values[plan<Net>.result];
+  } else {
+    return std::uint64_t{0};
+  }
+}();
+
+}  // namespace detail
+
+// Like those of graph/diagnostics.hpp, each costs exactly one error.
+namespace fault {
+
+template <unsigned Version>
+void exported_by_later_release() {
+  static_assert(Version == detail::export_version,
+                "tautnn: these weights were exported by a later release of tautnn");
+}
+
+template <class Net>
+void exported_from_other_network() {
+  static_assert(allowed<Net>,
+                "tautnn: these weights were exported from another architecture; export them again");
+}
+
+template <class Expected, class Received>
+void exported_in_other_precision() {
+  static_assert(allowed<Expects<Expected>, Receives<Received>>,
+                "tautnn: these weights were exported in another precision than the View's");
+}
+
+/// Stands in for weights that have been reported, so that constant evaluation goes on. Zeros would
+/// be divided by, and a network of more weights is too large to evaluate anyway.
+template <class T, std::size_t Count>
+inline constexpr std::array<T, Count> no_weights = [] {
+  std::array<T, Count> ones{};
+  if (Count <= 50'000) ones.fill(1);
+  return ones;
+}();
+
+}  // namespace fault
+
+namespace detail {
+
+/// The values of `weights`, if they were exported from `Net` in `T`. Otherwise a compile error.
+template <class Net, class T, unsigned Version, std::uint64_t Signature, class U, std::size_t Count>
+TAUTNN_INLINE constexpr const std::array<T, weight_count<Net>>& accept_exported(
+    [[maybe_unused]] const ExportedWeights<Version, Signature, U, Count>& weights) {
+  constexpr bool same_network = Signature == signature<Net> && Count == weight_count<Net>;
+  if constexpr (Version == export_version && same_network && std::is_same_v<T, U>) {
+    return weights.values;
+  } else {
+    if constexpr (Version != export_version) {
+      static_cast<void>(&fault::exported_by_later_release<Version>);
+    } else if constexpr (same_network) {
+      static_cast<void>(&fault::exported_in_other_precision<T, U>);
+    } else if constexpr (is_sound<Net>) {
+      static_cast<void>(&fault::exported_from_other_network<Net>);
+    }
+    return fault::no_weights<T, weight_count<Net>>;
+  }
+}
+
+}  // namespace detail
+}  // namespace tautnn

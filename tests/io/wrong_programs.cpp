@@ -1,0 +1,24 @@
+// Exported weights with a network that they do not belong to. Each case is one short error.
+#include "networks.hpp"
+#include "samples/nested_v1.hpp"
+
+using namespace tautnn;
+
+#if defined(EXPORTED_OTHER_SIZES)
+// expect: exported from another architecture
+constexpr View<Sequential<Linear<3, 2>>> net{nested_v1};
+#elif defined(EXPORTED_OTHER_ACTIVATION)
+// expect: exported from another architecture
+constexpr View<Sequential<stored::Nested, ReLU>> net{nested_v1};
+#elif defined(EXPORTED_OTHER_PRECISION)
+// expect: exported in another precision
+constexpr View<stored::Nested, double> net{nested_v1};
+#elif defined(EXPORTED_LATER_VERSION)
+// expect: exported by a later release
+constexpr ExportedWeights<2, 0, float, 1> later{};
+constexpr View<stored::Nested> net{later};
+#else
+constexpr View<Sequential<stored::Nested, Dropout<>>> net{nested_v1};
+#endif
+
+constexpr auto prediction = net(decltype(net)::Sample{});
