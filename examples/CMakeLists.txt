@@ -10,14 +10,20 @@ add_library(example_support STATIC
 target_include_directories(example_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(example_support
   PUBLIC tautnn::tautnn tautnn_native tautnn_warnings PRIVATE CLI11::CLI11)
+target_precompile_headers(example_support PRIVATE <tautnn/tautnn.hpp>)
 if(NOT MSVC)
-  # None of this code trains, and it compiles in half the time.
-  target_compile_options(example_support PRIVATE -O1)
+  # The kernels unroll themselves, so -O3 gains little and takes much longer to compile.
+  target_compile_options(example_support PUBLIC $<$<CONFIG:Release>:-O2>)
+  set_source_files_properties(support/command_line.cpp support/results.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
+
+# The programs go beside each other, and a source folder may have a program's name.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 
 function(tautnn_add_example name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE example_support)
+  target_precompile_headers(${name} REUSE_FROM example_support)
 endfunction()
 
 foreach(name pima moons iris ionosphere thyroid custom)
@@ -26,3 +32,24 @@ endforeach()
 tautnn_add_example(tabular tabular/main.cpp tabular/regression.cpp tabular/classification.cpp)
 
 add_subdirectory(pytorch_import)
+
+# check_median(NAME METRIC TARGET PROGRAM [ARGUMENT...])
+function(check_median name metric target program)
+  add_test(NAME median_${name} COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:${program}>;${ARGN}"
+    -DMETRIC=${metric} -DTARGET=${target} -DOUT=${CMAKE_CURRENT_BINARY_DIR}/median-${name}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/median.cmake)
+endfunction()
+
+check_median(pima accuracy 0.75 pima)
+check_median(moons accuracy 0.88 moons)
+check_median(iris accuracy 0.93 iris)
+check_median(ionosphere accuracy 0.89 ionosphere)
+check_median(regression r2 0.93 tabular regression)
+check_median(binary accuracy 0.90 tabular binary)
+check_median(multiclass accuracy 0.86 tabular multiclass)
+check_median(multilabel label_accuracy 0.91 tabular multilabel)
+
+if(UNIX)
+  add_test(NAME command_line
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/checks/command_line.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()

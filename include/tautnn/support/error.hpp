@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -22,18 +23,46 @@ class Error : public std::runtime_error {
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// The parts as one string, with numbers spelled the same under every locale.
-template <class... Parts>
-TAUTNN_COLD std::string text(const Parts&... parts) {
+/// Anything that prints. Messages erase their parts' types, or each would be compiled on its own.
+struct Printable {
+  const void* object;
+  void (*print)(std::ostream&, const void*);
+
+  TAUTNN_INLINE Printable(const char* characters) : object(characters), print(print_characters) {}
+
+  template <class T>
+  TAUTNN_INLINE Printable(const T& value) : object(&value), print(print_object<T>) {}
+
+  static void print_characters(std::ostream& out, const void* object) {
+    out << static_cast<const char*>(object);
+  }
+
+  template <class T>
+  static void print_object(std::ostream& out, const void* object) {
+    out << *static_cast<const T*>(object);
+  }
+};
+
+TAUTNN_COLD inline std::string join_parts(std::initializer_list<Printable> parts) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  (out << ... << parts);
+  for (const Printable& part : parts) part.print(out, part.object);
   return out.str();
 }
 
+[[noreturn]] TAUTNN_COLD inline void throw_joined(std::initializer_list<Printable> parts) {
+  throw Error(join_parts(parts));
+}
+
+/// The parts as one string, with numbers spelled the same under every locale.
 template <class... Parts>
-[[noreturn]] TAUTNN_COLD void fail(const Parts&... parts) {
-  throw Error(text(parts...));
+TAUTNN_INLINE std::string text(const Parts&... parts) {
+  return join_parts({Printable(parts)...});
+}
+
+template <class... Parts>
+[[noreturn]] TAUTNN_INLINE void fail(const Parts&... parts) {
+  throw_joined({Printable(parts)...});
 }
 
 /// Sizes as "[768, 8]".

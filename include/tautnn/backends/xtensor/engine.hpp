@@ -143,8 +143,15 @@ struct XtensorEngine {
     constexpr bool flat = A::flat && !ops::is_single<typename A::Target>;
     auto target = adapt_operand<flat>(a.matrix);
     // The destination is an argument even when it is not read: it gives the function its shape.
-    xt::noalias(target) =
+    const auto function =
         lazy_function<flat>(a, target, std::make_index_sequence<A::Source::matrices>{});
+    if constexpr (flat) {
+      // What noalias() would choose at run time, without compiling the broadcasting loops too.
+      using Traits = xt::xassign_traits<decltype(target), std::remove_const_t<decltype(function)>>;
+      xt::linear_assigner<Traits::simd_assign()>::run(target, function);
+    } else {
+      xt::noalias(target) = function;
+    }
   }
 
   template <class A>

@@ -1,0 +1,21 @@
+# Runs COMMAND with 15 seeds, and checks that the median of METRIC in its report is at least TARGET.
+
+set(scores "")
+set(reached 0)
+foreach(seed RANGE 0 14)
+  execute_process(COMMAND ${COMMAND} --seed ${seed} --out "${OUT}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  file(STRINGS "${OUT}/report.csv" row REGEX "^${METRIC},,")
+  string(REGEX REPLACE "^[^,]*,,([^,]+),.*" "\\1" score "${row}")
+  string(SUBSTRING "${score}" 0 6 shown)
+  list(APPEND scores "${shown}")
+  if(score GREATER_EQUAL TARGET)
+    math(EXPR reached "${reached} + 1")
+  endif()
+endforeach()
+
+list(SORT scores)
+list(GET scores 7 median)
+message("${METRIC}: median ${median}, target ${TARGET}; all: ${scores}")
+if(reached LESS 8)
+  message(FATAL_ERROR "The median is below the target")
+endif()
