@@ -59,7 +59,7 @@ Dataset Run::read_data() const {
   return samples;
 }
 
-void Run::score(const Metadata& names, const Predict& predict) const {
+void Run::score_with(const Metadata& names, const Predict& predict) const {
   CsvOptions options = usual_options(task);
   if (!names.target_names.empty())
     options.targets.assign(names.target_names.begin(), names.target_names.end());

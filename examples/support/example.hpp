@@ -56,7 +56,11 @@ struct Run {
             const tautnn::Dataset& data) const;
 
   /// For --load: writes a prediction for each row of the data, and judges them if it has labels.
-  void score(const tautnn::Metadata& names, const Predict& predict) const;
+  template <class Model>
+  void score(const tautnn::Metadata& names, const Model& model) const {
+    score_with(names, std::cref(model));
+  }
+  void score_with(const tautnn::Metadata& names, const Predict& predict) const;
 };
 
 /// Parses the command line and trains. With several tasks, the first argument chooses one. Any
