@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "tautnn/backends/destination.hpp"
+#include "tautnn/train/optimizers/settings.hpp"
 
 namespace tautnn {
 
@@ -30,11 +31,12 @@ TAUTNN_FN double bias_correction(double base, std::uint64_t exponent) {
 }
 
 TAUTNN_FN const char* adam_problem(const auto& adam) {
-  const auto is_rate = [](double beta) { return beta >= 0 && beta < 1; };
-  const bool sound = adam.lr >= 0 && adam.eps > 0 && adam.weight_decay >= 0 &&
-                     is_rate(adam.betas.first) && is_rate(adam.betas.second);
+  const auto [beta1, beta2] = adam.betas;
+  const bool sound = finite_and_not_negative(adam.lr, adam.eps, adam.weight_decay, beta1, beta2) &&
+                     adam.eps > 0 && beta1 < 1 && beta2 < 1;
   return sound ? nullptr
-               : "Adam needs lr and weight_decay of at least 0, eps above 0, and betas in [0, 1)";
+               : "Adam needs finite lr and weight_decay of at least 0, eps above 0, and betas in "
+                 "[0, 1)";
 }
 
 /// Writes `start` minus the step to `parameter`.

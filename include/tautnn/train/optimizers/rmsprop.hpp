@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "tautnn/backends/destination.hpp"
+#include "tautnn/train/optimizers/settings.hpp"
 
 namespace tautnn {
 namespace detail {
@@ -32,11 +33,11 @@ struct RMSprop {
   static constexpr std::size_t state_slots = 3;
 
   TAUTNN_FN const char* problem() const {
-    const bool sound =
-        lr >= 0 && alpha >= 0 && alpha <= 1 && eps > 0 && weight_decay >= 0 && momentum >= 0;
+    const bool sound = detail::finite_and_not_negative(lr, alpha, eps, weight_decay, momentum) &&
+                       alpha <= 1 && eps > 0;
     return sound ? nullptr
-                 : "RMSprop needs lr, weight_decay and momentum of at least 0, eps above 0, and "
-                   "alpha in [0, 1]";
+                 : "RMSprop needs finite lr, weight_decay and momentum of at least 0, eps above 0, "
+                   "and alpha in [0, 1]";
   }
 
   void update(const auto& pass, std::uint64_t /*step*/, auto parameter, auto gradient,

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "tautnn/backends/destination.hpp"
+#include "tautnn/train/optimizers/settings.hpp"
 
 namespace tautnn {
 
@@ -20,8 +21,8 @@ struct SGD {
   static constexpr std::size_t state_slots = 1;
 
   TAUTNN_FN const char* problem() const {
-    if (!(lr >= 0 && momentum >= 0 && weight_decay >= 0))
-      return "SGD needs lr, momentum and weight_decay of at least 0";
+    if (!detail::finite_and_not_negative(lr, momentum, dampening, weight_decay))
+      return "SGD needs finite lr, momentum, dampening and weight_decay of at least 0";
     if (nesterov && (momentum == 0 || dampening != 0))
       return "SGD with nesterov needs momentum, and no dampening";
     return nullptr;
