@@ -172,6 +172,11 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
         return refuse("%s: the class index in row %.0f is %g, not a whole number", row, index);
       }
     }
+    if constexpr (requires { criterion.weight.problem(columns); }) {
+      std::size_t row = 0;
+      while (row < rows && criterion.weight(static_cast<std::size_t>(targets[row])) == 0) ++row;
+      if (row == rows) return refuse("%s: every target has a weight of 0, so there is no mean");
+    }
   }
   return true;
 }

@@ -172,6 +172,11 @@ auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& 
   }
 }
 
+/// The xtensor that a Trainer gave. A view of it shows the same storage, but other elements.
+template <class P>
+concept WholePrediction =
+    requires(P p) { p.storage().ticket; } && !requires(P p) { p.expression(); };
+
 /// The elements of scratch that `plain_loss` needs.
 constexpr std::size_t plain_loss_scratch(std::size_t rows, std::size_t columns) {
   return loss_columns * rows + loss_rows * columns + 2;
@@ -226,7 +231,7 @@ struct LossFunction {
                   const Criterion& options) const {
     if constexpr (requires { prediction.ticket; }) {
       return detail::loss_of_pass(prediction.ticket, options, targets);
-    } else if constexpr (requires { prediction.storage().ticket; }) {
+    } else if constexpr (detail::WholePrediction<Prediction>) {
       return detail::loss_of_pass(prediction.storage().ticket, options, targets);
     } else if constexpr (detail::Batch<Prediction>) {
       using Hosted = std::conditional_t<true, Cpu, Prediction>;

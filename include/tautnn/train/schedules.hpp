@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <numbers>
 
 #include "tautnn/support/misuse.hpp"
 
@@ -50,7 +51,7 @@ struct CosineAnnealingLR {
     if (!detail::require(T_max > 0, "CosineAnnealingLR needs a T_max above 0")) return;
     if (state.epoch++ == 0) state.first_lr = optimizer.lr;
     const double angle =
-        3.14159265358979324 * static_cast<double>(state.epoch) / static_cast<double>(T_max);
+        std::numbers::pi * static_cast<double>(state.epoch) / static_cast<double>(T_max);
     optimizer.lr = eta_min + (state.first_lr - eta_min) * (1 + std::cos(angle)) / 2;
   }
 };

@@ -23,7 +23,7 @@ struct BCELoss {
 
   template <class V>
   TAUTNN_FN V slope(V p, V target) const {
-    return (p - target) / math::at_least(p * (V(1) - p), math::constant<V>(1e-12));
+    return (p - target) / math::at_least(p * (V(1) - p), V(1e-12F));
   }
 };
 

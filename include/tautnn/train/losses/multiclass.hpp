@@ -52,7 +52,7 @@ struct CrossEntropyLoss {
     if (classes < 2)
       return "%s needs an output for each class, but there is one; use "
              "binary_cross_entropy_with_logits";
-    if (!(label_smoothing >= 0 && label_smoothing <= 1))
+    if (!math::is_finite(label_smoothing) || label_smoothing < 0 || label_smoothing > 1)
       return "%s: label_smoothing must be between 0 and 1";
     return weight.problem(classes);
   }
