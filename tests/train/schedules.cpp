@@ -1,0 +1,53 @@
+#include "tautnn/train/schedules.hpp"
+
+#include <doctest/doctest.h>
+
+#include "testing/fixtures.hpp"
+#include "train/misuse.hpp"
+
+using namespace tautnn;
+using namespace testing;
+
+namespace {
+
+struct Rate {
+  double lr = 0.5;
+};
+
+template <class Schedule>
+void check_schedule(const char* name, Schedule schedule) {
+  const Fixture problem = read_fixture("train/fixtures/schedules.txt", "problem");
+  Rate optimizer;
+  Numbers rates;
+  for (const double loss : problem.at("losses")) {
+    if constexpr (requires { schedule.patience; }) {
+      schedule.step(optimizer, loss);
+    } else {
+      schedule.step(optimizer);
+    }
+    rates.push_back(optimizer.lr);
+  }
+  check_close(name, rates, read_fixture("train/fixtures/schedules.txt", name).at("rates"));
+}
+
+}  // namespace
+
+TEST_CASE("schedules follow PyTorch's for 50 epochs") {
+  check_schedule("step", StepLR{.step_size = 20});
+  check_schedule("step_gamma", StepLR{.step_size = 3, .gamma = 0.8});
+  check_schedule("cosine", CosineAnnealingLR{.T_max = 50});
+  check_schedule("cosine_past_its_end", CosineAnnealingLR{.T_max = 15, .eta_min = 0.1});
+  check_schedule("plateau", ReduceLROnPlateau{});
+  check_schedule("plateau_cooldown",
+                 ReduceLROnPlateau{.factor = 0.7, .patience = 1, .threshold = 0.1, .cooldown = 2});
+  check_schedule("plateau_floor", ReduceLROnPlateau{.factor = 0.5, .patience = 0, .min_lr = 0.01});
+  check_schedule("plateau_eps", ReduceLROnPlateau{.factor = 0.5, .patience = 0, .eps = 0.02});
+}
+
+TEST_CASE("a schedule with bad settings reports them, and leaves the rate") {
+  Rate optimizer;
+  check_misuse([&] { StepLR{}.step(optimizer); }, "step_size");
+  check_misuse([&] { CosineAnnealingLR{}.step(optimizer); }, "T_max");
+  check_misuse([&] { ReduceLROnPlateau{.factor = 1}.step(optimizer, 1); }, "factor");
+  CHECK(optimizer.lr == 0.5);
+}
