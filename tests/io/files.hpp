@@ -34,6 +34,7 @@ struct OutputFolder {
 
 template <class Net, class T, class A, class B>
 bool same_bits(const tautnn::View<Net, T, A>& a, const tautnn::View<Net, T, B>& b) {
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the point.
   return std::memcmp(a.data(), b.data(), tautnn::weight_bytes<Net, T>) == 0;
 }
 

@@ -4,9 +4,10 @@
 #include <pthread.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -66,7 +67,7 @@ LoadResult load_bytes(M& model, std::string_view bytes, const LoadOptions& optio
   return load(model, std::as_bytes(std::span{bytes}), options);
 }
 
-/// One of the error's `parts`, and no change to the model.
+/// An error with all of `parts`, and no change to the model.
 template <class M>
 void check_refused(M& model, const std::string& bytes,
                    std::initializer_list<std::string_view> parts, const LoadOptions& options = {}) {
@@ -363,7 +364,8 @@ TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a fil
   Model<Nested> model;
   check_error([&] { save(model, file); }, {"\"scaler.min\": is not fitted"});
   load(model, fixture("f32"));
-  model.set("norm.bias", {0, 0, std::numeric_limits<float>::infinity(), 0});
+  const volatile std::uint32_t infinity = 0x7F800000;  // -ffast-math would fold a constant away.
+  model.set("norm.bias", {0, 0, std::bit_cast<float>(+infinity), 0});
   check_error([&] { save(model, file); }, {"was not written", "\"norm.bias\": holds a NaN"});
   check_error([&] { export_header(model, file, "w"); }, {"\"norm.bias\": holds a NaN"});
   CHECK(content(file) == "previous");

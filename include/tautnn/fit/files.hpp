@@ -22,9 +22,9 @@ class FitFile {
   FitFile() = default;
 
   template <class Path>
-    requires std::constructible_from<std::filesystem::path, const Path&>
-  FitFile(const Path& path)
-      : path_(path),
+    requires std::constructible_from<std::filesystem::path, Path>
+  FitFile(Path path)
+      : path_(std::move(path)),
         write_(detail::io::ArchiveWriter::write),
         read_(detail::io::ArchiveReader::read),
         parse_(detail::io::parse_json<>) {}

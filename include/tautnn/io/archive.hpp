@@ -61,7 +61,7 @@ void for_each_number(const std::string& key, Value& value, const Visit& visit) {
 template <class Number>
 std::uint64_t bits_of(Number number) {
   if constexpr (std::is_floating_point_v<Number>) {
-    return math::to_bits(static_cast<double>(number));
+    return TAUTNN_BIT_CAST(std::uint64_t, static_cast<double>(number));
   } else {
     return static_cast<std::uint64_t>(number);
   }

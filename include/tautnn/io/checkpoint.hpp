@@ -9,7 +9,6 @@
 #include <string>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "tautnn/io/archive.hpp"
@@ -135,13 +134,9 @@ template <class Network, class Optimizer, class Frozen, std::size_t Rows, class.
 void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
                      const std::filesystem::path& path, Extras... extras) {
   namespace io = detail::io;
-  auto& run = trainer.internals();
-  const MisuseHandler report = std::exchange(run.report, [](const Misuse&) {});
-  const bool has_gradients = run.expect_gradients("");
-  run.report = report;
-  if (has_gradients) {
-    detail::fail(path.string(), " was not written: a checkpoint holds no gradients; save it after ",
-                 "step(), or after zero_grad()");
+  if (trainer.internals().has_gradients()) {
+    detail::fail(path.string(),
+                 " was not written: a checkpoint holds no gradients; save it after step()");
   }
   io::Snapshot snapshot{trainer};
   io::ArchiveWriter::write(path, {}, [&](io::Archive& archive) {

@@ -83,8 +83,9 @@ void write_tensors(TensorFileWriter& writer, const Slots& slots, const T* block,
         return static_cast<std::uint64_t>(element_at(state, values, 0));
       });
     } else if (state.role != Role::derived) {
-      writer.add(slot.key, dtype_of<T>, shape,
-                 [&](std::size_t i) { return math::to_bits(values[state.stored_at(i)]); });
+      writer.add(slot.key, dtype_of<T>, shape, [&](std::size_t i) {
+        return static_cast<std::uint64_t>(math::to_bits(values[state.stored_at(i)]));
+      });
     }
   }
 }

@@ -148,6 +148,7 @@ class TrainingRun {
     return has_gradients_;
   }
 
+  bool has_gradients() const { return has_gradients_; }
   void discard_gradients() { has_gradients_ = false; }
 
   /// Blocks updates until `recover()`, and reports why.
