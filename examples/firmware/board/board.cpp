@@ -1,0 +1,74 @@
+// Start-up code, and output through semihosting, which QEMU and debug probes provide.
+#include "board.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+// From the linker script.
+extern "C" std::uint32_t data_in_flash[], data_begin[], data_end[], bss_begin[], bss_end[];
+
+extern "C" [[noreturn]] void reset() {
+  // Full access to the floating-point unit, in the coprocessor access control register.
+  *reinterpret_cast<volatile std::uint32_t*>(0xE000ED88) = 0xFU << 20;
+  asm volatile("dsb\n isb" ::: "memory");
+  // Volatile, or the compiler calls memcpy and memset, and every image would seem to need them.
+  const std::uint32_t* from = data_in_flash;
+  for (volatile std::uint32_t* to = data_begin; to != data_end; ++to) *to = *from++;
+  for (volatile std::uint32_t* to = bss_begin; to != bss_end; ++to) *to = 0;
+  board::stop(run());
+}
+
+namespace {
+
+void fault() {
+  board::print("The processor faulted.\n");
+  board::stop(2);
+}
+
+// Reset, the non-maskable interrupt, and the hard fault that every other fault escalates to.
+[[gnu::section(".vectors"), gnu::used]] void (*const vectors[])() = {reset, fault, fault};
+
+enum class Request : std::uint32_t { write_text = 0x04, exit_with_status = 0x20 };
+
+void ask_host(Request request, const void* argument) {
+  asm volatile("mov r0, %0\n mov r1, %1\n bkpt 0xAB"
+               :
+               : "r"(request), "r"(argument)
+               : "r0", "r1", "memory");
+}
+
+void print_digits(std::size_t number, int at_least) {
+  if (number >= 10 || at_least > 1) print_digits(number / 10, at_least - 1);
+  const char digit[] = {static_cast<char>('0' + number % 10), '\0'};
+  board::print(digit);
+}
+
+}  // namespace
+
+void board::print(const char* text) { ask_host(Request::write_text, text); }
+
+void board::print(std::size_t number) { print_digits(number, 1); }
+
+void board::print(float number) {
+  const auto millionths = static_cast<std::size_t>(number * 1e6F + 0.5F);
+  print_digits(millionths / 1'000'000, 1);
+  print(".");
+  print_digits(millionths % 1'000'000, 6);
+}
+
+void board::stop(int status) {
+  constexpr int application_exit = 0x20026;
+  const int arguments[] = {application_exit, status};
+  for (;;) ask_host(Request::exit_with_status, arguments);
+}
+
+std::size_t board::stack_use(void (*function)()) {
+  constexpr std::uint32_t paint = 0xA5C3E187;
+  volatile std::uint32_t* top = nullptr;
+  asm volatile("mov %0, sp" : "=r"(top));
+  volatile std::uint32_t* word = top;
+  while (word != bss_end) *--word = paint;
+  function();
+  while (word != top && *word == paint) ++word;
+  return static_cast<std::size_t>(top - word) * sizeof *word;
+}

@@ -1,0 +1,27 @@
+// What a program gets from the board: text output, and a way to stop.
+#pragma once
+
+#include <cstddef>
+
+/// The program. The start-up code calls it, and stops with its result.
+int run();
+
+namespace board {
+
+void print(const char* text);
+void print(std::size_t number);
+/// With six decimals, for a number from 0 to 4000.
+void print(float number);
+
+template <class... Parts>
+void print_line(Parts... parts) {
+  (print(parts), ..., print("\n"));
+}
+
+/// Ends the emulation with `status` as QEMU's exit code.
+[[noreturn]] void stop(int status);
+
+/// Runs `function`, and returns the most bytes of stack that it used.
+std::size_t stack_use(void (*function)());
+
+}  // namespace board
