@@ -300,3 +300,12 @@ TEST_CASE("the prediction rule tallies batches without allocating") {
   CHECK(logits.accuracy() == (5 + 1) / 8.0);
   CHECK(probabilities.correct == 4);
 }
+
+TEST_CASE("tables of predictions, in which names stay text") {
+  const tautnn::Tensor<> outputs{{0.25F, -1}, {-2, 0.5F}};
+  const tautnn::Logits logits{outputs};
+  CHECK(to_csv(predicted_classes(logits, {"=a", "b,c"})) == "row,class\n1,'=a\n2,\"b,c\"\n");
+  CHECK(to_csv(predicted_labels(logits)) == "row,label 0,label 1\n1,1,0\n2,0,1\n");
+  CHECK(to_csv(tautnn::predicted_values(outputs, {"x", "y"})) == "row,x,y\n1,0.25,-1\n2,-2,0.5\n");
+  testing::check_error([&] { predicted_classes(logits, {"a"}); }, {"row 1", "1 names"});
+}
