@@ -28,12 +28,12 @@ void fault() {
 // Reset, the non-maskable interrupt, and the hard fault that every other fault escalates to.
 [[gnu::section(".vectors"), gnu::used]] void (*const vectors[])() = {reset, fault, fault};
 
-enum class Request : std::uint32_t { write_text = 0x04, exit_with_status = 0x20 };
+enum class Request : std::uint8_t { write_text = 0x04, exit_with_status = 0x20 };
 
 void ask_host(Request request, const void* argument) {
   asm volatile("mov r0, %0\n mov r1, %1\n bkpt 0xAB"
                :
-               : "r"(request), "r"(argument)
+               : "r"(static_cast<std::uint32_t>(request)), "r"(argument)
                : "r0", "r1", "memory");
 }
 
@@ -50,7 +50,7 @@ void board::print(const char* text) { ask_host(Request::write_text, text); }
 void board::print(std::size_t number) { print_digits(number, 1); }
 
 void board::print(float number) {
-  const auto millionths = static_cast<std::size_t>(number * 1e6F + 0.5F);
+  const auto millionths = static_cast<std::size_t>(number * 1e6F);
   print_digits(millionths / 1'000'000, 1);
   print(".");
   print_digits(millionths % 1'000'000, 6);

@@ -10,7 +10,7 @@ namespace board {
 
 void print(const char* text);
 void print(std::size_t number);
-/// With six decimals, for a number from 0 to 4000.
+/// Cut after six decimals, for a number from 0 to 4000.
 void print(float number);
 
 template <class... Parts>
