@@ -39,6 +39,15 @@ TEST_CASE("activations saturate") {
   check_all<Sigmoid, 1>(2, 0.88079708F, 1e-6F);
 }
 
+TEST_CASE("double precision") {
+  const volatile double half = 0.5;
+  const std::array<double, 3> x{half, half, half};
+  CHECK(math::abs(Model<Sequential<Shape<3>, Sigmoid>, double>{}(x)[2] - 0.6224593312018546) <
+        1e-14);
+  CHECK(math::abs(Model<Sequential<Shape<3>, Softplus>, double>{}(x)[2] - 0.9740769841801067) <
+        1e-14);
+}
+
 TEST_CASE("a saturated probability has a finite loss, and NaN never reaches the weights") {
   Model<Sequential<Linear<1, 3>, ReLU, Linear<3, 1>, Sigmoid>> model;
   model.set("2.bias", {-1000});

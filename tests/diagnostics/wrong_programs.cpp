@@ -81,6 +81,23 @@ struct Net {
 // expect: 20000 | pass a Workspace<Net>
 using Net = Sequential<Linear<8, 5000>, Linear<5000, 1>>;
 
+#elif defined(WRONG_CHANNELS)
+// expect: At<1> | Conv1d<2, 1, 2> | Expects<Shape<2, 2>> | Receives<Shape<3, 2>>
+using Net = Sequential<Shape<2, 4>, Conv1d<2, 3, 3>, Conv1d<2, 1, 2>, Flatten>;
+
+#elif defined(KERNEL_TOO_LARGE)
+// expect: At<0> | Conv2d<1, 1 | Expects<Shape<1, 3, 4>> | Receives<Shape<1, 2, 4>> | kernel is
+// larger
+using Net = Sequential<Shape<1, 2, 4>, Conv2d<1, 1, 3>, GlobalAvgPool>;
+
+#elif defined(IMAGE_WITHOUT_SHAPE)
+// expect: no input shape
+using Net = Sequential<Conv2d<1, 1, 3>, Flatten, Linear<8, 1>>;
+
+#elif defined(SERIES_WITHOUT_STREAM)
+// expect: GRU<8, 1 | through a Stream
+using Net = Sequential<GRU<8, 1>>;
+
 #else
 using Net = Sequential<Linear<8, 1>>;
 #endif
@@ -104,5 +121,9 @@ int main() {
   // expect: Sequential<Linear<8, 1>> | Receives<std::array<float, 8>> | Model<Net>
   const auto y = Net{}(std::array<float, 8>{});
   std::cout << y[0];
+#elif defined(STREAM_NOT_CAUSAL)
+  // expect: Conv1d<1, 1, 3> | needs a causal network
+  const Model<Sequential<Shape<1, 4>, Conv1d<1, 1, 3>>> whole;
+  std::cout << Stream{whole}.step({})[0];
 #endif
 }

@@ -118,3 +118,27 @@ TEST_CASE_FIXTURE(Device<>, "a handler that returns cannot let a NaN reach the w
   train();
   CHECK(weights() == Numbers{1 - 28 * 0.125, 2 - 14 * 0.125});
 }
+
+namespace {
+
+struct DropsAResult {
+  using Input = tautnn::Shape<1>;
+  tautnn::Linear<1, 1, tautnn::NoBias> used, dropped;
+
+  constexpr auto forward(auto input) const {
+    dropped(input);
+    return used(input);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a layer whose result is dropped is not decayed") {
+  tautnn::Model<DropsAResult> model;
+  model.set_weights(std::array{1.0F, 1.0F});
+  tautnn::Trainer trainer{model, tautnn::SGD{.lr = 0.5, .weight_decay = 1}};
+  tautnn::mse_loss(trainer.forward(0.0F), 0).backward();
+  trainer.step();
+  CHECK(model.data()[0] == 0.5F);
+  CHECK(model.data()[1] == 1);
+}

@@ -53,6 +53,30 @@ TAUTNN_FN Discard columns(Discard) {
   return {};
 }
 
+template <class M, class Adds, class Count>
+TAUTNN_FN auto columns(const Destination<M, Adds>& d, std::size_t first, Count count) {
+  return destination(columns(d.matrix, first, count), d.adds);
+}
+
+template <class Count>
+TAUTNN_FN Discard columns(Discard, std::size_t, Count) {
+  return {};
+}
+
+template <std::size_t Columns, class M, class Adds>
+TAUTNN_FN auto reshaped(const Destination<M, Adds>& d) {
+  return destination(reshaped<Columns>(d.matrix), d.adds);
+}
+
+template <std::size_t Columns>
+TAUTNN_FN Discard reshaped(Discard) {
+  return {};
+}
+
+/// Whether anything reads this gradient, for a layer that would have to prepare for writing it.
+template <class D>
+inline constexpr bool is_wanted = !std::is_same_v<D, Discard>;
+
 /// Anything that has a gradient in the backward pass.
 template <class Values, class Gradient>
 struct Variable : Values {
@@ -93,7 +117,7 @@ TAUTNN_FN Assignment<M, Adds, E> assignment(M matrix, Adds adds, E formula) {
 
 template <class D, class E>
 TAUTNN_FN auto assignment(const D& target, const E& e) {
-  const auto d = destination(target);
+  auto d = destination(target);
   using T = typename decltype(d.matrix)::Element;
   return assignment(d.matrix, d.adds, d.finish(node_of<T>(e)));
 }

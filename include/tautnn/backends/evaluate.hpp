@@ -27,6 +27,11 @@ TAUTNN_FN auto evaluate(const Product<A, B>&, const Reader& reader) {
   return reader.product;
 }
 
+template <std::size_t First = 0, std::size_t Group, class... Parts, class Reader>
+TAUTNN_FN auto evaluate(const Gather<Group, Parts...>&, const Reader& reader) {
+  return reader.product;
+}
+
 template <std::size_t First = 0, class F, class T, class... Arguments, class Reader>
 TAUTNN_FN auto evaluate(const Formula<F, T, Arguments...>& e, const Reader& reader);
 
@@ -73,8 +78,29 @@ TAUTNN_FN auto product_in(const E& e) {
   return leaf<0, true>(e);
 }
 
+/// Whether the formula is a product or a gather, and nothing more.
 template <class E>
-inline constexpr bool is_bare_product = requires(E e) { e.left; };
+inline constexpr bool is_bare_product = E::products == 1 && !requires(E e) { e.arguments; };
+
+/// A source of a gather, one element at a time.
+template <class M>
+struct ColumnReader {
+  using T = typename M::Element;
+  M matrix;
+  std::size_t column;
+
+  TAUTNN_FN T operator()(std::size_t row) const { return matrix.data[matrix.offset(row, column)]; }
+  TAUTNN_FN T scalar(std::size_t row) const { return matrix.data[matrix.offset(row, 0)]; }
+  TAUTNN_FN T zero() const { return 0; }
+};
+
+template <std::size_t Group, class F, class... Sources>
+TAUTNN_FN auto gathered(const Gather<Group, F, Sources...>& e, std::size_t row,
+                        std::size_t column) {
+  return detail::unpack(e.sources, [&](const Sources&... source) TAUTNN_LAMBDA {
+    return e.function(row / Group, row % Group, ColumnReader<Sources>{source, column}...);
+  });
+}
 
 /// The extent that two broadcast to.
 template <class A, class B>
@@ -120,6 +146,9 @@ inline constexpr bool is_flat<R, C, Constant<T>> = true;
 
 template <class R, class C, class A, class B>
 inline constexpr bool is_flat<R, C, Product<A, B>> = true;
+
+template <class R, class C, std::size_t Group, class... Parts>
+inline constexpr bool is_flat<R, C, Gather<Group, Parts...>> = true;
 
 template <class R, class C, class M>
 inline constexpr bool is_flat<R, C, Read<M>> =

@@ -63,6 +63,16 @@ struct Product {
   B right;
 };
 
+/// Counts as a product: a back end may store it first, and apply the rest of the formula after.
+template <std::size_t Group, class Function, class First, class... Rest>
+struct Gather {
+  using Element = typename First::Element;
+  static constexpr std::size_t matrices = 0, products = 1, group = Group;
+  static constexpr bool cheap = true;
+  Function function;
+  detail::Pack<First, Rest...> sources;
+};
+
 template <class Function, class T, class... Arguments>
 struct Formula {
   using Element = T;
@@ -137,6 +147,15 @@ TAUTNN_FN Factor<M, Transposed> factor(const Factor<M, Transposed>& already) {
 template <class A, class B>
 TAUTNN_FN auto matmul(const A& a, const B& b) {
   return Product<decltype(factor(a)), decltype(factor(b))>{factor(a), factor(b)};
+}
+
+/// A matrix whose rows are computed from any rows of the sources, column by column. Row
+/// `i * Group + j` is `function(i, j, source...)`, where `source(r)` reads row r in the columns at
+/// hand, `source.zero()` is zero there, and `source.scalar(r)` is the first element of row r.
+template <std::size_t Group = 1, class Function, class... Sources>
+TAUTNN_FN auto gather(Function function, const Sources&... sources) {
+  return Gather<Group, Function, decltype(node(sources).matrix)...>{function,
+                                                                    {{node(sources).matrix}...}};
 }
 
 namespace function {

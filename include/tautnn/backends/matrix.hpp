@@ -78,4 +78,28 @@ TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m) {
   return {m.data + First, m.rows, {}, m.stride};
 }
 
+/// `count` columns from column `first` on, which only run time knows.
+template <class P, class R, class C, class S, std::size_t Count>
+TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m, std::size_t first,
+                                                Index<Count>) {
+  return {m.data + first, m.rows, {}, m.stride};
+}
+
+/// `count` rows from row `first` on.
+template <class P, class R, class C, class S, class Count>
+TAUTNN_FN Matrix<P, Count, C, S> rows(const Matrix<P, R, C, S>& m, std::size_t first, Count count) {
+  return {m.data + first * m.stride, count, m.columns, m.stride};
+}
+
+/// The same elements in rows of `Columns`, which must divide the matrix's own or be a multiple of
+/// it.
+template <std::size_t Columns, class P, class R, class C>
+TAUTNN_FN auto reshaped(const Matrix<P, R, C>& m) {
+  if constexpr (Fixed<R>) {
+    return matrix(m.data, Index<R::value * C::value / Columns>{}, Index<Columns>{});
+  } else {
+    return matrix(m.data, m.rows * C::value / Columns, Index<Columns>{});
+  }
+}
+
 }  // namespace tautnn::ops

@@ -28,8 +28,19 @@ struct Maximum {
   static constexpr T start = std::numeric_limits<T>::lowest();
 };
 
-/// An `Engine` gives `map`, `multiply`, `sum_columns`, `reduce_rows`, `total` and `generate`, over
-/// Assignments. A formula may read its own destination, at the element being written.
+/// `scatter` for an engine whose memory the host can read.
+template <class Engine, class M, class Indices, class Source>
+constexpr void scatter_row_by_row(const M& target, const Indices& indices, const Source& source) {
+  for (std::size_t row = 0; row < source.rows; ++row) {
+    const auto index = static_cast<std::size_t>(indices.data[row]);
+    Engine::map(assignment(rows(target, index, Index<1>{}), std::true_type{},
+                           node(rows(source, row, Index<1>{}))));
+  }
+}
+
+/// An `Engine` gives `map`, `multiply`, `gather`, `scatter`, `sum_columns`, `reduce_rows`, `total`
+/// and `generate`, over Assignments. A formula may read its own destination, at the element being
+/// written.
 template <class Engine>
 struct Primitives {
   Engine engine;
@@ -39,7 +50,8 @@ struct Primitives {
   TAUTNN_INLINE constexpr void assign([[maybe_unused]] const D& target,
                                       [[maybe_unused]] const E& e) const {
     if constexpr (!std::is_same_v<D, Discard>) {
-      const auto a = assignment(target, e);
+      // Not const, here and in the kernels: g++ keeps a const aggregate on the stack.
+      auto a = assignment(target, e);
       if constexpr (decltype(a.formula)::products == 0) {
         engine.map(a);
       } else {
@@ -47,7 +59,10 @@ struct Primitives {
         static_assert(A::Source::products == 1, "tautnn: a formula can hold one product");
         static_assert(!A::may_add || is_bare_product<typename A::Source>,
                       "tautnn: a gradient can be a product or element-wise, but not both");
-        engine.multiply(a);
+        if constexpr (requires { product_in(a.formula).sources; })
+          engine.gather(a);
+        else
+          engine.multiply(a);
       }
     }
   }
@@ -57,6 +72,18 @@ struct Primitives {
   template <class... Assignments>
   TAUTNN_INLINE constexpr void assign_all(const Assignments&... assignments) const {
     engine.map(assignments...);
+  }
+
+  /// Sums each row r of `source` into row `indices[r]` of the target, whose other rows get zero.
+  template <class D, class Indices, class Source>
+  TAUTNN_INLINE constexpr void scatter_rows([[maybe_unused]] const D& target,
+                                            [[maybe_unused]] const Indices& indices,
+                                            [[maybe_unused]] const Source& source) const {
+    if constexpr (!std::is_same_v<D, Discard>) {
+      const auto zeros = unfused(target, 0);
+      if (!zeros.adding()) assign(zeros.matrix, 0);
+      engine.scatter(zeros.matrix, node(indices).matrix, node(source).matrix);
+    }
   }
 
   /// The sum of each column, into one row.

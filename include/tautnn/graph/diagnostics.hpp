@@ -37,6 +37,24 @@ struct WrongSize {
   }
 };
 
+template <class Layer, class Smallest, class Received>
+struct KernelTooLarge {
+  template <class Where>
+  static void report() {
+    static_assert(
+        allowed<Where, Layer, Expects<Smallest>, Receives<Received>>,
+        "tautnn: the kernel is larger than its input, which must be at least as expected");
+  }
+};
+
+template <class Layer>
+struct IndicesNotFromInput {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer>, "tautnn: an Embedding must take the network's input");
+  }
+};
+
 template <class Operation, class Expected, class Received>
 struct UnequalBranches {
   template <class Where>
@@ -97,7 +115,7 @@ struct NoInputShape {
   static void report() {
     static_assert(allowed<Net>,
                   "tautnn: the network has no input shape; start a Sequential with a sized layer "
-                  "or a Shape<N>, or give a class `using Input = Shape<N>;`");
+                  "or a Shape<...>, or give a class `using Input = Shape<N>;`");
   }
 };
 
@@ -132,6 +150,20 @@ void called_on_data() {
   static_assert(allowed<Layer, Receives<Received>>,
                 "tautnn: a network or layer has no weights and cannot be called on data; make a "
                 "Model<Net> or a View<Net> and call that");
+}
+
+template <class Net>
+void needs_stream() {
+  static_assert(
+      allowed<Net>,
+      "tautnn: a network over a TimeSeries takes batches, or single steps through a Stream");
+}
+
+template <class Layer>
+void not_causal() {
+  static_assert(allowed<Layer>,
+                "tautnn: a Stream needs a causal network, and this looks at more than the past; "
+                "use a TimeSeries input, with CausalConv1d in place of Conv1d");
 }
 
 template <std::size_t ScratchBytes>

@@ -48,8 +48,14 @@ inline constexpr auto tuning = [] {
   Tuning<layer_count<Net>, tensor_count<Net>> result;
   const auto& tensors = layout<Net>.tensors;
 
-  // A layer that is never called has no gradient, so PyTorch's optimizers do not decay it either.
-  for (const Step& step : plan<Net>.steps) {
+  // A layer that the result does not depend on has no gradient, so PyTorch does not decay it
+  // either.
+  std::array<bool, plan<Net>.size + 1> needed{};
+  needed[plan<Net>.result] = true;
+  for (std::size_t i = plan<Net>.size; i-- > 0;) {
+    const Step& step = plan<Net>.steps[i];
+    if (!needed[i + 1]) continue;
+    needed[step.inputs[0]] = needed[step.inputs[1]] = true;
     if (step.member != none) result.trains[step.member] = true;
   }
   if constexpr (!Frozen::keys.empty()) {

@@ -68,6 +68,11 @@ struct Layer {
   template <class In>
   using Temporary = Scratch<>;
 
+  /// What `pass.carried()` gives: for each sequence, state that starts at zero and that the forward
+  /// pass leaves for the steps to come.
+  template <class In>
+  using Carried = Scratch<>;
+
   /// The multiply-adds of the layer's matrix products, for one sample.
   template <class In>
   static constexpr std::size_t multiply_adds = 0;
@@ -76,8 +81,11 @@ struct Layer {
   /// activations on either side then run inside this layer's own loops.
   static constexpr bool fuses = false;
 
-  /// Promises that inference leaves values as they are, so that it can skip the layer.
-  static constexpr bool only_trains = false;
+  static constexpr Order order = Order::plain;
+  static constexpr Idle idle = Idle::never;
+
+  /// False if an output depends on later positions or steps, which rules out a Stream.
+  static constexpr bool causal = true;
 
   static constexpr std::size_t min_training_rows = 1;
 
@@ -92,11 +100,17 @@ struct Layer {
     const std::size_t member = tracer.find(static_cast<const Self*>(this));
     if constexpr (!std::is_same_v<Expected, In>) {
       tracer.reject<fault::WrongSize<Self, Expected, In>>(member);
+    } else if constexpr (requires { requires !Self::template fits<In>; }) {
+      tracer.reject<fault::KernelTooLarge<Self, typename Self::template Smallest<In>, In>>(member);
+    }
+    if constexpr (requires { Self::index_limit; }) {
+      if (x.id != tracer.input) tracer.reject<fault::IndicesNotFromInput<Self>>(member);
+      if (Self::index_limit < tracer.index_limit) tracer.index_limit = Self::index_limit;
     }
     if (member == detail::none && !Self::state.empty()) {
       tracer.reject<fault::NotAMember<Self>>(member);
     }
-    return detail::record<Self>(member, x);
+    return detail::record<Self>(member, detail::arranged_for<Self>(x));
   }
 
   template <class Data>

@@ -90,7 +90,7 @@ TAUTNN_INLINE constexpr std::size_t find_tensor(std::string_view key) {
       "tautnn: a key is longer than 127 characters");
   for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
     const bool saved = layout<Net>.tensors[i].state.role != Role::derived;
-    if (saved && tensor_keys<Net>[i].view() == key) return i;
+    if (saved && tensor_keys<Net>[i] == key) return i;
   }
   return none;
 }

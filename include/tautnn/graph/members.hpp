@@ -28,7 +28,8 @@ constexpr NoPath extend(NoPath, const Name&) {
 
 template <class Name>
 constexpr Text extend(Text path, const Name& name) {
-  return path << (path.size > 0 ? "." : "") << name;
+  const Text last = Text{} << name;  // A member without a name adds no level.
+  return path << (path.size > 0 && last.size > 0 ? "." : "") << last.view();
 }
 
 struct IgnoreMembers {

@@ -32,8 +32,16 @@ struct Plan {
   std::size_t size = 0;
   /// The value that forward() returns.
   std::size_t result = 0;
+  /// If the inputs are indices, the number that they must stay below. Otherwise `none`.
+  std::size_t index_limit = none;
   Fault fault{};
 };
+
+template <bool Entering, class S>
+constexpr Value<S> time_major(Value<S> x) {
+  if constexpr (S::timed) return record<MoveTime<Entering>>(none, x);
+  return x;
+}
 
 template <class Net, std::size_t Capacity>
 constexpr Plan<Capacity> trace() {
@@ -45,11 +53,16 @@ constexpr Plan<Capacity> trace() {
       net, [&](NoPath, const auto& layer) { members[tracer.member_count++] = &layer; });
   const Fault before_tracing = tracer.fault;
 
-  plan.result = call(net, Value<InputShape<Net>>{&tracer, 0}).id;
+  // Inside the network a time series is [steps, sequences, features], so that a step is contiguous.
+  const auto input = time_major<true>(Value<InputShape<Net>>{&tracer, 0});
+  tracer.input = input.id;
+  const auto output = call(net, input);
+  plan.result = time_major<false>(arranged(output, false)).id;
+  plan.index_limit = tracer.index_limit;
   if (!is_shape<DeclaredInput<Net>> && tracer.size > 0 && !before_tracing.found) {
     tracer.fault = {true, key_of<fault::NoInputShape<Net>>};
   }
-  if (plan.result == 0) tracer.reject<fault::EmptyNetwork<Net>>(none);
+  if (output.id == input.id) tracer.reject<fault::EmptyNetwork<Net>>(none);
   plan.size = tracer.size;
   plan.fault = tracer.fault;
   return plan;

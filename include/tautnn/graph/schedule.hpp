@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include "tautnn/graph/arena.hpp"
@@ -13,8 +14,16 @@
 namespace tautnn::detail {
 
 struct Inference {
-  static constexpr bool training = false;
+  static constexpr bool training = false, streaming = false;
 };
+
+struct Streaming {
+  static constexpr bool training = false, streaming = true;
+};
+
+/// The mode of a single sample or step.
+template <class Net>
+using OneSample = std::conditional_t<InputShape<Net>::timed, Streaming, Inference>;
 
 template <class FrozenLayers, bool InputGradient = false>
 struct Training {
@@ -30,6 +39,8 @@ struct Task {
   /// The step of the activation that is fused into this one, or `none`.
   std::size_t activation = none;
   Extent saved{}, temporary{};
+  /// Where its state starts, in elements per sequence.
+  std::size_t carried = 0;
 
   bool runs_backward = false;
   std::size_t backward_temporary = 0;
@@ -54,15 +65,17 @@ struct Schedule {
   /// The input and the result lie outside the scratch memory, where the caller wants them.
   std::size_t result = 0;
   Extent scratch{};
-  std::size_t min_samples = 1, multiply_adds = 0;
+  std::size_t carried = 0, multiply_adds = 0;
+  /// The least that a training batch can have: of samples or sequences, and of steps in all.
+  std::size_t min_samples = 1, min_steps = 1;
 };
 
 template <std::size_t Steps, std::size_t Members>
 class Scheduler {
  public:
-  constexpr Scheduler(const Plan<Steps>& plan, bool training) : steps_(plan.steps) {
+  constexpr Scheduler(const Plan<Steps>& plan, bool training, bool streaming) : steps_(plan.steps) {
     s_.result = plan.result;
-    skip_idle_steps(training);
+    skip_idle_steps(training, streaming);
     drop_unread_steps();
     fuse_activations(training);
   }
@@ -98,7 +111,8 @@ class Scheduler {
       for (std::size_t k = 0; k < steps_[i].input_count; ++k) {
         task.runs_backward = task.runs_backward || s_.values[task.inputs[k]].has_gradient;
       }
-      if (learns[i]) s_.min_samples = std::max(s_.min_samples, steps_[i].min_samples);
+      std::size_t& least = steps_[i].timed ? s_.min_steps : s_.min_samples;
+      if (learns[i]) least = std::max(least, steps_[i].min_samples);
       s_.values[task.output].has_gradient = task.runs_backward;
       s_.values[task.output].offset = kept.per_sample;
       if (is_inner(task.output)) kept.per_sample += steps_[i].output_size;
@@ -121,7 +135,7 @@ class Scheduler {
     return offset;
   }
 
-  constexpr void skip_idle_steps(bool training) {
+  constexpr void skip_idle_steps(bool training, bool streaming) {
     std::array<std::size_t, Steps + 1> source{};
     for (std::size_t i = 0; i < Steps; ++i) {
       Task& task = s_.tasks[i];
@@ -129,7 +143,10 @@ class Scheduler {
       task.output = i + 1;
       // Something must write the result, even if it only copies the input.
       const bool copies_input = task.output == s_.result && task.inputs[0] == 0;
-      const bool idle = steps_[i].only_trains && !training && !copies_input;
+      const Idle when = steps_[i].idle;
+      const bool idle =
+          !copies_input && (when == Idle::always || (when == Idle::in_inference && !training) ||
+                            (when == Idle::in_streams && streaming));
       source[i + 1] = idle ? task.inputs[0] : task.output;
     }
     s_.result = source[s_.result];
@@ -143,6 +160,7 @@ class Scheduler {
       if (!task.runs) continue;
       s_.values[task.output].producer = i;
       s_.multiply_adds += steps_[i].multiply_adds;
+      task.carried = std::exchange(s_.carried, s_.carried + steps_[i].carried);
       for (std::size_t k = 0; k < steps_[i].input_count; ++k) ++s_.values[task.inputs[k]].readers;
     }
   }
@@ -214,10 +232,10 @@ constexpr auto make_schedule() {
       learns[i] = member != none && tuning<Net, typename Mode::Frozen>.trains[member] &&
                   layout<Net>.layers[member].parameter_count > 0;
     }
-    return Scheduler<steps, layer_count<Net>>{plan<Net>, true}.for_training(learns,
-                                                                            Mode::input_gradient);
+    return Scheduler<steps, layer_count<Net>>{plan<Net>, true, false}.for_training(
+        learns, Mode::input_gradient);
   } else {
-    return Scheduler<steps, layer_count<Net>>{plan<Net>, false}.for_inference();
+    return Scheduler<steps, layer_count<Net>>{plan<Net>, false, Mode::streaming}.for_inference();
   }
 }
 

@@ -47,6 +47,19 @@ enum class Role : std::uint8_t {
 /// The largest power of two up to which a float counts exactly.
 inline constexpr std::int64_t counter_base = std::int64_t{1} << 24;
 
+/// The order in memory that a layer wants a sample of several axes in. The engine converts.
+enum class Order : std::uint8_t {
+  /// PyTorch's. The layer sees a row for each run of the last axis.
+  plain,
+  /// The first axis moved last. The layer sees a row for each position, and a column per channel.
+  channels_last,
+  /// Whichever it comes in: the layer treats all elements alike.
+  any,
+};
+
+/// When a layer changes no value, and the engine may skip it.
+enum class Idle : std::uint8_t { never, in_inference, in_streams, always };
+
 /// Up to four sizes: `{Out, In}`.
 struct Sizes {
   std::array<std::size_t, 4> extents{};
@@ -66,7 +79,7 @@ struct State {
   Sizes shape{};
   Init init{};
   Role role = Role::parameter;
-  /// Stores the first axis last, which turns PyTorch's [out, in] into [in, out].
+  /// Stores PyTorch's [out, in, kernel...] as [kernel..., in, out].
   bool transposed = false;
 
   TAUTNN_INLINE constexpr std::size_t size() const {
@@ -83,27 +96,43 @@ struct State {
   /// Where element `position`, counted in PyTorch's order, is stored.
   TAUTNN_INLINE constexpr std::size_t stored_at(std::size_t position) const {
     if (!transposed) return position;
-    const std::size_t rows = size() / columns();
-    return position % rows * columns() + position / rows;
+    const std::size_t out = shape.extents[0], in = shape.extents[1], taps = size() / out / in;
+    return (position % taps * in + position / taps % in) * out + position / taps / in;
+  }
+
+  /// The inverse of `stored_at`.
+  TAUTNN_INLINE constexpr std::size_t position_of(std::size_t index) const {
+    if (!transposed) return index;
+    const std::size_t out = shape.extents[0], in = shape.extents[1], taps = size() / out / in;
+    return (index % out * in + index / out % in) * taps + index / out / in;
   }
 };
 
 /// A scratch matrix of `Columns` columns, with a row for each row of the layer's input.
 template <std::size_t Columns>
 struct PerRow {
-  static constexpr std::size_t per_row = Columns, per_batch = 0;
+  static constexpr std::size_t per_row = Columns, per_sample = 0, per_batch = 0;
+};
+
+/// A scratch matrix with `Rows` rows for each sample, or for each step of a time series.
+template <std::size_t Rows, std::size_t Columns>
+struct PerSample {
+  static constexpr std::size_t per_row = 0, per_sample = Rows * Columns, per_batch = 0;
 };
 
 /// A scratch matrix of one row and `Columns` columns.
 template <std::size_t Columns>
 struct PerBatch {
-  static constexpr std::size_t per_row = 0, per_batch = Columns;
+  static constexpr std::size_t per_row = 0, per_sample = 0, per_batch = Columns;
 };
 
-/// A list of `PerRow` and `PerBatch` matrices.
+/// A list of `PerRow`, `PerSample` and `PerBatch` matrices.
 template <class... Matrices>
 struct Scratch {
-  static constexpr std::size_t per_row = (Matrices::per_row + ... + 0);
+  /// The elements for one sample, of which the layer sees `Rows` rows.
+  template <std::size_t Rows>
+  static constexpr std::size_t per_sample =
+      ((Matrices::per_row * Rows + Matrices::per_sample) + ... + 0);
   static constexpr std::size_t per_batch = (Matrices::per_batch + ... + 0);
 };
 

@@ -8,6 +8,7 @@
 
 #include "tautnn/graph/diagnostics.hpp"
 #include "tautnn/graph/shape.hpp"
+#include "tautnn/graph/state.hpp"
 #include "tautnn/graph/type_key.hpp"
 #include "tautnn/support/pack.hpp"
 
@@ -22,6 +23,12 @@ struct Call {
   using Output = typename L::template OutputOf<First, Rest...>;
   using Saved = typename L::template Saved<First>;
   using Temporary = typename L::template Temporary<First>;
+  using Carried = typename L::template Carried<First>;
+  /// A value of shape `S` as the matrix that the layer sees.
+  template <class S>
+  using Seen =
+      std::conditional_t<L::order == Order::channels_last && (S::rank > 1),
+                         Shape<S::size / (S::extents[0] + (S::size == 0)), S::extents[0]>, S>;
   template <std::size_t I>
   using Input = std::remove_cvref_t<decltype(get<I>(std::declval<Pack<First, Rest...>>()))>;
 };
@@ -40,9 +47,12 @@ struct Step {
   std::array<std::size_t, 2> inputs{};
 
   // Copied from the call's type, so that scheduling needs no templates.
-  std::size_t output_size = 0, multiply_adds = 0, min_samples = 1;
+  std::size_t output_size = 0, multiply_adds = 0, min_samples = 1, carried = 0;
   Extent saved{}, temporary{};
-  bool fuses = false, is_activation = false, has_slope_from_output = false, only_trains = false;
+  Idle idle = Idle::never;
+  bool timed = false, fuses = false, is_activation = false, has_slope_from_output = false;
+  /// Whether the engine put it in, to change the order in memory.
+  bool only_moves = false;
 };
 
 struct Fault {
@@ -60,6 +70,8 @@ struct Tracer {
   std::size_t size = 0;
   std::size_t latest_member = none;
   Fault fault{};
+  /// The value that holds the input, and how many rows its smallest Embedding has.
+  std::size_t input = 0, index_limit = none;
 
   constexpr std::size_t find(const void* layer) const {
     for (std::size_t i = 0; i < member_count; ++i) {
@@ -92,6 +104,7 @@ struct Value {
   using Shape = S;
   detail::Tracer* tracer;
   std::size_t id;
+  bool channels_last = false;
 
   template <class Other>
   constexpr Value& operator=(Value<Other>) {
@@ -114,26 +127,55 @@ template <class L, class First, class... Rest>
 constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {
   using C = Call<L, First, Rest...>;
   using Output = typename C::Output;
+  constexpr std::size_t rows = C::template Seen<First>::rows;
   Tracer& tracer = *x.tracer;
   if constexpr (First::size == 0 || Output::size == 0) {
     tracer.reject<fault::ZeroSize<L, First, Output>>(member);
   }
-  const Step step{
-      .call = key_of<C>,
-      .member = member,
-      .input_count = 1 + sizeof...(Rest),
-      .inputs = {x.id, others.id...},
-      .output_size = Output::size,
-      .multiply_adds = L::template multiply_adds<First>,
-      .min_samples = First::rows == 0 ? 1 : (L::min_training_rows + First::rows - 1) / First::rows,
-      .saved = {C::Saved::per_row * First::rows, C::Saved::per_batch},
-      .temporary = {C::Temporary::per_row * First::rows, C::Temporary::per_batch},
-      .fuses = L::fuses,
-      .is_activation = requires {L::value(0.0);
+  const Step step{.call = key_of<C>,
+                  .member = member,
+                  .input_count = 1 + sizeof...(Rest),
+                  .inputs = {x.id, others.id...},
+                  .output_size = Output::size,
+                  .multiply_adds = L::template multiply_adds<First>,
+                  .min_samples = rows == 0 ? 1 : (L::min_training_rows + rows - 1) / rows,
+                  .carried = C::Carried::template per_sample<1>,
+                  .saved = {C::Saved::template per_sample<rows>, C::Saved::per_batch},
+                  .temporary = {C::Temporary::template per_sample<rows>, C::Temporary::per_batch},
+                  .idle = L::idle,
+                  .timed = First::timed,
+                  .fuses = L::fuses,
+                  .is_activation = requires {L::value(0.0);
 }
-, .has_slope_from_output = requires { L::slope_from_output(0.0); }, .only_trains = L::only_trains
+, .has_slope_from_output = requires { L::slope_from_output(0.0); },
+    .only_moves = requires { L::only_moves; }
 };  // namespace tautnn::detail
-return Value<Output>{&tracer, tracer.append(step)};
+const bool channels_last =
+    L::order == Order::any ? x.channels_last : L::order == Order::channels_last;
+return Value<Output>{&tracer, tracer.append(step), channels_last};
+}
+
+// The engine's own steps, which layers/reorder.hpp defines.
+template <bool ToChannelsLast>
+struct MoveChannels;
+template <bool ToTimeMajor>
+struct MoveTime;
+
+/// `x` with its channels last or first, through a further step if that changes anything.
+template <class S>
+constexpr Value<S> arranged(Value<S> x, bool channels_last) {
+  if constexpr (S::extents[0] > 1 && S::extents[0] < S::size) {
+    if (channels_last != x.channels_last) {
+      x = channels_last ? record<MoveChannels<S::rank != 0>>(none, x)
+                        : record<MoveChannels<S::rank == 0>>(none, x);
+    }
+  }
+  return {x.tracer, x.id, channels_last};
+}
+
+template <class L, class S>
+constexpr Value<S> arranged_for(Value<S> x) {
+  return L::order == Order::any ? x : arranged(x, L::order == Order::channels_last);
 }
 
 /// Records a layer that joins two branches.
@@ -143,7 +185,8 @@ constexpr auto join(Value<A> a, Value<B> b) {
   if constexpr (!std::is_same_v<Expected, B>) {
     a.tracer->template reject<fault::UnequalBranches<L, Expected, B>>(a.tracer->latest_member);
   }
-  return record<L>(none, a, b);
+  const Value<A> first = arranged_for<L>(a);
+  return record<L>(none, first, arranged(b, first.channels_last));
 }
 
 }  // namespace tautnn::detail

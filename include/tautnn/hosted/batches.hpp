@@ -29,6 +29,10 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 /// memory does not grow with the batch.
 inline constexpr std::size_t inference_rows = 256;
 
+/// The same for the steps of whole sequences. A recurrent layer needs several side by side to be
+/// fast.
+inline constexpr std::size_t inference_steps = 16384;
+
 /// The index of tensor `key`. Throws, with the keys that exist, if there is none.
 template <class Net>
 std::size_t tensor_index(std::string_view key) {
@@ -51,42 +55,59 @@ struct Batches {
     using In = InputShape<Net>;
     using Out = OutputShape<Net>;
     constexpr Extent scratch = schedule<Net, Inference>.scratch;
-    const std::size_t rows = count_rows<In>(x.shape());
+    const BatchSize size = measure_batch(In{}, x.shape());
     check_fitted<Net, Backend>(view.tensors(), throw_misuse);
 
-    Tensor<T, 1 + Out::rank> y(batch_shape(rows, Out{}));
-    const std::size_t pitch = round_up(std::min(rows, inference_rows), line_elements);
+    Tensor<T, batch_rank<Out>> y(batch_shape(size, Out{}));
+    const std::size_t block = std::clamp<std::size_t>(
+        std::min(inference_steps / (size.steps * In::rows), inference_rows), 1, size.rows);
+    const std::size_t pitch = round_up(block * size.steps, In::rank == 1 ? line_elements : 1);
     const std::size_t spare = contiguous_data<T>(x) == nullptr ? pitch * In::size : 0;
-    const AlignedBuffer<T> memory(spare + pitch * scratch.per_sample + scratch.per_batch);
+    const std::size_t state = spare + pitch * scratch.per_sample + scratch.per_batch;
+    constexpr std::size_t carried = schedule<Net, Inference>.carried;
+    const AlignedBuffer<T> memory(state + block * carried);
     ElementReader<T, E> reader{x};
-    for (std::size_t first = 0; first < rows; first += pitch) {
-      const std::size_t count = std::min(pitch, rows - first);
+    for (std::size_t first = 0; first < size.rows; first += block) {
+      const BatchSize part{std::min(block, size.rows - first), size.steps};
+      const std::size_t inputs = part.samples<In>() * In::size;
+      const T* const input = reader.next(inputs, memory.data());
+      check_indices<Net>(input, inputs, throw_misuse, first * size.steps * In::size);
+      std::fill_n(memory.data() + state, block * carried, T{0});
       run_forward<Net, Inference, Engine>(Frame<Backend, T, std::size_t, decltype(view.tensors())>{
-          count, pitch, view.tensors(), reader.next(count * In::size, memory.data()),
-          y.data() + first * Out::size, memory.data() + spare});
+          .rows = part.rows,
+          .pitch = pitch,
+          .weights = view.tensors(),
+          .input = input,
+          .output = y.data() + first * (y.size() / size.rows),
+          .scratch = memory.data() + spare,
+          .steps = size.steps,
+          .state = memory.data() + state});
     }
     return y;
   }
 
   template <bool Trains, class Run, class E>
-  static auto forward(Run& run, const E& x) {
+  static auto forward(Run& run, const E& x, bool carry_state) {
     using T = typename Run::T;
     using In = InputShape<typename Run::Net>;
     using Out = OutputShape<typename Run::Net>;
-    const std::size_t rows = count_rows<In>(x.shape());
+    const BatchSize size = measure_batch(In{}, x.shape());
     run.report = throw_misuse;
-    const auto ticket = run.template forward<Engine, Trains>(
-        rows, [&](T* to) { copy_elements(x, rows * In::size, to); });
-    using Result = TensorPrediction<T, 1 + Out::rank, std::remove_const_t<decltype(ticket)>>;
+    const auto ticket = run.template forward<Engine, Trains>(size, carry_state, [&](T* to) {
+      copy_elements(x, size.samples<In>() * In::size, to);
+      return check_indices<typename Run::Net>(to, size.samples<In>() * In::size, throw_misuse);
+    });
+    using Result = TensorPrediction<T, batch_rank<Out>, std::remove_const_t<decltype(ticket)>>;
     const T* output = run.at(Run::Layout::output);
-    return Result{typename Result::storage_type{{+output, rows * Out::size}, ticket},
-                  batch_shape(rows, Out{})};
+    return Result{typename Result::storage_type{{+output, size.samples<Out>() * Out::size}, ticket},
+                  batch_shape(size, Out{})};
   }
 
   template <class Criterion, class Out, class E, class T>
-  static void write_targets(std::size_t rows, Out, const E& targets, T* to) {
-    check_targets<Criterion>(batch_shape(rows, Out{}), targets);
-    copy_elements(targets, rows * Out::rows * target_columns<Criterion>(Out::columns), to);
+  static void write_targets(BatchSize size, Out, const E& targets, T* to) {
+    check_targets<Criterion>(batch_shape(size, Out{}), targets);
+    copy_elements(targets,
+                  size.samples<Out>() * Out::rows * target_columns<Criterion>(Out::columns), to);
   }
 
   /// The loss of plain predictions. It is summed in double, since they may be a whole data set.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tautnn/graph/shape.hpp"
+#include "tautnn/runtime/frame.hpp"
 #include "tautnn/support/error.hpp"
 #include "tautnn/support/misuse.hpp"
 #include "tautnn/support/xtensor.hpp"
@@ -22,11 +23,18 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 inline const bool throwing_reporter_is_set = (throwing_reporter = throw_misuse, true);
 
-/// The shape of `rows` samples.
 template <std::size_t... Extents>
-std::array<std::size_t, 1 + sizeof...(Extents)> batch_shape(std::size_t rows, Shape<Extents...>) {
-  return {rows, Extents...};
+std::array<std::size_t, 1 + sizeof...(Extents)> batch_shape(BatchSize size, Shape<Extents...>) {
+  return {size.rows, Extents...};
 }
+
+template <std::size_t N>
+std::array<std::size_t, 3> batch_shape(BatchSize size, TimeSeries<N>) {
+  return {size.rows, size.steps, N};
+}
+
+template <class S>
+inline constexpr std::size_t batch_rank = 1 + S::timed + S::rank;
 
 template <class A, class B>
 bool same_sizes(const A& a, const B& b, std::ptrdiff_t skip_in_a = 0) {
@@ -35,16 +43,30 @@ bool same_sizes(const A& a, const B& b, std::ptrdiff_t skip_in_a = 0) {
   });
 }
 
-/// The number of samples of shape `S` in a batch. A sample without a batch axis is one.
-template <class S, class Sizes>
-std::size_t count_rows(const Sizes& shape) {
-  if (same_sizes(shape, S::extents)) return 1;
+/// The size of a batch of this shape. A sample without a batch axis is one.
+template <std::size_t... Extents, class Sizes>
+BatchSize measure_batch(Shape<Extents...>, const Sizes& shape) {
+  using S = Shape<Extents...>;
+  if (same_sizes(shape, S::extents)) return {1};
   const bool matches = shape.size() > 0 && same_sizes(shape, S::extents, 1);
   if (!matches || shape[0] == 0) {
     fail("the network expects a batch of shape [rows, ", shape_text(S::extents).substr(1),
          matches ? " with at least one row" : "", ", but got ", shape_text(shape));
   }
-  return static_cast<std::size_t>(shape[0]);
+  return {static_cast<std::size_t>(shape[0])};
+}
+
+/// Two axes could be sequences and steps, or steps and features, so all three must be there.
+template <std::size_t N, class Sizes>
+BatchSize measure_batch(TimeSeries<N>, const Sizes& shape) {
+  std::array<std::size_t, 3> sizes{};
+  if (shape.size() == 3)
+    std::copy_n(shape.begin(), std::min<std::size_t>(shape.size(), 3), sizes.begin());
+  if (sizes[0] == 0 || sizes[1] == 0 || sizes[2] != N) {
+    fail("the network expects a batch of shape [sequences, steps, ", N,
+         "] with at least one step, but got ", shape_text(shape));
+  }
+  return {sizes[0], sizes[1]};
 }
 
 /// The expression's elements if they lie in memory as `T`s in row-major order, or else nullptr.

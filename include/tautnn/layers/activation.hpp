@@ -43,6 +43,7 @@ struct ActivationGradient {
 template <class Self>
 struct Activation : Layer<Self> {
   static constexpr bool fuses = true;
+  static constexpr Order order = Order::any;
   /// Says that the formulas are a few instructions, which kernels may then unroll.
   static constexpr bool cheap = false;
 

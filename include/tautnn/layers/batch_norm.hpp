@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/backends/expression.hpp"
 #include "tautnn/graph/layer.hpp"
@@ -28,17 +29,12 @@ constexpr void count_up(auto pass, auto counter) {
                   assignment(remainder, ops::map(CountUp<false>{}, remainder)));
 }
 
-}  // namespace detail
-
-/// Normalises each of `N` features: by the batch's mean and variance in training, and by their
-/// running averages in inference, where it costs one multiply-add.
-template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}>
-struct BatchNorm1d : Layer<BatchNorm1d<N, Eps, Momentum>> {
+template <class Self, std::size_t N, Number Eps, Number Momentum>
+struct BatchNorm : Layer<Self> {
   static constexpr double eps = Eps.value(), momentum = Momentum.value();
   static_assert(eps > 0 && momentum >= 0 && momentum <= 1,
-                "tautnn: BatchNorm1d needs eps above 0, and momentum between 0 and 1");
+                "tautnn: BatchNorm needs eps above 0, and momentum between 0 and 1");
 
-  using Input = Shape<N>;
   template <class>
   using Saved = Scratch<PerBatch<N>, PerBatch<N>, PerBatch<N>, PerBatch<N>>;
 
@@ -51,11 +47,12 @@ struct BatchNorm1d : Layer<BatchNorm1d<N, Eps, Momentum>> {
       State{"scale", {N}, {}, Role::derived},
       State{"shift", {N}, {}, Role::derived}};
   static constexpr bool fuses = true;
+  static constexpr Order order = Order::channels_last;
   static constexpr std::size_t min_training_rows = 2;
 
   static constexpr auto label() {
-    if constexpr (eps != 1e-5) return detail::label("BatchNorm1d", N, eps);
-    return detail::label("BatchNorm1d", N);
+    if constexpr (eps != 1e-5) return detail::label(type_name<Self>, N, eps);
+    return detail::label(type_name<Self>, N);
   }
 
   static constexpr void derive(auto pass, auto weight, auto bias, auto running_mean,
@@ -107,6 +104,27 @@ struct BatchNorm1d : Layer<BatchNorm1d<N, Eps, Momentum>> {
       pass.assign(x.grad(), y.grad() * scale);
     }
   }
+};
+
+}  // namespace detail
+
+/// Normalises each of `N` features or channels: by the batch's mean and variance in training, and
+/// by their running averages in inference, where it costs one multiply-add. It takes [N], [N,
+/// length] or a TimeSeries<N>.
+template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}>
+struct BatchNorm1d : detail::BatchNorm<BatchNorm1d<N, Eps, Momentum>, N, Eps, Momentum> {
+  using Input = Shape<N>;
+  template <class S>
+  using Expects =
+      std::conditional_t<S::rank == 1, typename S::template WithColumns<N>, Shape<N, S::columns>>;
+};
+
+/// The same for the channels of images, [N, height, width].
+template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}>
+struct BatchNorm2d : detail::BatchNorm<BatchNorm2d<N, Eps, Momentum>, N, Eps, Momentum> {
+  using Input = detail::NeedsShape;
+  template <class S>
+  using Expects = Shape<N, detail::extent_of<S, 1>, detail::extent_of<S, 2>>;
 };
 
 }  // namespace tautnn

@@ -16,6 +16,7 @@ struct Elementwise : Layer<Self> {
   template <class A, class B>
   using OutputOf = A;
   static constexpr bool fuses = true;
+  static constexpr Order order = Order::any;
 };
 
 struct Add : Elementwise<Add> {

@@ -35,7 +35,9 @@ struct Dropout : Layer<Dropout<P>> {
 
   template <class S>
   using Saved = Scratch<PerRow<S::columns>>;
-  static constexpr bool fuses = true, only_trains = true;
+  static constexpr bool fuses = true;
+  static constexpr Order order = Order::any;
+  static constexpr Idle idle = Idle::in_inference;
   static constexpr auto label() { return detail::label("Dropout", p); }
 
   template <class Pass, class X>

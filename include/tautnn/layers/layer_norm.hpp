@@ -7,7 +7,6 @@
 #include "tautnn/backends/expression.hpp"
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/graph/number.hpp"
-#include "tautnn/support/pack.hpp"
 
 namespace tautnn {
 
@@ -23,7 +22,7 @@ struct LayerNorm : Layer<LayerNorm<N, Eps>> {
   template <class>
   using Saved = Scratch<PerRow<1>, PerRow<1>>;
   template <class>
-  using Temporary = Scratch<PerRow<1>, PerRow<1>, PerRow<1>, PerRow<1>>;
+  using Temporary = Scratch<PerRow<1>, PerRow<1>>;
 
   static constexpr std::array state{State{"weight", {N}, Init::constant(1)},
                                     State{"bias", {N}, Init::constant(0)}};
@@ -35,17 +34,14 @@ struct LayerNorm : Layer<LayerNorm<N, Eps>> {
   }
 
   static constexpr void forward(auto pass, auto x, auto y, auto weight, auto bias) {
-    const auto [mean, inverse_deviation] = moments(pass);
+    auto [mean, inverse_deviation] = moments(pass);
     measure(pass, x, mean, inverse_deviation);
     pass.assign(y, (x - mean) * inverse_deviation * weight + bias);
   }
 
-  template <class Pass>
-  static constexpr void backward(Pass pass, auto x, auto y, auto weight, auto bias) {
+  static constexpr void backward(auto pass, auto x, auto y, auto weight, auto bias) {
     const auto [mean, inverse_deviation] = moments(pass);
-    // A frozen layer has saved nothing.
-    if constexpr (!Pass::training) measure(pass, x, mean, inverse_deviation);
-    const auto along_one = get<2>(pass.temporary()), along_x = get<3>(pass.temporary());
+    const auto [along_one, along_x] = pass.temporary();
     const auto normal = (x - mean) * inverse_deviation;
     const auto gradient = y.grad() * weight;
     pass.column_sums(weight.grad(), y.grad() * normal);
@@ -60,16 +56,16 @@ struct LayerNorm : Layer<LayerNorm<N, Eps>> {
   /// The places of each row's mean and inverse deviation.
   template <class Pass>
   static constexpr auto moments(Pass pass) {
-    if constexpr (Pass::training) {
+    if constexpr (Pass::saves) {
       return pass.saved();
     } else {
-      return detail::pack(get<0>(pass.temporary()), get<1>(pass.temporary()));
+      return pass.temporary();
     }
   }
 
   static constexpr void measure(auto pass, auto x, auto mean, auto inverse_deviation) {
     // Sums are taken about the first element, so a large mean costs no precision.
-    const auto first = ops::columns<0, 1>(x);
+    auto first = ops::columns<0, 1>(x);
     pass.row_sums(mean, x - first);
     pass.assign(mean, first + mean / N);
     pass.row_sums(inverse_deviation, square(x - mean));

@@ -12,6 +12,10 @@ namespace tautnn {
 /// y = x W^T + b along the last axis: [..., In] to [..., Out].
 template <std::size_t In, std::size_t Out, class... Options>
 struct Linear : Layer<Linear<In, Out, Options...>> {
+  static_assert(
+      detail::WeightAndBias<Options...>::recognised == sizeof...(Options),
+      "tautnn: Linear's options are NoBias and one initialisation, such as KaimingUniform");
+
   using Input = Shape<In>;
   template <class S>
   using Expects = typename S::template WithColumns<In>;

@@ -68,8 +68,8 @@ template <class... Options>
 struct WeightAndBias {
   static constexpr bool has_bias = !(std::is_same_v<Options, NoBias> || ...);
   static constexpr std::size_t initialisations = (std::size_t{Initialisation<Options>} + ... + 0);
-  static_assert(initialisations <= 1 && initialisations + !has_bias == sizeof...(Options),
-                "tautnn: the options are NoBias and one initialisation, such as KaimingUniform");
+  /// How many of the options are about the weight and the bias.
+  static constexpr std::size_t recognised = (initialisations > 0) + !has_bias;
 
   static constexpr auto state(Sizes weight_shape, std::size_t fan_in, std::size_t fan_out) {
     const Init usual = DefaultInit::weight(fan_in, fan_out);

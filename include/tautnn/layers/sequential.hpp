@@ -12,12 +12,22 @@
 namespace tautnn {
 namespace detail {
 
-/// Folding `||` over these finds the first input shape that a list names.
+/// The first input shape that a list names. It is a time series if a later layer needs one.
+template <class First, class Next>
+struct Earlier {
+  using type = UnlessVoid<First, Next>;
+};
+
+template <std::size_t N, std::size_t M>
+struct Earlier<Shape<N>, TimeSeries<M>> {
+  using type = TimeSeries<N>;
+};
+
 template <class S>
 struct Named {
   using type = S;
   template <class Next>
-  Named<UnlessVoid<S, Next>> operator||(Named<Next>) const;
+  Named<typename Earlier<S, Next>::type> operator||(Named<Next>) const;
 };
 
 /// Folding `>>` from one of these calls each layer in turn, without recursion.
@@ -49,10 +59,11 @@ struct LayerList {
   }
 };
 
-/// A leading Shape names the input, and takes no index.
-template <std::size_t... Extents, class... Layers>
-struct LayerList<Shape<Extents...>, Layers...> : LayerList<Layers...> {
-  using Input = Shape<Extents...>;
+/// A leading Shape or TimeSeries names the input, and takes no index.
+template <class Marker, class... Layers>
+  requires is_shape<Marker>
+struct LayerList<Marker, Layers...> : LayerList<Layers...> {
+  using Input = Marker;
 
   template <class In>
   constexpr auto forward(Value<In> x) const {
@@ -67,7 +78,7 @@ struct LayerList<Shape<Extents...>, Layers...> : LayerList<Layers...> {
 
 /// Layers that run one after another, with the keys "0", "1" and so on. They may be Sequentials or
 /// class models themselves. The input shape is that of the first sized layer, or a leading
-/// `Shape<...>`.
+/// `Shape<...>` or `TimeSeries<N>`.
 template <class... Layers>
 struct Sequential : detail::LayerList<Layers...> {
   template <class X>

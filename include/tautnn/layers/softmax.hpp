@@ -24,7 +24,7 @@ struct Softmax : Layer<Softmax> {
   using Temporary = Scratch<PerRow<1>>;
 
   static constexpr void forward(auto pass, auto x, auto y) {
-    const auto [per_row] = pass.temporary();
+    auto [per_row] = pass.temporary();
     pass.row_maxima(per_row, x);
     pass.assign(y, exp(x - per_row));
     pass.row_sums(per_row, y);
@@ -44,7 +44,7 @@ struct LogSoftmax : Layer<LogSoftmax> {
   using Temporary = Scratch<PerRow<1>, PerRow<1>>;
 
   static constexpr void forward(auto pass, auto x, auto y) {
-    const auto [maximum, log_sum] = pass.temporary();
+    auto [maximum, log_sum] = pass.temporary();
     pass.assign(y, detail::log_softmax_of(pass, x, maximum, log_sum));
   }
 

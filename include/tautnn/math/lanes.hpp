@@ -178,6 +178,16 @@ TAUTNN_INLINE RegisterBits<V> to_integer(V x) {
 
 template <Register V>
 TAUTNN_INLINE V from_integer(RegisterBits<V> n) {
+#if TAUTNN_HAS_X86_SIMD
+  // xsimd converts 64-bit integers by adding huge constants, which -ffast-math may reorder.
+  if constexpr (sizeof(Scalar<V>) == 8) {
+    std::int64_t integers[V::size];
+    double numbers[V::size];
+    n.store_unaligned(integers);
+    for (std::size_t i = 0; i < V::size; ++i) numbers[i] = from_integer<double>(integers[i]);
+    return V::load_unaligned(numbers);
+  }
+#endif
   return xsimd::to_float(n);
 }
 

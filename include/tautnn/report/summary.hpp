@@ -20,10 +20,17 @@ constexpr Text shape_label(Shape<Extents...>) {
   return text << "]";
 }
 
+template <std::size_t N>
+constexpr Text shape_label(TimeSeries<N>) {
+  return Text{} << "[time, " << N << "]";
+}
+
+/// Empty for a step that only moves values.
 template <class Net, std::size_t I>
 constexpr SummaryRow summary_row() {
   using C = CallAt<Net, I>;
   constexpr std::size_t member = plan<Net>.steps[I].member;
+  if (plan<Net>.steps[I].only_moves) return {};
   SummaryRow row{Text{}, C::Layer::label(), shape_label(typename C::Output{}), Text{} << "0"};
   if constexpr (member != none) {
     const auto& steps = plan<Net>.steps;
@@ -51,6 +58,7 @@ void print_table(Stream& out, const Rows& rows) {
     for (std::size_t c = 0; c < widths.size(); ++c) widths[c] = std::max(widths[c], row[c].size);
   }
   for (const SummaryRow& row : rows) {
+    if (row[1].size == 0) continue;
     // Words are aligned left, and the count right.
     const std::size_t last = row[3].size == 0 ? 2 : 3;
     for (std::size_t c = 0; c < last; ++c) {

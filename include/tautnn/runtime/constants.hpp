@@ -37,13 +37,18 @@ template <class Net>
 inline constexpr std::size_t multiply_adds =
     detail::checked<Net> ? detail::schedule<Net, detail::Inference>.multiply_adds : 0;
 
-/// The memory that one sample needs between its input and its output.
+/// The memory that one sample, or one step of a time series, needs between its input and output.
 template <class Net, class T = float>
 inline constexpr std::size_t scratch_bytes =
-    detail::checked<Net> ? (detail::schedule<Net, detail::Inference>.scratch.per_sample +
-                            detail::schedule<Net, detail::Inference>.scratch.per_batch) *
+    detail::checked<Net> ? (detail::schedule<Net, detail::OneSample<Net>>.scratch.per_sample +
+                            detail::schedule<Net, detail::OneSample<Net>>.scratch.per_batch) *
                                sizeof(T)
                          : 0;
+
+/// The state that a `Stream` keeps from one step to the next.
+template <class Net, class T = float>
+inline constexpr std::size_t state_bytes =
+    detail::checked<Net> ? detail::schedule<Net, detail::OneSample<Net>>.carried * sizeof(T) : 0;
 
 /// With more `scratch_bytes` than this, a single-sample call takes a `Workspace`.
 inline constexpr std::size_t max_stack_scratch_bytes = 16384;

@@ -8,6 +8,7 @@
 #include "tautnn/backends/primitives.hpp"
 #include "tautnn/graph/schedule.hpp"
 #include "tautnn/layers/activation.hpp"
+#include "tautnn/layers/reorder.hpp"
 #include "tautnn/runtime/frame.hpp"
 #include "tautnn/runtime/pass.hpp"
 
@@ -92,22 +93,39 @@ class TaskRunner {
     constexpr std::size_t per_sample = timetable.scratch.per_sample;
     constexpr Extent saved = task.saved;
     constexpr std::size_t temporary_per_batch = task.temporary.per_batch;
-    constexpr Index<C::template Input<0>::rows> rows_in_sample;
-    const auto rows = ops::times(frame.rows, rows_in_sample);
-    const auto pitch = ops::times(frame.pitch, rows_in_sample);
+    constexpr std::size_t carried = task.carried;
+    using In = typename C::template Input<0>;
+    const auto samples = samples_of<In>(frame);
     const Pointer per_batch = frame.scratch + per_sample * frame.pitch;
-    using Memory = Region<Pointer, std::remove_const_t<decltype(rows)>>;
-    return Pass<Engine, C, trains(), Memory>{
+    using Count = decltype(frame.rows);
+    using Memory = Region<Pointer, Count, C::template Seen<In>::rows>;
+    return Pass<Engine, C, trains(), Mode::training, Memory, Region<Pointer, Count, 1>, Count>{
         {},
-        {frame.scratch + saved.per_sample * frame.pitch, per_batch + saved.per_batch, rows, pitch},
-        {frame.scratch + temporary * frame.pitch, per_batch + temporary_per_batch, rows, pitch},
+        {frame.scratch + saved.per_sample * frame.pitch, per_batch + saved.per_batch, samples,
+         frame.pitch},
+        {frame.scratch + temporary * frame.pitch, per_batch + temporary_per_batch, samples,
+         frame.pitch},
         frame.seed,
-        I};
+        I,
+        frame.rows,
+        frame.steps,
+        {In::timed ? frame.state + carried * frame.rows : frame.state, {}, frame.rows, frame.rows},
+        frame.position};
+  }
+
+  template <class S>
+  static TAUTNN_INLINE constexpr auto samples_of(const F& frame) {
+    if constexpr (S::timed)
+      return ops::times(frame.rows, frame.steps);
+    else
+      return frame.rows;
   }
 
   template <class S, class P>
   static TAUTNN_INLINE constexpr auto shaped(const F& frame, P data) {
-    return ops::matrix(data, ops::times(frame.rows, Index<S::rows>{}), Index<S::columns>{});
+    using Seen = typename C::template Seen<S>;
+    return ops::matrix(data, ops::times(samples_of<S>(frame), Index<Seen::rows>{}),
+                       Index<Seen::columns>{});
   }
 
   template <std::size_t Id>

@@ -45,6 +45,11 @@ struct Digest {
     add(sizeof...(Extents));
     (add(Extents), ...);
   }
+
+  template <std::size_t N>
+  constexpr void add_shape(TimeSeries<N>) {
+    add_shape(Shape<0, N>{});
+  }
 };
 
 /// The digest of what step `I` computes, given those of the values before it.
@@ -52,7 +57,7 @@ template <class Net, std::size_t I, class Digests>
 constexpr std::uint64_t step_digest(const Digests& values) {
   using L = typename CallAt<Net, I>::Layer;
   const Step& step = plan<Net>.steps[I];
-  if (step.only_trains) return values[step.inputs[0]];
+  if (step.idle == Idle::in_inference || step.only_moves) return values[step.inputs[0]];
   Digest digest;
   digest.add_text(L::label().view());
   digest.add_shape(typename CallAt<Net, I>::Output{});

@@ -13,6 +13,17 @@ namespace tautnn::detail {
 template <class Backend, class T>
 using PointerTo = typename Backend::template Pointer<T>;
 
+/// The size of a batch: samples, or sequences and their steps.
+struct BatchSize {
+  std::size_t rows = 0, steps = 1;
+
+  /// How many samples of shape `S` that makes.
+  template <class S>
+  TAUTNN_INLINE std::size_t samples() const {
+    return S::timed ? rows * steps : rows;
+  }
+};
+
 /// All tensors in one block, as `layout` places them.
 template <class Net, class Pointer>
 struct WholeWeights {
@@ -56,8 +67,9 @@ struct Frame {
   using Pointer = PointerTo<Backend, T>;
   using ConstPointer = PointerTo<Backend, const T>;
 
+  /// The samples or, for a time series, the sequences.
   Rows rows;
-  /// The samples that each value in `scratch` has room for.
+  /// The samples, or steps of all sequences, that each value in `scratch` has room for.
   Rows pitch;
   Weights weights;
   ConstPointer input;
@@ -72,6 +84,12 @@ struct Frame {
   /// Whether `gradients` already holds an earlier backward pass.
   bool accumulates = false;
   Seed seed{};
+
+  // Time series only.
+  Rows steps{};
+  /// What layers carry from step to step, and how many steps came before this run.
+  Pointer state{};
+  std::size_t position = 0;
 };
 
 }  // namespace tautnn::detail

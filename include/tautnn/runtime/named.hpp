@@ -29,9 +29,7 @@ double stored_value(const State& state, const Element& element, std::size_t inde
     const auto count = static_cast<std::int64_t>(element(0));
     return static_cast<double>(index == 0 ? count / counter_base : count % counter_base);
   }
-  const std::size_t columns = state.columns(), rows = state.size() / columns;
-  return static_cast<double>(
-      element(state.transposed ? index % columns * rows + index / columns : index));
+  return static_cast<double>(element(state.position_of(index)));
 }
 
 /// The index of the tensor `key`, if it has `size` elements. Otherwise reports, and gives `none`.

@@ -12,11 +12,12 @@
 namespace tautnn::detail {
 
 /// Scratch memory that has yet to be cut into matrices.
-template <class Pointer, class Rows>
+template <class Pointer, class Samples, std::size_t RowsInSample>
 struct Region {
-  Pointer per_row, per_batch;
-  /// The rows of the layer's input, and the rows that there is room for.
-  Rows rows, pitch;
+  Pointer per_sample, per_batch;
+  /// The samples of the layer's input, and the samples that there is room for.
+  Samples samples;
+  std::size_t pitch;
 
   template <class... Matrices>
   TAUTNN_INLINE constexpr auto cut(Scratch<Matrices...>) const {
@@ -26,8 +27,14 @@ struct Region {
 
   template <std::size_t Columns>
   TAUTNN_INLINE constexpr auto take(PerRow<Columns>) {
-    per_row += Columns * pitch;
-    return ops::matrix(per_row - Columns * pitch, rows, Index<Columns>{});
+    return take(PerSample<RowsInSample, Columns>{});
+  }
+
+  template <std::size_t Rows, std::size_t Columns>
+  TAUTNN_INLINE constexpr auto take(PerSample<Rows, Columns>) {
+    const Pointer first = per_sample;
+    per_sample += Rows * Columns * pitch;
+    return ops::matrix(first, ops::times(samples, Index<Rows>{}), Index<Columns>{});
   }
 
   template <std::size_t Columns>
@@ -38,18 +45,29 @@ struct Region {
 };
 
 /// The primitives, and what belongs to one call of one layer.
-template <class Engine, class C, bool Training, class Memory>
+template <class Engine, class C, bool Training, bool Saves, class Memory, class StateMemory,
+          class Count>
 struct Pass : ops::Primitives<Engine> {
   /// False in inference, and for a frozen layer.
   static constexpr bool training = Training;
+  /// Whether a backward pass may follow, and `saved()` exists. It does for a frozen layer too.
+  static constexpr bool saves = Saves;
+  /// The shape of one sample of the layer's input.
+  using In = typename C::template Input<0>;
 
   Memory saved_memory, temporary_memory;
   Seed seed;
   std::size_t step;
 
+  // A time series has a row for each sequence at step 0, then for each at step 1, and so on.
+  Count sequences, steps;
+  StateMemory state_memory;
+  /// How many steps the carried state has seen.
+  std::size_t position;
+
   /// The matrices that the layer lists in `Saved`, for a structured binding.
   TAUTNN_INLINE constexpr auto saved() const
-    requires Training
+    requires Saves
   {
     return saved_memory.cut(typename C::Saved{});
   }
@@ -57,6 +75,15 @@ struct Pass : ops::Primitives<Engine> {
   /// The matrices that the layer lists in `Temporary`, for a structured binding.
   TAUTNN_INLINE constexpr auto temporary() const {
     return temporary_memory.cut(typename C::Temporary{});
+  }
+
+  /// The matrices that the layer lists in `Carried`, for a structured binding.
+  TAUTNN_INLINE constexpr auto carried() const { return state_memory.cut(typename C::Carried{}); }
+
+  /// The rows of `m` that belong to step `t`.
+  template <class M>
+  TAUTNN_INLINE constexpr auto at_step(const M& m, std::size_t t) const {
+    return ops::rows(m, t * sequences, sequences);
   }
 
   /// Random numbers that differ between calls and between training steps.

@@ -10,6 +10,7 @@
 #include "tautnn/backends/cpu.hpp"
 #include "tautnn/runtime/constants.hpp"
 #include "tautnn/runtime/execute.hpp"
+#include "tautnn/runtime/indices.hpp"
 #include "tautnn/support/misuse.hpp"
 
 namespace tautnn {
@@ -28,8 +29,12 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 template <class Net, class Engine, class T, class Weights>
 TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output, T* scratch) {
-  run_forward<Net, Inference, Engine>(
-      Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, scratch});
+  if constexpr (InputShape<Net>::timed) {
+    static_cast<void>(&fault::needs_stream<Net>);
+  } else {
+    run_forward<Net, Inference, Engine>(
+        Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, scratch});
+  }
 }
 
 /// One flat function for the whole network, so that small layers pass values in registers.
@@ -49,6 +54,40 @@ TAUTNN_INLINE constexpr void infer(Weights weights, const T* input, T* output,
   }
 }
 
+/// Whether one sample's scratch memory may go on the stack. A compile error if not.
+template <class Net, class T>
+constexpr bool fits_stack() {
+  constexpr std::size_t bytes = scratch_bytes<Net, T>;
+  if constexpr (bytes > max_stack_scratch_bytes) static_cast<void>(&fault::needs_workspace<bytes>);
+  return bytes <= max_stack_scratch_bytes;
+}
+
+/// The number of samples in `x`, if they are sound and `y` fits their outputs. Otherwise reports,
+/// and gives 0.
+template <class Net, class T>
+std::size_t count_samples(std::span<const T> x, std::span<T> y) noexcept {
+  constexpr std::size_t inputs = InputShape<Net>::size, outputs = OutputShape<Net>::size;
+  const std::size_t rows = x.size() / inputs;
+  if (rows > 0 && x.size() == rows * inputs && y.size() == rows * outputs) {
+    return check_indices<Net>(x.data(), x.size(), call_misuse_handler) ? rows : 0;
+  }
+  call_misuse_handler(misuse(
+      "%s expects spans of [rows, %.0f] and [rows, %.0f] values, but they hold %.0f and %.0f",
+      "the network", inputs, outputs, x.size(), y.size()));
+  return 0;
+}
+
+/// Whether the spans overlap, which it reports.
+template <class T>
+bool refuse_overlap(std::span<const T> x, std::span<T> y) noexcept {
+  const auto x_at = reinterpret_cast<std::uintptr_t>(x.data()),
+             y_at = reinterpret_cast<std::uintptr_t>(y.data());
+  const bool overlap = x_at < y_at + y.size_bytes() && y_at < x_at + x.size_bytes();
+  if (overlap)
+    call_misuse_handler(misuse("%s cannot write its output over its input", "the network"));
+  return overlap;
+}
+
 /// The single-sample calls of `Self`, which gives `tensors()`.
 template <class Self, class Net, class T>
 class SingleSample {
@@ -60,7 +99,7 @@ class SingleSample {
   using Prediction = std::array<T, outputs>;
 
   constexpr Prediction operator()(const Sample& x) const noexcept {
-    if constexpr (fits_stack()) {
+    if constexpr (fits_stack<Net, T>()) {
       Workspace<Net, T> workspace;
       return (*this)(x, workspace);
     } else {
@@ -69,6 +108,7 @@ class SingleSample {
   }
 
   constexpr Prediction operator()(const Sample& x, Workspace<Net, T>& workspace) const noexcept {
+    if (!check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
     Prediction y;
     infer<Net>(static_cast<const Self&>(*this).tensors(), x.data(), y.data(), &workspace.values[0]);
     return y;
@@ -77,7 +117,7 @@ class SingleSample {
   /// Any number of samples, one after another, into as many predictions. The spans must not
   /// overlap.
   void operator()(std::span<const T> x, std::span<T> y) const noexcept {
-    if constexpr (fits_stack()) {
+    if constexpr (fits_stack<Net, T>()) {
       Workspace<Net, T> workspace;
       (*this)(x, y, workspace);
     }
@@ -85,18 +125,8 @@ class SingleSample {
 
   void operator()(std::span<const T> x, std::span<T> y,
                   Workspace<Net, T>& workspace) const noexcept {
-    const std::size_t rows = x.size() / inputs;
-    if (rows == 0 || x.size() != rows * inputs || y.size() != rows * outputs) {
-      return call_misuse_handler(misuse(
-          "%s expects spans of [rows, %.0f] and [rows, %.0f] values, but they hold %.0f and %.0f",
-          "the network", inputs, outputs, x.size(), y.size()));
-    }
-    const auto x_at = reinterpret_cast<std::uintptr_t>(x.data()),
-               y_at = reinterpret_cast<std::uintptr_t>(y.data());
-    if (x_at < y_at + y.size_bytes() && y_at < x_at + x.size_bytes()) {
-      return call_misuse_handler(
-          misuse("%s cannot write its output over its input", "the network"));
-    }
+    const std::size_t rows = count_samples<Net>(x, y);
+    if (rows == 0 || refuse_overlap(x, y)) return;
     for (std::size_t row = 0; row < rows; ++row) {
       infer<Net>(static_cast<const Self&>(*this).tensors(), &x[row * inputs], &y[row * outputs],
                  &workspace.values[0]);
@@ -109,14 +139,6 @@ class SingleSample {
   constexpr Prediction operator()(const std::array<U, N>&, Rest&...) const noexcept {
     if constexpr (is_sound<Net>) static_cast<void>(&fault::wrong_sample<Sample, std::array<U, N>>);
     return {};
-  }
-
- private:
-  static constexpr bool fits_stack() {
-    constexpr std::size_t bytes = scratch_bytes<Net, T>;
-    if constexpr (bytes > max_stack_scratch_bytes)
-      static_cast<void>(&fault::needs_workspace<bytes>);
-    return bytes <= max_stack_scratch_bytes;
   }
 };
 

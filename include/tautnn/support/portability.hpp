@@ -17,16 +17,12 @@
 #define TAUTNN_TRAP() __debugbreak()
 #else
 #if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__)
-// Firmware built for size: the compiler knows best what to copy.
+// Firmware built for size: kernels do not unroll.
 #define TAUTNN_SMALL_CODE 1
-#define TAUTNN_INLINE inline
-#define TAUTNN_FLATTEN
-#define TAUTNN_LAMBDA
-#else
+#endif
 #define TAUTNN_INLINE __attribute__((always_inline)) inline
 #define TAUTNN_FLATTEN __attribute__((flatten))
 #define TAUTNN_LAMBDA __attribute__((always_inline))
-#endif
 #define TAUTNN_NOINLINE __attribute__((noinline))
 #define TAUTNN_COLD __attribute__((noinline, cold))
 #define TAUTNN_SIGNATURE __PRETTY_FUNCTION__

@@ -19,6 +19,13 @@ struct FixedText {
 
   TAUTNN_INLINE constexpr std::string_view view() const { return {characters, size}; }
 
+  // A loop, because g++ 12 warns falsely of the memcmp in string_view's own comparison.
+  constexpr bool operator==(std::string_view other) const {
+    std::size_t same = 0;
+    while (same < size && same < other.size() && characters[same] == other[same]) ++same;
+    return same == size && same == other.size();
+  }
+
   TAUTNN_INLINE constexpr FixedText& operator<<(char character) {
     overflowed = size == Capacity;
     if (!overflowed) characters[size++] = character;

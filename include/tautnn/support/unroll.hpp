@@ -26,4 +26,14 @@ TAUTNN_FN void unroll(const Body& body) {
   unroll_over(body, std::make_index_sequence<Count>{});
 }
 
+/// Calls `body(i)` for each i below `Count`, unrolled unless that would be long.
+template <std::size_t Count, class Body>
+TAUTNN_FN void repeat(const Body& body) {
+  if constexpr (Count <= 32 && !TAUTNN_SMALL_CODE) {
+    unroll<Count>([&](std::size_t i) TAUTNN_LAMBDA { body(i); });
+  } else {
+    for (std::size_t i = 0; i < Count; ++i) body(i);
+  }
+}
+
 }  // namespace tautnn::detail

@@ -13,6 +13,8 @@ namespace tautnn {
 struct GradientCheckOptions {
   Seed seed{};
   std::size_t rows = 5;
+  /// The length of each sequence, for a time series.
+  std::size_t steps = 4;
   /// The half-width of the central difference.
   double step = 1e-6;
   double tolerance = 1e-6;
@@ -44,6 +46,7 @@ class GradientProbe {
   using Pointer = PointerTo<Backend, double>;
   static constexpr const auto& tuned = tuning<Net, Freeze<>>;
   static constexpr Extent scratch = schedule<Net, Mode>.scratch;
+  static constexpr std::size_t index_limit = plan<Net>.index_limit;
 
  public:
   explicit GradientProbe(const GradientCheckOptions& options)
@@ -61,8 +64,11 @@ class GradientProbe {
       });
     }
     derive<Net, Engine>(model_.mutable_tensors());
-    Backend::write(input_.data(), inputs_,
-                   [&](std::size_t i) { return random_.fork(1).normal(i); });
+    Backend::write(input_.data(), inputs_, [&](std::size_t i) {
+      const Random draws = random_.fork(1);
+      return index_limit == none ? draws.normal(i)
+                                 : static_cast<double>(draws.below(i, index_limit));
+    });
   }
 
   GradientCheck run() {
@@ -70,7 +76,7 @@ class GradientProbe {
     Backend::write(output_gradient_.data(), outputs_,
                    [&](std::size_t i) { return output_weight(i); });
     run_backward<Net, Mode, Engine>(frame());
-    compare("input", input_.data(), input_gradient_.data(), inputs_);
+    if (index_limit == none) compare("input", input_.data(), input_gradient_.data(), inputs_);
     for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
       const StoredTensor& tensor = layout<Net>.tensors[i];
       if (tensor.state.role != Role::parameter || tuned.offsets[i] == none) continue;
@@ -90,12 +96,14 @@ class GradientProbe {
 
   auto frame() {
     return Frame<Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
-        options_.rows,          options_.rows,   {weights()},       input_.data(),
+        options_.rows,          samples_,        {weights()},       input_.data(),
         output_.data(),         scratch_.data(), gradients_.data(), output_gradient_.data(),
-        input_gradient_.data(), false,           options_.seed};
+        input_gradient_.data(), false,           options_.seed,     options_.steps,
+        state_.data()};
   }
 
   double forward() {
+    Backend::write(state_.data(), carried_, [](std::size_t) { return 0; });
     run_forward<Net, Mode, Engine>(frame());
     return Backend::read(output_.data(), outputs_, [&](const double* host) {
       double sum = 0;
@@ -129,11 +137,14 @@ class GradientProbe {
   GradientCheckOptions options_;
   Model<Net, double, Backend> model_;
   Random random_{options_.seed};
-  std::size_t inputs_ = options_.rows * InputShape<Net>::size,
-              outputs_ = options_.rows * OutputShape<Net>::size;
+  std::size_t samples_ = options_.rows * (InputShape<Net>::timed ? options_.steps : 1);
+  std::size_t inputs_ = samples_ * InputShape<Net>::size;
+  std::size_t outputs_ =
+      (OutputShape<Net>::timed ? samples_ : options_.rows) * OutputShape<Net>::size;
+  std::size_t carried_ = options_.rows * schedule<Net, Mode>.carried;
   Buffer input_{inputs_}, input_gradient_{inputs_}, output_{outputs_}, output_gradient_{outputs_};
-  Buffer gradients_{tuned.staged_size},
-      scratch_{scratch.per_sample * options_.rows + scratch.per_batch};
+  Buffer gradients_{tuned.staged_size}, scratch_{scratch.per_sample * samples_ + scratch.per_batch},
+      state_{carried_};
   GradientCheck result_{};
 };
 
@@ -147,6 +158,7 @@ template <class Net, class Backend = Cpu>
 [[nodiscard]] GradientCheck check_gradients(GradientCheckOptions options = {}) {
   options.rows =
       std::max(options.rows, detail::schedule<Net, detail::Training<Freeze<>, true>>.min_samples);
+  options.steps = std::max<std::size_t>(options.steps, 1);
   options.probes_per_tensor = std::max<std::size_t>(options.probes_per_tensor, 1);
   return detail::GradientProbe<Net, Backend>{options}.run();
 }

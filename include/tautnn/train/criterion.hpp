@@ -138,7 +138,7 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
                                         [[maybe_unused]] const T* predictions,
                                         [[maybe_unused]] const T* targets, std::size_t rows,
                                         std::size_t columns, MisuseHandler report) {
-  const auto refuse = [&](const char* format, auto... numbers) {
+  const auto refuse = [&](const char* format, auto... numbers) TAUTNN_LAMBDA {
     report(misuse(format, loss_name<Criterion>, numbers...));
     return false;
   };

@@ -88,7 +88,7 @@ void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
   using Layout = typename Run::Layout;
   using ConstPointer = PointerTo<typename Run::Backend, const typename Run::T>;
   constexpr Index<Layout::Output::columns> columns;
-  const std::size_t rows = run.rows() * Layout::Output::rows;
+  const std::size_t rows = run.output_samples() * Layout::Output::rows;
   const LossPass<Engine, typename Run::Backend, typename Run::Pointer, std::size_t, Index<columns>>
       pass{{},
            rows,
@@ -129,19 +129,19 @@ bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets
   const std::size_t width = Output::rows * target_columns<Criterion>(Output::columns);
   const auto to = run.at(Run::Layout::target);
   if constexpr (Batch<Targets>) {
-    Batches<Backend>::template write_targets<Criterion>(run.rows(), Output{}, targets, to);
+    Batches<Backend>::template write_targets<Criterion>(run.size(), Output{}, targets, to);
   } else {
     const auto numbers = flattened(targets);
-    if (numbers.size != run.rows() * width) {
+    if (numbers.size != run.output_samples() * width) {
       run.report(misuse("%s expects [%.0f, %.0f] targets, but got %.0f values",
-                        loss_name<Criterion>, run.rows(), width, numbers.size));
+                        loss_name<Criterion>, run.output_samples(), width, numbers.size));
       return false;
     }
     Backend::write(to, numbers.size, numbers);
   }
-  run.target_width = width;
-  return check_loss_arguments(criterion, run.at(Run::Layout::output), to, run.rows() * Output::rows,
-                              Output::columns, run.report);
+  run.target_count = run.output_samples() * width;
+  return check_loss_arguments(criterion, run.at(Run::Layout::output), to,
+                              run.output_samples() * Output::rows, Output::columns, run.report);
 }
 
 template <class TicketType, class Criterion, class Targets>
@@ -159,8 +159,8 @@ auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& 
     if (!accepted) return TrainingLoss<TicketType>{Value{}, {&run}, 0};
     using Output = typename Run::Layout::Output;
     const std::uint64_t number = run.claim_loss();
-    const auto gradient =
-        ops::matrix(run.loss_gradient(number), run.rows() * Output::rows, Index<Output::columns>{});
+    const auto gradient = ops::matrix(
+        run.loss_gradient(number), run.output_samples() * Output::rows, Index<Output::columns>{});
     evaluate_on_run<typename TicketType::Engine>(run, criterion, gradient);
     const Value value{run.read_number(0)};
     if (!math::is_finite(value.item())) run.block("the loss");

@@ -24,6 +24,8 @@ struct TrainingLayout {
   using Output = OutputShape<Net>;
   static constexpr const auto& tuned = tuning<Net, Frozen>;
   static constexpr std::size_t loss_slots = LossSlots;
+  /// The state of one sequence. Training and evaluation each have their own.
+  static constexpr std::size_t carried = schedule<Net, Inference>.carried;
 
   // The fixed block starts with the gradients and the staged statistics.
   static constexpr std::size_t state_pitch = round_up(tuned.parameter_count, line_elements);
@@ -56,7 +58,7 @@ class HeapMemory {
  public:
   /// Four losses of one prediction can wait for their backward() at a time.
   using Layout = TrainingLayout<Network, StateSlots, Frozen, 4>;
-  static constexpr std::size_t max_rows = none;
+  static constexpr std::size_t max_rows = none, max_sequences = none;
 
   auto fixed() { return fixed_.data(); }
   auto batch() { return batch_.data(); }
@@ -71,23 +73,35 @@ class HeapMemory {
     return pitch;
   }
 
+  /// The state of `sequences` sequences. It survives unless there are more than ever before.
+  auto state(bool training, std::size_t sequences) {
+    if (sequences > state_capacity_[training]) {
+      state_[training] = Buffer(Layout::carried * sequences);
+      state_capacity_[training] = sequences;
+    }
+    return state_[training].data();
+  }
+
  private:
-  Buffer fixed_{Layout::fixed_size}, batch_{};
-  std::size_t capacity_ = 0;
+  Buffer fixed_{Layout::fixed_size}, batch_{}, state_[2]{};
+  std::size_t capacity_ = 0, state_capacity_[2]{};
 };
 
 template <class T, class L, std::size_t Rows>
 class CallersMemory {
  public:
   using Layout = L;
-  static constexpr std::size_t max_rows = Rows;
+  static constexpr std::size_t max_rows = Rows, max_sequences = Layout::carried > 0 ? 1 : Rows;
 
   explicit CallersMemory(T* values) : values_(values) {
     for (std::size_t i = 0; i < Layout::fixed_size; ++i) values[i] = 0;
   }
 
   T* fixed() { return values_; }
-  T* batch() { return values_ + Layout::fixed_size; }
+  T* state(bool training, std::size_t) {
+    return values_ + Layout::fixed_size + (training ? Layout::carried : 0);
+  }
+  T* batch() { return values_ + Layout::fixed_size + 2 * Layout::carried; }
   static std::size_t reserve(std::size_t) { return Rows; }
 
  private:
@@ -99,7 +113,8 @@ class CallersMemory {
 namespace tautnn::inline TAUTNN_TARGET {
 
 /// All the memory that a Trainer needs for batches of up to `Rows` samples, so that it uses no
-/// heap. `Network` is a `View<Net>` or a `Model<Net>`. Its `sizeof` is the RAM that training takes.
+/// heap. For a time series that is one sequence of up to `Rows` steps.
+/// `Network` is a `View<Net>` or a `Model<Net>`. Its `sizeof` is the RAM that training takes.
 template <class Network, class Optimizer, std::size_t Rows = 1, class Frozen = Freeze<>>
 struct TrainerMemory {
   static_assert(Rows > 0, "tautnn: a TrainerMemory needs room for at least one sample");
@@ -107,7 +122,7 @@ struct TrainerMemory {
   using T = typename Network::Element;
 
   alignas(Workspace<typename Network::Network, T>)
-      T values[Layout::fixed_size + Layout::batch_size(Rows)];
+      T values[Layout::fixed_size + 2 * Layout::carried + Layout::batch_size(Rows)];
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET

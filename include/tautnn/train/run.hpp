@@ -2,6 +2,7 @@
 // whether updates are blocked. Trainer and the losses are its two public faces.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -62,17 +63,20 @@ class TrainingRun {
     }
   }
 
-  std::size_t rows() const { return rows_; }
+  BatchSize size() const { return size_; }
+  std::size_t output_samples() const { return size_.template samples<OutputShape<Net>>(); }
   std::size_t pitch() const { return pitch_; }
   Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch_; }
   bool is_current(std::uint64_t pass) const { return pass != 0 && pass == pass_; }
 
-  /// Makes room for `rows` samples, has `fill` write them, and runs the network.
+  /// Makes room for a batch, has `fill` write it and say whether it is sound, and runs the network.
   template <class Engine, bool Trains, class Fill>
-  Ticket<TrainingRun, Engine, Trains> forward(std::size_t rows, const Fill& fill) {
-    if (Trains && rows < min_rows) {
+  Ticket<TrainingRun, Engine, Trains> forward(BatchSize size, bool carry_state, const Fill& fill) {
+    const std::size_t rows = size.template samples<InputShape<Net>>();
+    constexpr std::size_t min_steps = schedule<Net, Mode>.min_steps;
+    if (Trains && (size.rows < min_rows || rows < min_steps)) {
       report(misuse("%s needs at least %.0f rows in a training batch, but got %.0f", "BatchNorm",
-                    min_rows, rows));
+                    std::max(min_rows, min_steps), size.rows));
       return {this};
     }
     if (rows > Memory::max_rows) {
@@ -80,17 +84,19 @@ class TrainingRun {
                     Memory::max_rows, rows));
       return {this};
     }
-    if (!scalers_are_fitted()) return {this};
+    if (!scalers_are_fitted() || !prepare_state<Trains>(size, carry_state)) return {this};
     pitch_ = memory.reserve(rows);
-    rows_ = rows;
+    size_ = size;
     ++pass_;
-    fill(at(0));
+    if (!fill(at(0))) return {this};
     if constexpr (Trains) {
       if (!std::exchange(staging_, true)) copy_statistics<true>();
       ++training_passes;
       run_forward<Net, Mode, Engine>(frame());
+      carried_[1].position += size.steps;
     } else {
-      run_forward<Net, Inference, Engine>(frame());
+      run_forward<Net, Inference, Engine>(frame<false>());
+      carried_[0].position += size.steps;
     }
     return {this, pass_};
   }
@@ -121,8 +127,8 @@ class TrainingRun {
     memory_of_pass.output_gradient = loss_gradient(loss);
     memory_of_pass.accumulates = std::exchange(has_gradients_, true);
     if (scale != 1) {
-      const auto gradient =
-          ops::matrix(memory_of_pass.output_gradient, rows_, Index<Layout::Output::size>{});
+      const auto gradient = ops::matrix(memory_of_pass.output_gradient, output_samples(),
+                                        Index<Layout::Output::size>{});
       primitives.assign(gradient, gradient * scale);
     }
     run_backward<Net, Mode, Engine>(memory_of_pass);
@@ -153,17 +159,19 @@ class TrainingRun {
 
   /// Blocks updates until `recover()`, and reports why.
   TAUTNN_COLD void block(const char* what) {
-    const auto bad_row = [&](std::size_t offset, std::size_t width) {
-      const std::size_t position = find_non_finite<Backend>(at(offset), rows_ * width);
-      return position == none ? none : position / width;
+    const auto bad_row = [&](std::size_t offset, std::size_t count) {
+      const std::size_t position = find_non_finite<Backend>(at(offset), count);
+      return position == none ? none : position / (count / size_.rows);
     };
+    const std::size_t inputs = size_.template samples<InputShape<Net>>() * InputShape<Net>::size;
     blocked_at_ = steps + 1;
-    report(non_finite(what, blocked_at_, bad_row(0, InputShape<Net>::size),
-                      bad_row(Layout::target, target_width)));
+    report(
+        non_finite(what, blocked_at_, bad_row(0, inputs), bad_row(Layout::target, target_count)));
   }
 
   void recover() {
     blocked_at_ = 0;
+    carried_[1] = {};
     has_gradients_ = staging_ = false;
     updated_in_pass_ = pass_;
   }
@@ -194,8 +202,8 @@ class TrainingRun {
   }
 
   static constexpr ops::Primitives<typename Backend::Engine> primitives{};
-  /// The values in a row of the latest targets.
-  std::size_t target_width = 0;
+  /// The number of values in the latest targets.
+  std::size_t target_count = 0;
 
  private:
   template <class Source>
@@ -207,15 +215,37 @@ class TrainingRun {
     }
   }
 
+  template <bool Trains = true>
   auto frame() {
-    return Frame<Backend, T, std::size_t, Weights>{.rows = rows_,
+    return Frame<Backend, T, std::size_t, Weights>{.rows = size_.rows,
                                                    .pitch = pitch_,
                                                    .weights = weights,
                                                    .input = at(0),
                                                    .output = at(Layout::output),
                                                    .scratch = at(Layout::scratch),
                                                    .gradients = memory.fixed(),
-                                                   .seed = {Random{seed}.bits(~training_passes)}};
+                                                   .seed = {Random{seed}.bits(~training_passes)},
+                                                   .steps = size_.steps,
+                                                   .state = carried_[Trains].state,
+                                                   .position = carried_[Trains].position};
+  }
+
+  /// Starts the sequences from zero, unless they go on from the last pass of the same kind.
+  template <bool Trains>
+  bool prepare_state([[maybe_unused]] BatchSize size, [[maybe_unused]] bool carry) {
+    if constexpr (Layout::carried > 0) {
+      Carried& carried = carried_[Trains];
+      const std::size_t sequences = carry && carried.sequences > 0 ? carried.sequences : size.rows;
+      if (size.rows != sequences || size.rows > Memory::max_sequences) {
+        report(misuse("%s has state for %.0f sequences, but the batch has %.0f", "the trainer",
+                      size.rows != sequences ? sequences : Memory::max_sequences, size.rows));
+        return false;
+      }
+      if (carry && carried.sequences > 0) return true;
+      carried = {memory.state(Trains, sequences), sequences};
+      primitives.assign(ops::matrix(carried.state, sequences, Index<Layout::carried>{}), 0);
+    }
+    return true;
   }
 
   /// Calls `body(first tensor, role, offset among the tuned tensors, size)` for each Run.
@@ -265,7 +295,15 @@ class TrainingRun {
     return fitted_;
   }
 
-  std::size_t rows_ = 0, pitch_ = 0;
+  struct Carried {
+    Pointer state{};
+    std::size_t sequences = 0, position = 0;
+  };
+
+  /// Of evaluation, and of training.
+  Carried carried_[2] = {};
+  BatchSize size_{};
+  std::size_t pitch_ = 0;
   std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;
   bool waiting_[Layout::loss_slots] = {};
   bool has_gradients_ = false, staging_ = false, fitted_ = false;

@@ -4,9 +4,10 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
+
 #include <numbers>
 
+#include "tautnn/math/lanes.hpp"
 #include "tautnn/support/misuse.hpp"
 
 namespace tautnn {
@@ -14,7 +15,7 @@ namespace tautnn {
 /// What a schedule remembers between epochs. A checkpoint holds it.
 struct ScheduleState {
   std::size_t epoch = 0, bad_epochs = 0, cooldown_left = 0;
-  double first_lr = 0, best = std::numeric_limits<double>::max();
+  double first_lr = 0, best = math::largest<double>;
 };
 
 namespace detail {

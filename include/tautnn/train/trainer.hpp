@@ -4,13 +4,24 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+
 #include <span>
 #include <string_view>
 #include <type_traits>
 
 #include "tautnn/support/flattened.hpp"
 #include "tautnn/train/run.hpp"
+
+namespace tautnn {
+
+/// Options of `Trainer::forward` and `Trainer::evaluate`.
+struct PassOptions {
+  /// For a time series: goes on from the state that the last pass left, instead of from zero.
+  /// Gradients stop there, which truncates backpropagation through time.
+  bool carry_state = false;
+};
+
+}  // namespace tautnn
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -33,7 +44,7 @@ struct ClipScale {
 struct ClipValue {
   template <class V>
   TAUTNN_FN V operator()(V gradient, V limit) const {
-    const V largest = V(std::numeric_limits<math::Scalar<V>>::max());
+    const V largest = V(math::largest<math::Scalar<V>>);
     return math::select(math::abs(gradient) <= largest, math::clamp(gradient, -limit, limit),
                         gradient);
   }
@@ -98,14 +109,14 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// Runs a batch in training mode: any xtensor expression, or a span or array of whole samples.
   /// The result goes to a loss, and can be read, as an xtensor or a span, until the next pass.
   template <class X>
-  auto forward(const X& x) {
-    return pass<true>(x);
+  auto forward(const X& x, PassOptions options = {}) {
+    return pass<true>(x, options);
   }
 
   /// The same in inference mode, for validation without allocating. Its losses have no backward().
   template <class X>
-  auto evaluate(const X& x) {
-    return pass<false>(x);
+  auto evaluate(const X& x, PassOptions options = {}) {
+    return pass<false>(x, options);
   }
 
   /// Updates the parameters with the gradients of every backward() since the last step, consumes
@@ -164,12 +175,12 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 
  private:
   template <bool Trains, detail::Batch E>
-  auto pass(const E& x) {
-    return detail::Batches<Backend>::template forward<Trains>(run_, x);
+  auto pass(const E& x, PassOptions options) {
+    return detail::Batches<Backend>::template forward<Trains>(run_, x, options.carry_state);
   }
 
   template <bool Trains, class X>
-  auto pass(const X& x) noexcept {
+  auto pass(const X& x, PassOptions options) noexcept {
     if constexpr (detail::fixed_count<X> % inputs != 0 && detail::is_sound<Net>) {
       static_cast<void>(&fault::wrong_sample<std::array<T, inputs>, X>);
     }
@@ -182,9 +193,16 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
                                  inputs, samples.size));
       return Result{{}, {&run_}};
     }
+    // The samples of a time series are the steps of one sequence.
+    const auto batch =
+        detail::InputShape<Net>::timed ? detail::BatchSize{1, rows} : detail::BatchSize{rows};
     const auto ticket = run_.template forward<typename Backend::Engine, Trains>(
-        rows, [&](auto to) { Backend::write(to, samples.size, samples); });
-    const std::size_t size = ticket.pass == 0 ? 0 : rows * detail::OutputShape<Net>::size;
+        batch, options.carry_state, [&](auto to) {
+          Backend::write(to, samples.size, samples);
+          return detail::check_indices<Net>(to, samples.size, run_.report);
+        });
+    const std::size_t size =
+        ticket.pass == 0 ? 0 : run_.output_samples() * detail::OutputShape<Net>::size;
     return Result{{run_.at(Run::Layout::output), size}, ticket};
   }
 

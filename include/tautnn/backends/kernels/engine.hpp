@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "tautnn/backends/kernels/gather.hpp"
 #include "tautnn/backends/kernels/map.hpp"
 #include "tautnn/backends/kernels/product.hpp"
 #include "tautnn/backends/kernels/reduce.hpp"
@@ -20,6 +21,16 @@ struct Engine {
   template <class A>
   static TAUTNN_INLINE constexpr void multiply(const A& a) {
     kernels::multiply<Simd>(a);
+  }
+
+  template <class A>
+  static TAUTNN_INLINE constexpr void gather(const A& a) {
+    kernels::gather<Simd>(a);
+  }
+
+  template <class... Matrices>
+  static constexpr void scatter(const Matrices&... matrices) {
+    ops::scatter_row_by_row<Engine>(matrices...);
   }
 
   template <class A>

@@ -15,6 +15,8 @@ namespace tautnn::kernels::inline TAUTNN_TARGET {
 /// The most stack that a product uses, for a transposed copy of part of its right side.
 inline constexpr std::size_t panel_bytes = 32768;
 
+inline constexpr std::size_t depth_block = 256;
+
 template <class F>
 TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t column) {
   factor.matrix.data += factor.offset(row, column);
@@ -110,9 +112,9 @@ TAUTNN_INLINE constexpr void multiply_inline(const A& a) {
   using Rows = typename A::Target::Rows;
   using Columns = typename A::Target::Columns;
   using V = VectorFor<T, Simd, Columns>;
-  const auto product = ops::product_in(a.formula);
-  const auto left = product.left;
-  const auto right = product.right;
+  auto product = ops::product_in(a.formula);
+  auto left = product.left;
+  auto right = product.right;
   using Left = decltype(left);
   using Right = decltype(right);
   constexpr std::size_t depth = width_of<decltype(left.columns())>, widest = widest_tile<V, Rows>();
@@ -152,7 +154,20 @@ TAUTNN_INLINE constexpr void multiply_inline(const A& a) {
 template <bool Simd, class A>
 TAUTNN_NOINLINE constexpr void multiply_apart(const A& given) {
   const A a = given;
-  multiply_inline<Simd>(a);
+  const auto [left, right] = ops::product_in(a.formula);
+  if constexpr (!Fixed<decltype(left.columns())> && ops::is_bare_product<typename A::Source>) {
+    // A weight's gradient sums over the batch. Each block of it stays in cache for all tiles.
+    for (std::size_t first = 0; first < right.matrix.rows; first += depth_block) {
+      const std::size_t count =
+          right.matrix.rows - first < depth_block ? right.matrix.rows - first : depth_block;
+      multiply_inline<Simd>(
+          ops::assignment(a.matrix, a.adding() || first > 0,
+                          ops::matmul(ops::transpose(ops::rows(left.matrix, first, count)),
+                                      ops::rows(right.matrix, first, count))));
+    }
+  } else {
+    multiply_inline<Simd>(a);
+  }
 }
 
 template <bool Simd, class A>

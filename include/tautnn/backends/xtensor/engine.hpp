@@ -21,8 +21,6 @@ using Stored = std::remove_pointer_t<decltype(M::data)>;
 
 template <class M>
 auto adapt_contiguous(const M& m) {
-  static_assert(M::contiguous,
-                "tautnn: a slice of columns cannot be a factor or result of a product");
   return tensor_view(m.data, std::array<std::size_t, 2>{m.rows, m.columns});
 }
 
@@ -109,9 +107,40 @@ struct XtensorEngine {
   static void gemm(const A& a) {
     using T = typename A::Element;
     const auto [left, right] = ops::product_in(a.formula);
-    auto result = adapt_contiguous(a.matrix);
-    xt::blas::gemm(adapt_contiguous(left.matrix), adapt_contiguous(right.matrix), result,
-                   left.transposed, right.transposed, T{1}, a.adding() ? T{1} : T{0});
+    const T beta = a.adding() ? 1 : 0;
+    if constexpr (A::Target::contiguous && decltype(left.matrix)::contiguous &&
+                  decltype(right.matrix)::contiguous) {
+      auto result = adapt_contiguous(a.matrix);
+      xt::blas::gemm(adapt_contiguous(left.matrix), adapt_contiguous(right.matrix), result,
+                     left.transposed, right.transposed, T{1}, beta);
+    } else {
+      // xt::blas::gemm would copy a slice of columns. The layer beneath it takes strides.
+      const auto size = [](std::size_t n) { return static_cast<xt::blas_index_t>(n); };
+      const auto flag = [](bool transposed) {
+        return transposed ? cxxblas::Trans : cxxblas::NoTrans;
+      };
+      cxxblas::gemm(cxxblas::RowMajor, flag(left.transposed), flag(right.transposed),
+                    size(a.matrix.rows), size(a.matrix.columns), size(left.columns()), T{1},
+                    left.matrix.data, size(left.matrix.stride), right.matrix.data,
+                    size(right.matrix.stride), beta, a.matrix.data, size(a.matrix.stride));
+    }
+  }
+
+  template <class A>
+  static void gather(const A& a) {
+    const auto source = ops::product_in(a.formula);
+    const std::size_t columns = a.matrix.columns;
+    const auto elements = xt::make_lambda_xfunction(
+        [&](std::size_t i) { return ops::gathered(source, i / columns, i % columns); },
+        xt::arange(a.matrix.rows * columns));
+    for (std::size_t i = 0; i < elements.size(); ++i)
+      store(a, a.matrix.offset(i / columns, i % columns), elements(i));
+    if constexpr (!ops::is_bare_product<typename A::Source>) assign(a);
+  }
+
+  template <class... Matrices>
+  static void scatter(const Matrices&... matrices) {
+    ops::scatter_row_by_row<XtensorEngine>(matrices...);
   }
 
   template <class A>
@@ -127,7 +156,7 @@ struct XtensorEngine {
   template <class A>
   static void total(const A& a) {
     const auto sum = xt::sum(terms(a), std::array<std::size_t, 2>{0, 1})();
-    *a.matrix.data = a.adding() ? *a.matrix.data + sum : sum;
+    store(a, 0, sum);
   }
 
   template <class T, class Function>
@@ -138,6 +167,11 @@ struct XtensorEngine {
   }
 
  private:
+  template <class A>
+  static void store(const A& a, std::size_t offset, typename A::Element value) {
+    a.matrix.data[offset] = a.adding() ? a.matrix.data[offset] + value : value;
+  }
+
   template <class A>
   static void assign(const A& a) {
     constexpr bool flat = A::flat && !ops::is_single<typename A::Target>;
@@ -170,8 +204,7 @@ struct XtensorEngine {
                                              xt::const_value<T>(start)),
                    terms(a), std::array{Axis});
     for (std::size_t i = 0; i < size; ++i) {
-      T& held = a.matrix.data[Axis == 0 ? a.matrix.offset(0, i) : a.matrix.offset(i, 0)];
-      held = a.adding() ? held + reduced(i) : reduced(i);
+      store(a, Axis == 0 ? a.matrix.offset(0, i) : a.matrix.offset(i, 0), reduced(i));
     }
   }
 };

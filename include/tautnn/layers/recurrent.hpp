@@ -1,0 +1,107 @@
+// What GRU and LSTM share: their tensors, their outer products, and stacking.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "tautnn/backends/destination.hpp"
+#include "tautnn/graph/layer.hpp"
+#include "tautnn/layers/activations.hpp"
+#include "tautnn/layers/options.hpp"
+#include "tautnn/layers/sequential.hpp"
+
+namespace tautnn::detail {
+
+/// Such as "weight_ih_l0".
+template <Literal Stem, std::size_t Level>
+inline constexpr auto name_at_level = FixedText<31>{} << Stem.view() << Level;
+
+/// Level `Level` of a stack, with `Gates` gates of `Hidden` units each.
+template <class Self, std::size_t In, std::size_t Hidden, std::size_t Gates, std::size_t Level>
+struct Recurrent : Layer<Self> {
+  static constexpr std::size_t width = Gates * Hidden;
+
+  using Input = TimeSeries<In>;
+  template <class>
+  using OutputOf = TimeSeries<Hidden>;
+  template <class>
+  static constexpr std::size_t multiply_adds = (In + Hidden) * width;
+
+  static constexpr Init init = Init::uniform(root_of_ratio(1, Hidden));
+  static constexpr std::array state{
+      State{
+          name_at_level<"weight_ih_l", Level>.characters, {width, In}, init, Role::parameter, true},
+      State{name_at_level<"weight_hh_l", Level>.characters,
+            {width, Hidden},
+            init,
+            Role::parameter,
+            true},
+      State{name_at_level<"bias_ih_l", Level>.characters, {width}, init},
+      State{name_at_level<"bias_hh_l", Level>.characters, {width}, init}};
+
+  /// Each gate's columns of `m`, for a structured binding.
+  static constexpr auto split(auto m) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return pack(ops::columns<I * Hidden, Hidden>(m)...);
+    }(std::make_index_sequence<Gates>{});
+  }
+
+  /// Where the forward pass works: in memory that lasts, if a backward pass may follow.
+  template <class Pass>
+  static constexpr auto working_memory(Pass pass) {
+    if constexpr (Pass::saves)
+      return pass.saved();
+    else
+      return pass.temporary();
+  }
+
+  /// The gradients of one of the two products, over all steps at once.
+  static constexpr void product_backward(auto pass, auto input, auto weight, auto bias,
+                                         auto gradient) {
+    pass.assign(weight.grad(), matmul(transpose(input), gradient));
+    pass.column_sums(bias.grad(), gradient);
+  }
+};
+
+/// A sigmoid for gates, which need no relative accuracy near zero.
+struct Gate : Activation<Gate> {
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    return math::multiply_add(math::tanh(x * V(0.5F)), V(0.5F), V(0.5F));
+  }
+
+  template <class V>
+  static TAUTNN_FN V slope_from_output(V y) {
+    return Sigmoid::slope_from_output(y);
+  }
+};
+
+template <class A>
+constexpr auto activate(auto x) {
+  return ops::map(ActivationValue<A>{}, x);
+}
+
+/// `gradient` taken back through an activation that gave `output`.
+template <class A>
+constexpr auto through(auto gradient, auto output) {
+  return ops::map(ActivationGradient<A>{}, gradient, output);
+}
+
+template <template <std::size_t, std::size_t, std::size_t> class Cell, std::size_t In,
+          std::size_t Hidden, std::size_t... Level>
+auto levels_of(std::index_sequence<Level...>)
+    -> Sequential<Cell<Level == 0 ? In : Hidden, Hidden, Level>...>;
+
+/// Levels that run one after another. Their tensors' names tell them apart, so they share one key.
+template <template <std::size_t, std::size_t, std::size_t> class Cell, std::size_t In,
+          std::size_t Hidden, std::size_t Levels>
+struct Stack : decltype(levels_of<Cell, In, Hidden>(std::make_index_sequence<Levels>{})) {
+  static_assert(Levels > 0, "tautnn: a recurrent layer needs at least one level");
+
+  constexpr void members(auto visit) const {
+    unroll<Levels>([&](auto i) { visit("", get<i>(this->layers)); });
+  }
+};
+
+}  // namespace tautnn::detail
