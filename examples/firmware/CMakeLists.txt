@@ -23,7 +23,8 @@ else()
   set(exported "${PROJECT_BINARY_DIR}/host")
   ExternalProject_Add(host SOURCE_DIR "${PROJECT_SOURCE_DIR}" BINARY_DIR "${exported}"
     CMAKE_ARGS -DFIRMWARE_BUDGETS=${FIRMWARE_BUDGETS} INSTALL_COMMAND "" BUILD_ALWAYS ON
-    BUILD_BYPRODUCTS "${exported}/diabetes_weights.hpp" "${exported}/samples.hpp")
+    BUILD_BYPRODUCTS "${exported}/diabetes_weights.hpp" "${exported}/filter_weights.hpp"
+                     "${exported}/samples.hpp")
 
   set(linker_script "${PROJECT_SOURCE_DIR}/board/mps2-an386.ld")
   add_library(board OBJECT board/board.cpp)
@@ -35,11 +36,15 @@ else()
   add_dependencies(board host)
 
   add_executable(firmware main.cpp)
-  target_compile_options(firmware PRIVATE -Os)
-  target_link_libraries(firmware PRIVATE board)
+  add_executable(stream stream.cpp)
+  foreach(image firmware stream)
+    target_compile_options(${image} PRIVATE -Os)
+    target_link_libraries(${image} PRIVATE board)
+  endforeach()
 
   add_custom_target(run USES_TERMINAL VERBATIM
-    COMMAND "${PROJECT_SOURCE_DIR}/board/emulate" "$<TARGET_FILE:firmware>")
+    COMMAND "${PROJECT_SOURCE_DIR}/board/emulate" "$<TARGET_FILE:firmware>"
+    COMMAND "${PROJECT_SOURCE_DIR}/board/emulate" "$<TARGET_FILE:stream>")
 endif()
 
 if(FIRMWARE_BUDGETS)

@@ -1,6 +1,7 @@
-// The host's half: trains on the Pima data, and writes two headers for the device.
+// The host's half: trains on the Pima data, and writes the headers for the device.
 //
 //     firmware_train pima.csv FOLDER
+#include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
@@ -18,6 +19,18 @@ void write_array(std::ostream& out, const char* name, const Tensor<>& rows) {
       << rows.shape()[0] << "> " << name << "{" << std::hexfloat;
   for (const float value : rows) out << value << "F, ";
   out << "};\n";
+}
+
+/// Exports a filter with its start weights, and writes a chirp and what the filter makes of it.
+void write_filter(std::ostream& samples, const std::filesystem::path& folder) {
+  const Model<Filter> filter{Seed{1}};
+  export_header(filter, folder / "filter_weights.hpp", "filter_weights");
+  constexpr std::size_t steps = 256;
+  auto chirp = Tensor<float, 3>::from_shape({1, steps, 1});
+  for (std::size_t t = 0; t < steps; ++t)
+    chirp(0, t, 0) = std::sin(static_cast<float>(t * t) / 200);
+  write_array(samples, "readings", xt::view(chirp, 0));
+  write_array(samples, "host_filtered", xt::view(filter(chirp), 0));
 }
 
 }  // namespace
@@ -45,6 +58,7 @@ int main(int argc, char** argv) try {
   write_array(samples, "samples", field.x);
   write_array(samples, "labels", field.y);
   write_array(samples, "host_outputs", model(field.x));
+  write_filter(samples, folder);
   if (!samples.flush()) throw Error("cannot write samples.hpp");
 } catch (const Error& error) {
   std::cerr << error.what() << '\n';
