@@ -26,18 +26,19 @@ struct GRULevel : detail::Recurrent<GRULevel<In, Hidden, Level>, In, Hidden, 3, 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
                                 auto bias_ih, auto bias_hh) {
-    const auto [h] = pass.carried();
-    const auto [all_gates, all_shares, all_previous] = Base::working_memory(pass);
+    auto [h] = pass.carried();
+    auto [all_gates, all_shares, all_previous] = Base::working_memory(pass);
     pass.assign(all_gates, matmul(x, weight_ih) + bias_ih);
     for (std::size_t t = 0; t < pass.steps; ++t) {
-      const auto gates = pass.at_step(all_gates, t),
-                 share = pass.at_step(all_shares, Pass::saves ? t : 0);
-      const auto [r, z, n] = Base::split(gates);
+      auto gates = pass.at_step(all_gates, t),
+           share = pass.at_step(all_shares, Pass::saves ? t : 0);
+      auto [r, z, n] = Base::split(gates);
       if constexpr (Pass::saves) pass.assign(pass.at_step(all_previous, t), h);
       pass.assign(share, matmul(h, weight_hh) + bias_hh);
-      const auto both = ops::columns<0, 2 * Hidden>(gates);
-      pass.assign(both, detail::activate<detail::Gate>(both + ops::columns<0, 2 * Hidden>(share)));
-      pass.assign_all(assignment(n, detail::activate<Tanh>(n + r * get<2>(Base::split(share)))),
+      auto [share_r, share_z, share_n] = Base::split(share);
+      pass.assign_all(assignment(r, detail::gate(r + share_r)),
+                      assignment(z, detail::gate(z + share_z)),
+                      assignment(n, detail::squash(n + r * share_n)),
                       assignment(h, (1 - z) * n + z * h), assignment(pass.at_step(y, t), h));
     }
   }

@@ -25,26 +25,23 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
                                 auto bias_ih, auto bias_hh) {
-    const auto [h, c] = pass.carried();
-    const auto all_gates = get<0>(Base::working_memory(pass));
-    const auto sums = pass.at_step(get<1>(pass.temporary()), 0);
-    const auto [sum_i, sum_f, sum_g, sum_o] = Base::split(sums);
+    auto [h, c] = pass.carried();
+    auto all_gates = get<0>(Base::working_memory(pass));
+    auto sums = pass.at_step(get<1>(pass.temporary()), 0);
+    auto [sum_i, sum_f, sum_g, sum_o] = Base::split(sums);
     pass.assign(all_gates, matmul(x, weight_ih) + (bias_ih + bias_hh));
     for (std::size_t t = 0; t < pass.steps; ++t) {
-      const auto [i, f, g, o] = Base::split(pass.at_step(all_gates, t));
+      auto [i, f, g, o] = Base::split(pass.at_step(all_gates, t));
       pass.assign(sums, matmul(h, weight_hh) + pass.at_step(all_gates, t));
 
       if constexpr (Pass::saves) {
         pass.assign_all(assignment(pass.at_step(get<1>(pass.saved()), t), h),
                         assignment(pass.at_step(get<2>(pass.saved()), t), c));
       }
-      pass.assign_all(assignment(i, detail::activate<detail::Gate>(sum_i)),
-                      assignment(f, detail::activate<detail::Gate>(sum_f)),
-                      assignment(g, detail::activate<Tanh>(sum_g)),
-                      assignment(o, detail::activate<detail::Gate>(sum_o)),
+      pass.assign_all(assignment(i, detail::gate(sum_i)), assignment(f, detail::gate(sum_f)),
+                      assignment(g, detail::squash(sum_g)), assignment(o, detail::gate(sum_o)),
                       assignment(c, f * c + i * g));
-      pass.assign_all(assignment(h, o * detail::activate<Tanh>(c)),
-                      assignment(pass.at_step(y, t), h));
+      pass.assign_all(assignment(h, o * detail::squash(c)), assignment(pass.at_step(y, t), h));
     }
   }
 
@@ -58,7 +55,7 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
       const auto [i, f, g, o] = Base::split(pass.at_step(all_gates, t));
       const auto [di, df, dg, d_out] = Base::split(pass.at_step(gradients, t));
       const auto c = pass.at_step(all_c, t);
-      pass.assign_all(assignment(squashed, detail::activate<Tanh>(f * c + i * g)),
+      pass.assign_all(assignment(squashed, detail::squash(f * c + i * g)),
                       assignment(total, dh + pass.at_step(y.grad(), t)),
                       assignment(dc, dc + detail::through<Tanh>(total * o, squashed)),
                       assignment(di, detail::through<Sigmoid>(dc * g, i)),

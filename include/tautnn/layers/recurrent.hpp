@@ -10,6 +10,7 @@
 #include "tautnn/layers/activations.hpp"
 #include "tautnn/layers/options.hpp"
 #include "tautnn/layers/sequential.hpp"
+#include "tautnn/math/gates.hpp"
 
 namespace tautnn::detail {
 
@@ -64,23 +65,22 @@ struct Recurrent : Layer<Self> {
   }
 };
 
-/// A sigmoid for gates, which need no relative accuracy near zero.
-struct Gate : Activation<Gate> {
+struct Gate {
   template <class V>
-  static TAUTNN_FN V value(V x) {
-    return math::multiply_add(math::tanh(x * V(0.5F)), V(0.5F), V(0.5F));
-  }
-
-  template <class V>
-  static TAUTNN_FN V slope_from_output(V y) {
-    return Sigmoid::slope_from_output(y);
+  TAUTNN_FN V operator()(V x) const {
+    return math::gate_sigmoid(x);
   }
 };
 
-template <class A>
-constexpr auto activate(auto x) {
-  return ops::map(ActivationValue<A>{}, x);
-}
+struct Squash {
+  template <class V>
+  TAUTNN_FN V operator()(V x) const {
+    return math::gate_tanh(x);
+  }
+};
+
+constexpr auto gate(auto x) { return ops::map(Gate{}, x); }
+constexpr auto squash(auto x) { return ops::map(Squash{}, x); }
 
 /// `gradient` taken back through an activation that gave `output`.
 template <class A>

@@ -14,10 +14,11 @@ TAUTNN_BEGIN_INTRINSICS
 namespace tautnn::math::x86 {
 
 // `larger` and `smaller` give their second argument if either is NaN. `load_first` and
-// `store_first` touch `count` elements only.
+// `store_first` touch `count` elements only. `load_repeated` fills a register with copies of 16 or
+// 32 bytes.
 
 // These names exist under every flag, for templates to find.
-void low(), high(), join(), load_first(), store_first();
+void low(), high(), join(), widen(), load_first(), store_first(), load_repeated();
 
 // clang-format off
 TAUTNN_INLINE __m128 larger(__m128 a, __m128 b) { return _mm_max_ps(a, b); }
@@ -41,6 +42,12 @@ TAUTNN_INLINE __m128 high(__m256 v) { return _mm256_extractf128_ps(v, 1); }
 TAUTNN_INLINE __m128d high(__m256d v) { return _mm256_extractf128_pd(v, 1); }
 TAUTNN_INLINE __m256 join(__m128 a, __m128 b) { return _mm256_set_m128(b, a); }
 TAUTNN_INLINE __m256d join(__m128d a, __m128d b) { return _mm256_set_m128d(b, a); }
+TAUTNN_INLINE __m256 widen(__m128 v) { return _mm256_zextps128_ps256(v); }
+TAUTNN_INLINE __m256d widen(__m128d v) { return _mm256_zextpd128_pd256(v); }
+TAUTNN_INLINE void load_repeated(__m256d& v, const void* from, std::size_t) {
+  const __m128d half = _mm_loadu_pd(static_cast<const double*>(from));
+  v = join(half, half);
+}
 #endif
 
 #if defined(__AVX512F__)
@@ -57,6 +64,14 @@ TAUTNN_INLINE __m512d join(__m256d a, __m256d b) {
 }
 TAUTNN_INLINE __m512 join(__m256 a, __m256 b) {
   return _mm512_castpd_ps(join(_mm256_castps_pd(a), _mm256_castps_pd(b)));
+}
+TAUTNN_INLINE __m512 inverse_root(__m512 v) { return _mm512_rsqrt14_ps(v); }
+TAUTNN_INLINE __m512 widen(__m256 v) { return _mm512_zextps256_ps512(v); }
+TAUTNN_INLINE __m512d widen(__m256d v) { return _mm512_zextpd256_pd512(v); }
+TAUTNN_INLINE void load_repeated(__m512d& v, const void* from, std::size_t bytes) {
+  v = bytes == 32
+          ? _mm512_broadcast_f64x4(_mm256_loadu_pd(static_cast<const double*>(from)))
+          : _mm512_castps_pd(_mm512_broadcast_f32x4(_mm_loadu_ps(static_cast<const float*>(from))));
 }
 #endif
 

@@ -13,8 +13,8 @@
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
-/// Whether `multiply_flat_row` suits this product of one row.
-template <class Product>
+/// Whether `multiply_flat_row` suits one row times this matrix.
+template <class M>
 inline constexpr bool is_flat_row = false;
 
 #if TAUTNN_HAS_SHUFFLE
@@ -30,8 +30,9 @@ struct FlatRow {
   static constexpr std::size_t period = Width / shared;
   static constexpr std::size_t periods = Depth / period_rows;
 
-  static constexpr bool suits = Width % lanes != 0 && Depth * Width >= 8 * lanes && periods > 0 &&
-                                period <= register_count / 2;
+  /// A tiny matrix does not repay the folding.
+  static constexpr bool suits = Width % lanes != 0 && (Depth >= 16 || Depth * Width >= 8 * lanes) &&
+                                periods > 0 && period < register_count;
 
   template <class A>
   static TAUTNN_INLINE void multiply(const A& a, const T* x, const T* matrix) {
@@ -58,10 +59,11 @@ struct FlatRow {
   using Sums = Tile<V, 1, period * lanes>;
   using Lanes = std::make_index_sequence<lanes>;
 
-  /// The input that each lane of register `I` of a period belongs to.
-  template <std::size_t I, std::size_t... Lane>
+  /// The input that each lane of register `I` of a period belongs to. Of inputs that repeat every
+  /// `Repeat` lanes it takes the nearest copy, since shuffles over short distances are faster.
+  template <std::size_t I, std::size_t Repeat, std::size_t... Lane>
   static TAUTNN_INLINE V spread(V x, std::index_sequence<Lane...>) {
-    return TAUTNN_SHUFFLE(x.data, x.data, ((I * lanes + Lane) / Width)...);
+    return TAUTNN_SHUFFLE(x.data, x.data, (Lane / Repeat * Repeat + (I * lanes + Lane) / Width)...);
   }
 
   /// The lanes from `First` on, of two registers side by side.
@@ -72,12 +74,13 @@ struct FlatRow {
 
   template <std::size_t Rows>
   static TAUTNN_INLINE void add(Sums& sums, const T* x, const T* matrix) {
-    const V inputs = load<V>(x, Pieces<Rows>{});
+    constexpr bool whole = Rows == period_rows;
+    const V inputs = whole ? load_repeated<V, period_rows>(x) : load<V>(x, Pieces<Rows>{});
     unroll<divide_up(Rows * Width, lanes)>([&](auto i) TAUTNN_LAMBDA {
       const V weights =
           load<V>(matrix + i * lanes, Index<std::min(lanes, Rows * Width - i * lanes)>{});
-      sums.sums[0][i] =
-          math::multiply_add(FlatRow::spread<i>(inputs, Lanes{}), weights, sums.sums[0][i]);
+      sums.sums[0][i] = math::multiply_add(
+          FlatRow::spread<i, (whole ? Rows : lanes)>(inputs, Lanes{}), weights, sums.sums[0][i]);
     });
   }
 
@@ -101,15 +104,13 @@ using FlatRowFor =
     FlatRow<VectorFor<typename M::Element, true, Index<M::Rows::value * M::Columns::value>>,
             M::Rows::value, M::Columns::value>;
 
-template <class Left, class Right>
-inline constexpr bool
-    is_flat_row<ops::Product<ops::Factor<Left, false>, ops::Factor<Right, false>>> =
-        Right::contiguous && FlatRowFor<Right>::suits;
+template <class M>
+  requires(M::contiguous && FlatRowFor<M>::suits)
+inline constexpr bool is_flat_row<M> = true;
 
-template <class A, class Product>
-TAUTNN_INLINE void multiply_flat_row(const A& a, const Product& product) {
-  FlatRowFor<decltype(product.right.matrix)>::multiply(a, product.left.matrix.data,
-                                                       product.right.matrix.data);
+template <class A, class Row, class M>
+TAUTNN_INLINE void multiply_flat_row(const A& a, const Row& x, const M& matrix) {
+  FlatRowFor<M>::multiply(a, x.data, matrix.data);
 }
 
 #endif

@@ -1,184 +1,146 @@
-// Matrix products: rules, on sizes and register counts only, for cutting one into tiles.
+// Matrix products: which kernel suits which sizes.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
+#include "tautnn/backends/kernels/dots.hpp"
 #include "tautnn/backends/kernels/flat_row.hpp"
-#include "tautnn/backends/kernels/reduce.hpp"
-#include "tautnn/backends/kernels/tile.hpp"
+#include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/kernels/transpose.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
-/// The most stack that a product uses, for a transposed copy of part of its right side.
+/// The most stack that a product uses, for a transposed copy of part of a matrix.
 inline constexpr std::size_t panel_bytes = 32768;
 
+/// A weight's gradient sums over the batch this many rows at a time, which stay in cache.
 inline constexpr std::size_t depth_block = 256;
 
-template <class F>
-TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t column) {
-  factor.matrix.data += factor.offset(row, column);
-  return factor;
-}
-
-/// The most vectors across a tile.
-template <class V, class Rows>
-constexpr std::size_t widest_tile() {
-  if (TAUTNN_SMALL_CODE) return 1;
-  if (ops::is_one<Rows>) return lane_count<V> == 1 ? sums_in_flight : register_count / 2;
-  if (lane_count<V> == 1) return 4;
-  return register_count == 32 ? 5 : 3;
-}
-
-/// The most rows of a tile that is `vectors` across. It also holds a row of the right side and an
-/// element of the left.
-template <class V>
-constexpr std::size_t tallest_tile(std::size_t vectors) {
-  if (TAUTNN_SMALL_CODE) return 1;
-  if (lane_count<V> == 1) return 2;
-  return std::clamp<std::size_t>((register_count - vectors - 1) / vectors, 1, sums_in_flight);
-}
-
-/// A tile of one row has few sums, so it splits the inner dimension to have more in flight.
-template <class V, class Depth>
-constexpr std::size_t splits_for(std::size_t vectors) {
-  if (!Fixed<Depth> || TAUTNN_SMALL_CODE) return 1;
-  const std::size_t wanted = divide_up(lane_count<V> == 1 ? 4 : sums_in_flight, vectors);
-  return std::clamp<std::size_t>(width_of<Depth> / 4, 1, wanted);
-}
-
-/// All rows of `Width` columns of the product.
-template <class V, std::size_t Width, class A, class Left, class Right>
-TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const Right& right,
-                                            std::size_t column) {
-  using Rows = typename A::Target::Rows;
-  constexpr std::size_t vectors = divide_up(Width, lane_count<V>),
-                        tallest = tallest_tile<V>(vectors);
-  constexpr std::size_t splits =
-      ops::is_one<Rows> ? splits_for<V, decltype(left.columns())>(vectors) : 1;
-  std::size_t row = 0;
-  const auto tiles_of = [&](auto height) TAUTNN_LAMBDA {
-    for (; row + height <= a.matrix.rows; row += height) {
-      multiply_tile<V, height, Width, splits>(a, starting_at(left, row, 0), right, row, column);
-    }
-  };
-  if constexpr (Fixed<Rows>) {
-    constexpr std::size_t height = balanced(Rows::value, tallest);
-    tiles_of(Index<height>{});
-    if constexpr (Rows::value % height != 0) tiles_of(Index<Rows::value % height>{});
-  } else {
-    tiles_of(Index<tallest>{});
-    if constexpr (tallest > 2) tiles_of(Index<2>{});
-    if constexpr (tallest > 1) tiles_of(Index<1>{});
-  }
-}
-
-/// Calls `body(first, Index<width>)` for panels of at most `Vectors` vectors that cover `Columns`.
-template <class V, std::size_t Columns, std::size_t Vectors, class Body>
-TAUTNN_INLINE constexpr void for_each_panel(const Body& body) {
-  constexpr std::size_t lanes = lane_count<V>;
-  constexpr std::size_t width = balanced(divide_up(Columns, lanes), Vectors) * lanes;
-  constexpr std::size_t whole = Columns - Columns % width;
-  if constexpr (whole > 0) {
-    for (std::size_t first = 0; first < whole; first += width) body(first, Index<width>{});
-  }
-  if constexpr (whole < Columns) body(whole, Index<Columns - whole>{});
-}
-
-/// Each element as a dot product, for a left side in rows and a right side in columns.
-template <class A, class Left, class Right>
-TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, const Right& right) {
-  using T = typename A::Element;
-  const auto depth = left.columns();
-  const auto bare = ops::assignment(a.matrix, a.adds, 0);
-  for (std::size_t row = 0; row < a.matrix.rows; ++row) {
-    for (std::size_t column = 0; column < a.matrix.columns; ++column) {
-      // Both keep their row counts, which decide how their last lanes are loaded.
-      const auto terms =
-          ops::matrix(starting_at(left, row, 0).matrix.data, left.rows(), depth) *
-          ops::matrix(starting_at(right, 0, column).matrix.data, std::size_t{1}, depth);
-      cursor<T>(row, column, Index<1>{})
-          .write(bare, reduce_row<true, true>(ops::Sum{}, terms, 0, depth));
-    }
-  }
-  if constexpr (!ops::is_bare_product<typename A::Source>) map<true>(a);
-}
-
-template <bool Simd, class A>
-TAUTNN_INLINE constexpr void multiply_inline(const A& a) {
-  using T = typename A::Element;
-  using Rows = typename A::Target::Rows;
+/// Tiles across the width, reading both sides where they are.
+template <bool Simd, class A, class Part>
+TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
   using Columns = typename A::Target::Columns;
-  using V = VectorFor<T, Simd, Columns>;
+  using V = VectorFor<typename A::Element, Simd, Columns>;
   auto product = ops::product_in(a.formula);
-  auto left = product.left;
-  auto right = product.right;
-  using Left = decltype(left);
-  using Right = decltype(right);
-  constexpr std::size_t depth = width_of<decltype(left.columns())>, widest = widest_tile<V, Rows>();
-  constexpr bool simd = Simd && TAUTNN_HAS_SIMD;
-  constexpr bool one_column = simd && ops::is_one<Columns> && decltype(right.matrix)::contiguous;
-  constexpr bool packs = lane_count<V> > 1 && Right::transposed;
-  constexpr std::size_t vectors_in_panel = panel_bytes / sizeof(V) / depth;
-  static_assert(!(Left::transposed && Right::transposed),
-                "tautnn: only one side can be transposed");
+  for_each_panel<V, Columns::value, widest_tile<V, typename A::Target::Rows>()>(
+      [&](std::size_t first, auto width) TAUTNN_LAMBDA {
+        multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first,
+                                 share);
+      });
+}
 
-  if constexpr (one_column && Left::transposed && A::Target::contiguous && !ops::is_one<Rows> &&
-                ops::is_bare_product<typename A::Source>) {
-    // A column is also a row, and the transposed product fills the lanes.
-    multiply_inline<Simd>(ops::assignment(ops::matrix(a.matrix.data, Index<1>{}, a.matrix.rows),
-                                          a.adds,
-                                          ops::matmul(ops::transpose(right.matrix), left.matrix)));
-  } else if constexpr ((one_column && !Left::transposed) || (packs && vectors_in_panel == 0)) {
-    multiply_by_dots(a, left, right);
-  } else if constexpr (packs) {
-    for_each_panel<V, Columns::value, std::min(widest, vectors_in_panel)>(
-        [&](std::size_t first, auto width) TAUTNN_LAMBDA {
-          constexpr std::size_t stride = divide_up(width, lane_count<V>) * lane_count<V>;
-          alignas(V) T panel[depth * stride];
-          transpose<width, depth, decltype(right.matrix.stride)::value, stride>(
-              starting_at(right, 0, first).matrix.data, panel);
-          multiply_panel<V, width>(
-              a, left, ops::factor(ops::matrix(&panel[0], Index<depth>{}, Index<stride>{})), first);
-        });
+/// x W, as in a forward pass.
+template <bool Simd, class A, class Left, class Right, class Part>
+TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> left,
+                                         ops::Factor<Right, false> right, Part share) {
+  using T = typename A::Element;
+  constexpr std::size_t depth = Right::Rows::value, width = Right::Columns::value;
+  constexpr std::size_t stride = decltype(right.matrix.stride)::value;
+  if constexpr (Simd && ops::is_one<typename Left::Rows> && is_flat_row<Right>) {
+    multiply_flat_row(a, left.matrix, right.matrix);
+  } else if constexpr (Simd && !ops::is_one<typename Left::Rows> && A::Target::contiguous &&
+                       suits_dot_tiles<T, depth, width>() &&
+                       (stride == 1 || depth * width * sizeof(T) <= panel_bytes)) {
+    if (share.index > 0) return;
+    if constexpr (stride == 1) {
+      multiply_by_dot_tiles<0>(a, left.matrix, +right.matrix.data);
+    } else {
+      alignas(64) T columns[width * depth];
+      transpose<depth, width, stride, depth>(right.matrix.data, &columns[0]);
+      multiply_by_dot_tiles<depth>(a, left.matrix, &columns[0]);
+    }
+  } else if constexpr (Simd && stride == 1 && depth > 1) {
+    if (share.index == 0) multiply_by_dots<0>(a, left.matrix, +right.matrix.data);
   } else {
-    for_each_panel<V, Columns::value, widest>([&](std::size_t first, auto width) TAUTNN_LAMBDA {
-      multiply_panel<V, width>(a, left, starting_at(right, 0, first), first);
+    multiply_by_tiles<Simd>(a, share);
+  }
+}
+
+/// dy W^T, for the gradient of an input.
+template <bool Simd, class A, class Left, class Right, class Part>
+TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> left,
+                                         ops::Factor<Right, true> right, Part share) {
+  using T = typename A::Element;
+  using V = VectorFor<T, Simd, typename Right::Rows>;
+  constexpr std::size_t depth = Right::Columns::value,
+                        stride = decltype(right.matrix.stride)::value;
+  constexpr std::size_t vectors =
+      std::min(widest_tile<V, typename Left::Rows>(), panel_bytes / sizeof(V) / depth);
+  if constexpr (lane_count<V> == 1 || stride == 1) {
+    multiply_by_tiles<Simd>(a, share);
+  } else if constexpr (vectors == 0) {
+    if (share.index == 0) multiply_by_dots<stride>(a, left.matrix, +right.matrix.data);
+  } else {
+    for_each_panel<V, Right::Rows::value, vectors>([&](std::size_t first,
+                                                       auto width) TAUTNN_LAMBDA {
+      constexpr std::size_t padded = divide_up(width, lane_count<V>) * lane_count<V>;
+      alignas(V) T panel[depth * padded];
+      transpose<width, depth, stride, padded>(right.matrix.data + first * stride, &panel[0]);
+      multiply_panel<V, width>(a, left,
+                               ops::factor(ops::matrix(&panel[0], Index<depth>{}, Index<padded>{})),
+                               first, share);
     });
   }
 }
 
-/// Out of line, so that the panels of different products never share a stack frame.
-template <bool Simd, class A>
-TAUTNN_NOINLINE constexpr void multiply_apart(const A& given) {
-  const A a = given;
-  const auto [left, right] = ops::product_in(a.formula);
-  if constexpr (!Fixed<decltype(left.columns())> && ops::is_bare_product<typename A::Source>) {
-    // A weight's gradient sums over the batch. Each block of it stays in cache for all tiles.
-    for (std::size_t first = 0; first < right.matrix.rows; first += depth_block) {
-      const std::size_t count =
-          right.matrix.rows - first < depth_block ? right.matrix.rows - first : depth_block;
-      multiply_inline<Simd>(
-          ops::assignment(a.matrix, a.adding() || first > 0,
-                          ops::matmul(ops::transpose(ops::rows(left.matrix, first, count)),
-                                      ops::rows(right.matrix, first, count))));
-    }
-  } else {
-    multiply_inline<Simd>(a);
+/// `target` = or += x^T dy, over a block of the batch at a time.
+template <bool Simd, class M, class Left, class Right, class Part>
+TAUTNN_INLINE constexpr void sum_outer_products(M target, bool adding, Left x, Right dy,
+                                                Part share) {
+  for (std::size_t first = 0; first < x.rows; first += depth_block) {
+    const std::size_t count = x.rows - first < depth_block ? x.rows - first : depth_block;
+    auto product =
+        ops::matmul(ops::transpose(ops::rows(x, first, count)), ops::rows(dy, first, count));
+    multiply_by_tiles<Simd>(ops::assignment(target, adding || first > 0, product), share);
   }
+}
+
+/// x^T dy, for the gradient of a weight.
+template <bool Simd, class A, class Left, class Right, class Part>
+TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, true> left,
+                                         ops::Factor<Right, false> right, Part share) {
+  using T = typename A::Element;
+  constexpr std::size_t in = Left::Columns::value, out = Right::Columns::value;
+  constexpr std::size_t lanes = lane_count<VectorFor<T, Simd, std::size_t>>;
+  constexpr bool narrow =
+      2 * out * divide_up(in, lanes) <= in * divide_up(out, lanes) && A::Target::contiguous;
+  if constexpr (!ops::is_bare_product<typename A::Source>) {
+    multiply_by_tiles<Simd>(a, share);
+  } else if constexpr (narrow && out == 1) {
+    // A column is also a row, and the transposed product fills the lanes.
+    sum_outer_products<Simd>(ops::reshaped<in>(a.matrix), a.adding(), right.matrix, left.matrix,
+                             share);
+  } else if constexpr (narrow && 2 * in * out * sizeof(T) <= panel_bytes) {
+    if (share.index > 0) return;
+    alignas(64) T turned[out * in], upright[in * out];
+    sum_outer_products<Simd>(ops::matrix(&turned[0], Index<out>{}, Index<in>{}), false,
+                             right.matrix, left.matrix, Everything{});
+    transpose<out, in, in, out>(&turned[0], a.adding() ? &upright[0] : a.matrix.data);
+    if (a.adding())
+      map<Simd>(ops::assignment(a.matrix, true,
+                                node(ops::matrix(&upright[0], Index<in>{}, Index<out>{}))));
+  } else {
+    sum_outer_products<Simd>(a.matrix, a.adding(), left.matrix, right.matrix, share);
+  }
+}
+
+/// Out of line, so that the panels of different products never share a stack frame.
+template <bool Simd, class A, class Part>
+TAUTNN_NOINLINE constexpr void multiply_apart(const A& given, Part share) {
+  A a = given;
+  auto product = ops::product_in(a.formula);
+  multiply_as<Simd>(a, product.left, product.right, share);
 }
 
 template <bool Simd, class A>
 TAUTNN_INLINE constexpr void multiply(const A& a) {
-  using P = decltype(ops::product_in(a.formula));
-  if constexpr (!ops::is_one<typename A::Target::Rows>) {
-    multiply_apart<Simd>(a);
-  } else if constexpr (Simd && is_flat_row<P>) {
-    multiply_flat_row(a, ops::product_in(a.formula));
+  if constexpr (ops::is_one<typename A::Target::Rows>) {
+    auto product = ops::product_in(a.formula);
+    multiply_as<Simd>(a, product.left, product.right, Everything{});
   } else {
-    multiply_inline<Simd>(a);
+    multiply_apart<Simd>(a, Everything{});
   }
 }
 

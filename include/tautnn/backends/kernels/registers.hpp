@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -84,9 +84,16 @@ TAUTNN_INLINE V load_part(const math::Scalar<V>* from, Pieces<N>) {
 #if TAUTNN_HAS_X86_SIMD
   } else if constexpr (sizeof(V) > 16) {
     using Half = math::Half<V>;
-    return math::x86::join(
-        load_part<Half>(from, Pieces<(N < half ? N : half)>{}).data,
-        load_part<Half>(from + (N < half ? 0 : half), Pieces<(N < half ? 0 : N - half)>{}).data);
+    if constexpr (N <= half) {
+      return math::x86::widen(load_part<Half>(from, Pieces<N>{}).data);
+    } else {
+      return math::x86::join(Half::load_unaligned(from).data,
+                             load_part<Half>(from + half, Pieces<N - half>{}).data);
+    }
+  } else if constexpr (N == 1 && sizeof(*from) == 4) {
+    return _mm_load_ss(from);
+  } else if constexpr (N == 2) {
+    return _mm_castsi128_ps(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)));
 #endif
   } else {
     return load_lanes<V>(from, N, std::make_index_sequence<V::size>{});
@@ -102,6 +109,18 @@ TAUTNN_INLINE V load_part(const math::Scalar<V>* from, std::size_t count) {
   }
 #endif
   return load_lanes<V>(from, count, std::make_index_sequence<V::size>{});
+}
+
+/// A narrower load crosses fewer cache lines.
+template <class V, std::size_t N>
+TAUTNN_INLINE V load_part(const math::Scalar<V>* from, Index<N>) {
+#if TAUTNN_HAS_X86_SIMD
+  if constexpr (sizeof(V) > 16 && 2 * N <= V::size) {
+    return math::x86::widen(load_part<math::Half<V>>(from, Index<N>{}).data);
+  }
+#endif
+  if constexpr (N == V::size || N <= 2) return load_part<V>(from, Pieces<N>{});
+  return load_part<V>(from, N);
 }
 
 template <class V, std::size_t N>
@@ -130,6 +149,26 @@ TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, Count count) {
     store_part(to, v, Pieces<Count::value>{});
   } else {
     store_lanes(to, v, count);
+  }
+}
+
+/// `N` elements, a power of two, over and over to fill a register.
+template <class V, std::size_t N>
+TAUTNN_INLINE V load_repeated(const math::Scalar<V>* from) {
+  if constexpr (N == V::size) {
+    return V::load_unaligned(from);
+  } else {
+    xsimd::batch<double, typename V::arch_type> wide;
+    if constexpr (N * sizeof(*from) == sizeof(double)) {
+      double pair = 0;
+      std::memcpy(&pair, from, sizeof pair);
+      wide = pair;
+    } else {
+#if TAUTNN_HAS_X86_SIMD
+      math::x86::load_repeated(wide.data, from, N * sizeof(*from));
+#endif
+    }
+    return TAUTNN_BIT_CAST(typename V::register_type, wide.data);
   }
 }
 

@@ -2,9 +2,12 @@
 // faster.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/backends/cpu.hpp"
+#include "tautnn/backends/threads.hpp"
 #include "tautnn/backends/xtensor/engine.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
@@ -16,6 +19,10 @@ inline constexpr std::size_t blas_from = std::size_t{512} * 512;
 #else
 inline constexpr std::size_t blas_from = std::size_t{32} * 32;
 #endif
+
+/// Threads share a product of at least this many weights, if each gets this many multiply-adds.
+inline constexpr std::size_t threads_from = std::size_t{128} * 128,
+                             work_per_thread = std::size_t{4} << 20;
 
 /// xtensor takes element-wise work on rows of at least this many elements, unless it broadcasts.
 inline constexpr std::size_t xtensor_from = 64;
@@ -39,9 +46,22 @@ struct TunedEngine : kernels::Engine<> {
     using Rows = typename A::Target::Rows;
     using Depth = decltype(ops::product_in(a.formula).left.columns());
     using Other = std::conditional_t<ops::Fixed<Depth>, Depth, Rows>;
-    if constexpr (Other::value * A::Target::Columns::value >= blas_from) {
+    constexpr std::size_t weights = Other::value * A::Target::Columns::value;
+    if constexpr (weights >= blas_from) {
       XtensorEngine::gemm(a);
       if constexpr (!ops::is_bare_product<typename A::Source>) map(a);
+    } else if constexpr (weights >= threads_from) {
+      const std::size_t work =
+          a.matrix.rows * a.matrix.columns * ops::product_in(a.formula).left.columns();
+      const std::size_t threads =
+          work < 2 * work_per_thread ? 1 : std::min(get_num_threads(), work / work_per_thread);
+      const auto part = [&](std::size_t i) {
+        kernels::multiply_apart<TAUTNN_HAS_SIMD>(a, kernels::Share{i, threads});
+      };
+      if (threads == 1)
+        part(0);
+      else
+        Workers::share(threads, part);
     } else {
       kernels::Engine<>::multiply(a);
     }

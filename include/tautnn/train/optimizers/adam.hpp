@@ -46,10 +46,11 @@ void adam_update(const auto& adam, const auto& pass, std::uint64_t step, auto pa
   // The second correction is moved into the two constants, which saves an operation per parameter.
   const double root = math::sqrt(bias_correction(beta2, step));
   const double size = adam.lr * root / bias_correction(beta1, step);
-  pass.assign_all(
-      assignment(mean, beta1 * mean + (1 - beta1) * gradient),
-      assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
-      assignment(parameter, start - size * mean / (sqrt(mean_square) + adam.eps * root)));
+  pass.assign_all(assignment(mean, beta1 * mean + (1 - beta1) * gradient),
+                  assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
+                  assignment(parameter, start - size * mean /
+                                                    (map(ops::function::QuickSqrt{}, mean_square) +
+                                                     adam.eps * root)));
 }
 
 }  // namespace detail

@@ -1,0 +1,105 @@
+// Products as dot products, for a result too narrow to fill a register's lanes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "tautnn/backends/kernels/reduce.hpp"
+#include "tautnn/backends/kernels/tile.hpp"
+
+namespace tautnn::kernels::inline TAUTNN_TARGET {
+
+/// Applies the rest of the formula, once the bare product is stored.
+template <class A>
+TAUTNN_INLINE constexpr void finish_apart(const A& a) {
+  if constexpr (!ops::is_bare_product<typename A::Source>) map<true>(a);
+}
+
+/// One element at a time. Column c of the right side is the contiguous run at `columns + c *
+/// Stride`.
+template <std::size_t Stride, class A, class Left, class T>
+TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, const T* columns) {
+  auto bare = ops::assignment(a.matrix, a.adds, 0);
+  for (std::size_t row = 0; row < a.matrix.rows; ++row) {
+    for (std::size_t column = 0; column < a.matrix.columns; ++column) {
+      // The row counts decide how the last lanes are loaded.
+      auto terms = ops::rows(left, row, left.rows) *
+                   ops::matrix(columns + column * Stride, std::size_t{1}, left.columns);
+      cursor<T>(row, column, Index<1>{})
+          .write(bare, reduce_row<true, false>(ops::Sum{}, terms, 0, left.columns));
+    }
+  }
+  finish_apart(a);
+}
+
+/// Whether `multiply_by_dot_tiles` is clearly quicker than tiles across the width. Adding up the
+/// lanes costs about three instructions for each result.
+template <class T, std::size_t Depth, std::size_t Width>
+constexpr bool suits_dot_tiles() {
+  constexpr std::size_t lanes = lane_count<VectorFor<T, true, Index<Depth>>>;
+  const std::size_t cost = Width * (divide_up(Depth, lanes) + 3);
+  return TAUTNN_HAS_SHUFFLE && 2 * Width <= lanes && (Width == 1 || 4 * cost < 3 * Depth);
+}
+
+#if TAUTNN_HAS_SHUFFLE
+
+/// Adds neighbouring blocks of `Block` lanes. The sums of `a` and of `b` take turns in the result.
+template <std::size_t Block, class V, std::size_t... Lane>
+TAUTNN_INLINE V add_blocks(V a, V b, std::index_sequence<Lane...>) {
+  constexpr std::size_t to_b = sizeof...(Lane) - Block;
+  return V(TAUTNN_SHUFFLE(a.data, b.data, (Lane + Lane / Block % 2 * to_b)...)) +
+         V(TAUTNN_SHUFFLE(a.data, b.data, (Lane + Lane / Block % 2 * to_b + Block)...));
+}
+
+/// Lane i of the result is the sum of the lanes of `sums[i]`.
+template <std::size_t Count, class V>
+TAUTNN_INLINE V sum_each(V (&sums)[V::size]) {
+  if constexpr (Count == 1) {
+    return sums[0];
+  } else {
+    unroll<Count / 2>([&](auto i) TAUTNN_LAMBDA {
+      sums[i] =
+          add_blocks<Count / 2>(sums[i], sums[i + Count / 2], std::make_index_sequence<V::size>{});
+    });
+    return sum_each<Count / 2>(sums);
+  }
+}
+
+/// A register's worth of results at a time, from as many whole rows as fit in it.
+template <std::size_t Stride, class A, class Left, class T>
+TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* columns) {
+  using V = VectorFor<T, true, typename Left::Columns>;
+  constexpr std::size_t width = A::Target::Columns::value, height = V::size / width;
+  auto bare = ops::assignment(a.matrix, a.adds, 0);
+  for (std::size_t row = 0; row < a.matrix.rows; row += height) {
+    const std::size_t rows = a.matrix.rows - row < height ? a.matrix.rows - row : height;
+    V sums[V::size];
+    unroll<V::size>([&](auto i) TAUTNN_LAMBDA { sums[i] = V(T{}); });
+    for_each_vector<V>(left.columns, [&](std::size_t k, auto count) TAUTNN_LAMBDA {
+      unroll<height>([&](auto r) TAUTNN_LAMBDA {
+        // A short last tile repeats its first row, and does not store the copies.
+        const V x = load<V>(left.data + left.offset(r < rows ? row + r : row, k), count);
+        unroll<width>([&](auto c) TAUTNN_LAMBDA {
+          sums[r * width + c] =
+              math::multiply_add(x, load<V>(columns + c * Stride + k, count), sums[r * width + c]);
+        });
+      });
+    });
+    const V results = sum_each<V::size>(sums);
+    if (rows == height)
+      cursor<V, true>(0, row * width, Index<height * width>{}).write(bare, results);
+    else
+      cursor<V, true>(0, row * width, rows * width).write(bare, results);
+  }
+  finish_apart(a);
+}
+
+#else
+
+template <std::size_t Stride, class... Arguments>
+void multiply_by_dot_tiles(const Arguments&...);
+
+#endif
+
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET

@@ -1,0 +1,96 @@
+// Cutting a product into panels of columns, and panels into tiles, by sizes and register counts.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "tautnn/backends/kernels/tile.hpp"
+
+namespace tautnn::kernels::inline TAUTNN_TARGET {
+
+/// One of `count` equal shares of a product's rows. Threads take one each.
+struct Share {
+  std::size_t index = 0, count = 1;
+};
+
+/// All of a product, known at compile time.
+struct Everything {
+  static constexpr std::size_t index = 0, count = 1;
+};
+
+template <class F>
+TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t column) {
+  factor.matrix.data += factor.offset(row, column);
+  return factor;
+}
+
+/// The most vectors across a tile.
+template <class V, class Rows>
+constexpr std::size_t widest_tile() {
+  if (TAUTNN_SMALL_CODE) return 1;
+  if (ops::is_one<Rows>) return lane_count<V> == 1 ? sums_in_flight : register_count / 2;
+  if (lane_count<V> == 1) return 4;
+  return register_count == 32 ? 5 : 3;
+}
+
+/// The most rows of a tile that is `vectors` across. It also holds a row of the right side and an
+/// element of the left.
+template <class V>
+constexpr std::size_t tallest_tile(std::size_t vectors) {
+  if (TAUTNN_SMALL_CODE) return 1;
+  if (lane_count<V> == 1) return 2;
+  return std::clamp<std::size_t>((register_count - vectors - 1) / vectors, 1, sums_in_flight);
+}
+
+/// A tile of one row has few sums, so it splits the inner dimension to have more in flight.
+template <class V, class Depth>
+constexpr std::size_t splits_for(std::size_t vectors) {
+  if (!Fixed<Depth> || TAUTNN_SMALL_CODE) return 1;
+  const std::size_t wanted = divide_up(lane_count<V> == 1 ? 4 : sums_in_flight, vectors);
+  return std::clamp<std::size_t>(width_of<Depth> / 4, 1, wanted);
+}
+
+/// All rows of `Width` columns of the product.
+template <class V, std::size_t Width, class A, class Left, class Right>
+TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const Right& right,
+                                            std::size_t column, auto share) {
+  using Rows = typename A::Target::Rows;
+  constexpr std::size_t vectors = divide_up(Width, lane_count<V>),
+                        tallest = tallest_tile<V>(vectors);
+  constexpr std::size_t splits =
+      ops::is_one<Rows> ? splits_for<V, decltype(left.columns())>(vectors) : 1;
+  // Shares end on whole tiles, so the number of threads does not change the results.
+  constexpr std::size_t height = balanced(Fixed<Rows> ? width_of<Rows> : tallest, tallest);
+  const auto start_of = [&](std::size_t index) TAUTNN_LAMBDA {
+    return a.matrix.rows / height * index / share.count * height;
+  };
+  std::size_t row = start_of(share.index);
+  const std::size_t end =
+      share.index + 1 == share.count ? a.matrix.rows : start_of(share.index + 1);
+  const auto tiles_of = [&](auto rows) TAUTNN_LAMBDA {
+    for (; row + rows <= end; row += rows) {
+      multiply_tile<V, rows, Width, splits>(a, starting_at(left, row, 0), right, row, column);
+    }
+  };
+  tiles_of(Index<height>{});
+  if constexpr (Fixed<Rows>) {
+    if constexpr (Rows::value % height != 0) tiles_of(Index<Rows::value % height>{});
+  } else {
+    if constexpr (tallest > 2) tiles_of(Index<2>{});
+    if constexpr (tallest > 1) tiles_of(Index<1>{});
+  }
+}
+
+/// Calls `body(first, Index<width>)` for panels of at most `Vectors` vectors that cover `Columns`.
+template <class V, std::size_t Columns, std::size_t Vectors, class Body>
+TAUTNN_INLINE constexpr void for_each_panel(const Body& body) {
+  constexpr std::size_t lanes = lane_count<V>;
+  constexpr std::size_t width = balanced(divide_up(Columns, lanes), Vectors) * lanes;
+  constexpr std::size_t whole = Columns - Columns % width;
+  if constexpr (whole > 0) {
+    for (std::size_t first = 0; first < whole; first += width) body(first, Index<width>{});
+  }
+  if constexpr (whole < Columns) body(whole, Index<Columns - whole>{});
+}
+
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET
