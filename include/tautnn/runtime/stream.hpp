@@ -70,7 +70,8 @@ class Stream {
   }
 
   /// The same for a network whose scratch memory is too large for the stack.
-  void process(std::span<const T> x, std::span<T> y, Workspace<Net, T>& workspace) noexcept {
+  TAUTNN_NOINLINE TAUTNN_FLATTEN void process(std::span<const T> x, std::span<T> y,
+                                              Workspace<Net, T>& workspace) noexcept {
     run(x.data(), y.data(), count_steps(x, y), workspace);
   }
 
