@@ -1,6 +1,7 @@
 // The suite on the Cpu, and the tests that can share its compiled networks.
 #include "io/files.hpp"
 #include "signals/suite.hpp"
+#include "tautnn/fit/fit.hpp"
 
 namespace signals {
 
@@ -56,6 +57,20 @@ TEST_CASE("more sequences than inference takes at a time") {
   }
   check_close("inference", from_pytorch<Series>("series")(batch<float>(x, Shape<11, 2>{})),
               expected);
+}
+
+TEST_CASE("fit takes sequences as inputs and targets") {
+  const Fixture torch = read_case("series");
+  const BasicDataset<float, 3, 3> data{batch<float>(torch.at("x"), input_shape<Series>),
+                                       batch<float>(torch.at("y"), output_shape<Series>)};
+  auto model = from_pytorch<Series>("series");
+  Trainer trainer{model, SGD{.lr = 1}};
+  fit(trainer, data, mse_loss, {.validation = &data, .progress = nullptr});
+  for (const auto& [key, gradient] : with_prefix(torch, "grad:")) {
+    Numbers stepped = torch.at("start:" + key);
+    for (std::size_t i = 0; i < stepped.size(); ++i) stepped[i] -= gradient[i];
+    check_close(key, model.get(key), stepped);
+  }
 }
 
 }  // namespace signals

@@ -115,6 +115,16 @@ TEST_CASE("any cuts into blocks give the same bits, without allocating") {
   }
 }
 
+TEST_CASE("a stream works in the caller's Workspace") {
+  const Samples x = signal_of(20);
+  Samples y(x.size());
+  Workspace<Series> workspace;
+  Stream stream{series};
+  stream.process(std::span{x}.first(6), std::span{y}.first(6), workspace);
+  stream.process(std::span{x}.subspan(6), std::span{y}.subspan(6), workspace);
+  check_close("the outputs", y, numbers(in_one_block(x)));
+}
+
 TEST_CASE("streams share weights but not state, and reset only on request") {
   static_assert(sizeof(Stream<Series>) < weight_bytes<Series> / 4);
   const Samples x = signal_of(21), fresh = in_one_block(x);
