@@ -53,3 +53,5 @@ if(UNIX)
   add_test(NAME command_line
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/checks/command_line.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
+
+add_subdirectory(signals)

@@ -1,0 +1,29 @@
+// The command line of the two programs, compiled once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace signals {
+
+struct Options {
+  std::filesystem::path input{}, out{};
+  std::uint64_t seed = 0;
+  std::size_t epochs = 0;
+  /// How many samples of each part of the data to use, or 0 for all.
+  std::size_t limit = 0;
+};
+
+struct Program {
+  std::string name, description, input_flag, input_help;
+  Options defaults;
+  bool offers_limit = false;
+  void (*run)(const Options&);
+};
+
+/// Parses the command line and runs. Any error becomes one line and a non-zero exit status.
+int main(int argc, char** argv, const Program& program);
+
+}  // namespace signals
