@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <variant>
 #include <vector>
 
-#include "tautnn/data/loader.hpp"
+#include "tautnn/fit/feed.hpp"
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/resume.hpp"
 #include "tautnn/fit/tally.hpp"
@@ -34,7 +35,7 @@ template <class TrainerType, class Data, class Criterion>
 class Fitter {
   using Run = typename TrainerType::Run;
   using Backend = typename Run::Backend;
-  using Loader = decltype(DataLoader{std::declval<const Data&>()});
+  using Loader = typename Feed<Backend, typename Run::T, Data>::Loader;
   static constexpr std::size_t weights = weight_count<typename Run::Net>;
 
  public:
@@ -90,25 +91,32 @@ class Fitter {
   std::size_t train(Loader& loader) {
     const std::size_t epoch = history_.epochs() + 1;
     std::size_t batch = 0;
+    const std::uint64_t steps_before = trainer_.steps();
+    double value = 0;
+    const auto take = [&](double loss, const auto& prediction, const auto& y) {
+      value = loss;
+      training_.add(loss_.criterion, loss, prediction, y);
+      if (progress_) progress_->batch(loss);
+    };
     // Counting from the trainer's steps gives a second call of fit new orders.
-    for (const auto [x, y] :
-         loader.epoch(static_cast<std::size_t>(trainer_.steps() / loader.size()))) {
+    for (const auto [x, y] : loader.epoch(static_cast<std::size_t>(steps_before / loader.size()))) {
       ++batch;
-      double value = 0;
       try {
         const auto prediction = trainer_.forward(x);
         const auto loss = loss_(prediction, y);
         loss.backward();
         if (options_.max_grad_norm) trainer_.clip_grad_norm(*options_.max_grad_norm);
         trainer_.step();
-        value = loss.item();
-        training_.add(loss_.criterion, value, prediction, y);
+        feed_.add(loss, prediction, y, take);
+        if (options_.on_batch_end || batch == loader.size()) feed_.flush(take);
       } catch (const Error& error) {
         trainer_.recover();
+        // A device tells of a bad step some batches later.
+        if (!on_host<Backend>)
+          batch = static_cast<std::size_t>(trainer_.steps() - steps_before) + 1;
         fail("fit: epoch ", epoch, ", batch ", batch, ": ", error.what(),
              non_finite_sample(data_, "training"));
       }
-      if (progress_) progress_->batch(value);
       call(options_.on_batch_end, {epoch, batch, value, history_});
       if (stop_) break;
     }
@@ -118,11 +126,16 @@ class Fitter {
   void validate(const Data& data) {
     const std::size_t rows =
         std::min(std::max(options_.batch_size, inference_rows), decltype(Run::memory)::max_rows);
+    const auto take = [&](double loss, const auto& prediction, const auto& y) {
+      validation_.add(loss_.criterion, loss, prediction, y);
+    };
     try {
-      for (const auto [x, y] : Loader{data, {.batch_size = rows}}) {
+      Loader loader{data, {.batch_size = rows}};
+      for (const auto [x, y] : loader) {
         const auto prediction = trainer_.evaluate(x);
-        validation_.add(loss_.criterion, loss_(prediction, y).item(), prediction, y);
+        feed_.add(loss_(prediction, y), prediction, y, take);
       }
+      feed_.flush(take);
       if (!math::is_finite(validation_.loss())) fail("the loss is not finite");
     } catch (const Error& error) {
       fail("fit: epoch ", history_.epochs() + 1, ", validation: ", error.what(),
@@ -178,6 +191,7 @@ class Fitter {
   const LossFunction<Criterion>& loss_;
   const FitOptions<Data>& options_;
 
+  Feed<Backend, typename Run::T, Data> feed_{};
   Tally training_{"", classifies<Criterion>, options_.metrics};
   Tally validation_{"val_", classifies<Criterion>, options_.metrics};
   std::string monitor_ = !options_.monitor.empty()        ? options_.monitor

@@ -37,15 +37,18 @@ struct Layout {
 };
 
 template <class Net>
-inline constexpr std::size_t tensor_count = [] {
+constexpr std::size_t count_tensors() {
   std::size_t count = 0;
   for_each_layer(LayerOrImpostor<Net>{},
                  [&]<class L>(NoPath, const L&) { count += L::state.size(); });
   return count;
-}();
+}
 
 template <class Net>
-inline constexpr auto layout = [] {
+inline constexpr std::size_t tensor_count = count_tensors<Net>();
+
+template <class Net>
+constexpr auto lay_out() {
   Layout<layer_count<Net>, tensor_count<Net>> result;
   std::size_t member = 0, tensor = 0;
   for_each_layer(LayerOrImpostor<Net>{}, [&]<class L>(NoPath, const L&) {
@@ -64,7 +67,10 @@ inline constexpr auto layout = [] {
     }
   }
   return result;
-}();
+}
+
+template <class Net>
+inline constexpr auto layout = lay_out<Net>();
 
 /// The state_dict key of each tensor, such as "body.0.weight".
 template <class Net>

@@ -38,20 +38,20 @@ struct IgnoreMembers {
 
 /// Calls `visitor.layer(path, layer)` for each layer in `module`, at any depth.
 template <class M, class Path, class Visitor>
-constexpr void walk(const M& module, const Path& path, Visitor& visitor) {
+constexpr void walk(const M& part, const Path& path, Visitor& visitor) {
   if constexpr (IsLayer<M>) {
-    visitor.layer(path, module);
-  } else if constexpr (requires { module.members(IgnoreMembers{}); }) {
-    module.members(
+    visitor.layer(path, part);
+  } else if constexpr (requires { part.members(IgnoreMembers{}); }) {
+    part.members(
         [&](const auto& name, const auto& member) { walk(member, extend(path, name), visitor); });
   } else if constexpr (is_list<M>) {
     std::size_t index = 0;
-    for (const auto& element : module) walk(element, extend(path, index++), visitor);
+    for (const auto& element : part) walk(element, extend(path, index++), visitor);
   } else if constexpr (std::is_aggregate_v<M>) {
     if constexpr (member_count<M> > max_members) {
       visitor.template hidden<M>();
     } else {
-      const auto members = member_addresses(module);
+      const auto members = member_addresses(part);
       unroll<member_count<M>>([&](auto i) {
         if constexpr (std::is_same_v<Path, NoPath>) {
           walk(*get<i>(members), path, visitor);
@@ -84,21 +84,28 @@ constexpr Fault for_each_layer(const Net& net, const Function& function) {
   return visitor.fault;
 }
 
+// These are functions, because nvcc crashes on a generic lambda in a variable template.
 template <class Net>
-inline constexpr std::size_t layer_count = [] {
+constexpr std::size_t count_layers() {
   std::size_t count = 0;
   for_each_layer(LayerOrImpostor<Net>{}, [&](NoPath, const auto&) { ++count; });
   return count;
-}();
+}
 
-/// The key of each layer, such as "body.0".
 template <class Net>
-inline constexpr auto layer_keys = [] {
+inline constexpr std::size_t layer_count = count_layers<Net>();
+
+template <class Net>
+constexpr auto name_layers() {
   std::array<Text, layer_count<Net>> keys{};
   std::size_t count = 0;
   for_each_layer<Text>(LayerOrImpostor<Net>{},
                        [&](const Text& key, const auto&) { keys[count++] = key; });
   return keys;
-}();
+}
+
+/// The key of each layer, such as "body.0".
+template <class Net>
+inline constexpr auto layer_keys = name_layers<Net>();
 
 }  // namespace tautnn::detail

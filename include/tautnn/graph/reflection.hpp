@@ -142,12 +142,19 @@ constexpr auto spell_type() {
 template <class T>
 inline constexpr std::string_view type_name = last_name_in(spell_type<T>());
 
-// clang takes the address of a member as a template argument only inside a class.
+// clang takes the address of a member as a template argument only inside a class. nvcc spells
+// it as a byte offset if it has lost its type.
+template <class Member>
 struct Address {
-  const void* pointer;
+  const Member* pointer;
 };
 
-template <Address Member>
+template <class Member>
+constexpr Address<Member> address(const Member* pointer) {
+  return {pointer};
+}
+
+template <auto Member>
 constexpr auto spell_member() {
   return std::string_view{TAUTNN_SIGNATURE};
 }
@@ -157,6 +164,6 @@ inline constexpr T specimen{};
 
 template <class T, std::size_t I>
 inline constexpr std::string_view member_name =
-    last_name_in(spell_member<Address{get<I>(member_addresses(specimen<T>))}>());
+    last_name_in(spell_member<address(get<I>(member_addresses(specimen<T>)))>());
 
 }  // namespace tautnn::detail

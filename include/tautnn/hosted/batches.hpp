@@ -46,8 +46,9 @@ std::size_t tensor_index(std::string_view key) {
   fail("the network has no tensor \"", key, "\"; it has ", known.empty() ? "none" : known);
 }
 
+/// All that a back end with host memory needs. Any other replaces the calls that run a batch.
 template <class Backend>
-struct Batches {
+struct HostedCalls {
   using Engine = BatchEngine<Backend>;
 
   template <class Net, class T, class E>
@@ -168,12 +169,15 @@ struct Batches {
     });
   }
 
- private:
+ protected:
   template <class Criterion, class Sizes, class E>
   static void check_targets(const Sizes& predictions, const E& targets) {
     check_target_shape(loss_name<Criterion>, target_domain<Criterion> == Domain::class_indices,
                        predictions, targets.shape());
   }
 };
+
+template <class Backend>
+struct Batches : HostedCalls<Backend> {};
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

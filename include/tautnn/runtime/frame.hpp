@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/backends/matrix.hpp"
 #include "tautnn/graph/freeze.hpp"
@@ -12,6 +13,10 @@ namespace tautnn::detail {
 
 template <class Backend, class T>
 using PointerTo = typename Backend::template Pointer<T>;
+
+/// Whether the host can read the back end's memory directly. Any other back end's calls may throw.
+template <class Backend>
+inline constexpr bool on_host = std::is_pointer_v<PointerTo<Backend, float>>;
 
 /// The size of a batch: samples, or sequences and their steps.
 struct BatchSize {

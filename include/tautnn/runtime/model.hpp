@@ -70,7 +70,7 @@ class Model : public View<Net, T, Backend> {
   }
 
   /// Replaces the tensor with this key by `values`, in PyTorch's order.
-  void set(std::string_view key, std::span<const T> values) noexcept {
+  void set(std::string_view key, std::span<const T> values) noexcept(detail::on_host<Backend>) {
     set(key, values, detail::call_misuse_handler);
   }
 

@@ -89,7 +89,7 @@ bool refuse_overlap(std::span<const T> x, std::span<T> y) noexcept {
 }
 
 /// The single-sample calls of `Self`, which gives `tensors()`.
-template <class Self, class Net, class T>
+template <class Self, class Net, class T, class Backend>
 class SingleSample {
   static constexpr std::size_t inputs = InputShape<Net>::size, outputs = OutputShape<Net>::size;
 
@@ -98,8 +98,12 @@ class SingleSample {
   using Sample = std::array<T, inputs>;
   using Prediction = std::array<T, outputs>;
 
-  constexpr Prediction operator()(const Sample& x) const noexcept {
-    if constexpr (fits_stack<Net, T>()) {
+  constexpr Prediction operator()(const Sample& x) const noexcept(on_host<Backend>) {
+    if constexpr (!on_host<Backend>) {
+      Prediction y{};
+      (*this)(std::span<const T>{x}, std::span<T>{y});
+      return y;
+    } else if constexpr (fits_stack<Net, T>()) {
       Workspace<Net, T> workspace;
       return (*this)(x, workspace);
     } else {
@@ -116,8 +120,13 @@ class SingleSample {
 
   /// Any number of samples, one after another, into as many predictions. The spans must not
   /// overlap.
-  void operator()(std::span<const T> x, std::span<T> y) const noexcept {
-    if constexpr (fits_stack<Net, T>()) {
+  void operator()(std::span<const T> x, std::span<T> y) const noexcept(on_host<Backend>) {
+    if constexpr (!on_host<Backend>) {
+      const std::size_t rows = count_samples<Net>(x, y);
+      if (rows == 0 || refuse_overlap(x, y)) return;
+      Batches<Backend>::template predict_samples<Net>(static_cast<const Self&>(*this).tensors(),
+                                                      x.data(), rows, y.data());
+    } else if constexpr (fits_stack<Net, T>()) {
       Workspace<Net, T> workspace;
       (*this)(x, y, workspace);
     }

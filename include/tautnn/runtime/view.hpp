@@ -16,7 +16,7 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// Evaluates `Net` with weights in flash, a mapping or static memory, which must outlive it. A
 /// `Model` is a View too. Every call is const and thread-safe.
 template <class Net, class T = float, class Backend = Cpu>
-class View : public detail::SingleSample<View<Net, T, Backend>, Net, T> {
+class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend> {
   static_assert(detail::checked<Net>);
   static_assert(math::Real<T>, "tautnn: a network computes in float or double");
 
@@ -54,7 +54,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T> {
     TAUTNN_TRAP();
   }
 
-  using detail::SingleSample<View, Net, T>::operator();
+  using detail::SingleSample<View, Net, T, Backend>::operator();
 
   /// A batch: any xtensor expression with a sample for each first index. Throws `Error` for another
   /// shape. Needs <tautnn/tautnn.hpp>.
@@ -72,7 +72,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T> {
   }
 
   /// Copies the tensor with this key to `values`, in PyTorch's order.
-  void get(std::string_view key, std::span<T> values) const noexcept {
+  void get(std::string_view key, std::span<T> values) const noexcept(detail::on_host<Backend>) {
     const std::size_t index =
         detail::find_sized_tensor<Net>(key, values.size(), detail::call_misuse_handler);
     if (index == detail::none) return;

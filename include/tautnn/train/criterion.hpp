@@ -133,7 +133,7 @@ TAUTNN_INLINE std::size_t find_improbable(const T* values, std::size_t size) {
 }
 
 /// Whether the options, predictions and targets, on the host, suit the criterion. Reports if not.
-template <class Criterion, class T>
+template <bool CheckPredictions = true, class Criterion, class T>
 TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
                                         [[maybe_unused]] const T* predictions,
                                         [[maybe_unused]] const T* targets, std::size_t rows,
@@ -146,7 +146,7 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
   if constexpr (requires { criterion.problem(columns); }) {
     if (const char* problem = criterion.problem(columns)) return refuse(problem, columns);
   }
-  if constexpr (prediction_domain<Criterion> == Domain::probabilities) {
+  if constexpr (CheckPredictions && prediction_domain<Criterion> == Domain::probabilities) {
     if (const std::size_t i = find_improbable(predictions, size); i < size) {
       return refuse(
           "%s: the prediction in row %.0f is %g, not a probability; end the network with Sigmoid, "

@@ -18,6 +18,7 @@ template <class T>
 class Loss {
  public:
   explicit Loss(T value = math::not_a_number<T>) noexcept : value_(value) {}
+  Loss(const Loss& loss, T factor) noexcept : value_(loss.value_ * factor) {}
 
   /// The loss as a number.
   T item() const noexcept { return value_; }
@@ -26,14 +27,35 @@ class Loss {
   T value_;
 };
 
+}  // namespace tautnn::inline TAUTNN_TARGET
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// The type of a run's losses: a number, or a device's promise of one.
+template <class Run>
+struct LossOf {
+  using type = Loss<typename Run::T>;
+};
+
+template <class Run>
+  requires(!on_host<typename Run::Backend>)
+struct LossOf<Run> {
+  using type = typename decltype(Run::device)::Value;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
 /// The loss of `trainer.forward(x)`. Its `item()` stays valid for good.
 template <class TicketType>
-class TrainingLoss : public Loss<typename TicketType::Run::T> {
+class TrainingLoss : public detail::LossOf<typename TicketType::Run>::type {
   using T = typename TicketType::Run::T;
+  using Value = typename detail::LossOf<typename TicketType::Run>::type;
 
  public:
-  TrainingLoss(Loss<T> value, TicketType ticket, std::uint64_t number, T scale = 1) noexcept
-      : Loss<T>(value), ticket_(ticket), number_(number), scale_(scale) {}
+  TrainingLoss(const Value& value, TicketType ticket, std::uint64_t number, T scale = 1) noexcept
+      : Value(value), ticket_(ticket), number_(number), scale_(scale) {}
 
   /// Adds this loss's gradients to the trainer's: once, and before its next forward() or step().
   void backward() const {
@@ -45,7 +67,7 @@ class TrainingLoss : public Loss<typename TicketType::Run::T> {
   /// The loss and its gradients scaled, as when several batches make one step.
   friend TrainingLoss operator*(const TrainingLoss& loss, double factor) noexcept {
     const auto scale = static_cast<T>(factor);
-    return {Loss<T>{loss.item() * scale}, loss.ticket_, loss.number_, loss.scale_ * scale};
+    return {Value{loss, scale}, loss.ticket_, loss.number_, loss.scale_ * scale};
   }
   friend TrainingLoss operator*(double factor, const TrainingLoss& loss) noexcept {
     return loss * factor;
@@ -127,28 +149,55 @@ bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets
   using Backend = typename Run::Backend;
   using Output = typename Run::Layout::Output;
   const std::size_t width = Output::rows * target_columns<Criterion>(Output::columns);
-  const auto to = run.at(Run::Layout::target);
-  if constexpr (Batch<Targets>) {
-    Batches<Backend>::template write_targets<Criterion>(run.size(), Output{}, targets, to);
-  } else {
-    const auto numbers = flattened(targets);
-    if (numbers.size != run.output_samples() * width) {
+  run.target_count = run.output_samples() * width;
+  if constexpr (!Batch<Targets>) {
+    if (const std::size_t size = flattened(targets).size; size != run.target_count) {
       run.report(misuse("%s expects [%.0f, %.0f] targets, but got %.0f values",
-                        loss_name<Criterion>, run.output_samples(), width, numbers.size));
+                        loss_name<Criterion>, run.output_samples(), width, size));
       return false;
     }
-    Backend::write(to, numbers.size, numbers);
   }
-  run.target_count = run.output_samples() * width;
-  return check_loss_arguments(criterion, run.at(Run::Layout::output), to,
-                              run.output_samples() * Output::rows, Output::columns, run.report);
+  if constexpr (on_host<Backend>) {
+    const auto to = run.at(Run::Layout::target);
+    if constexpr (Batch<Targets>) {
+      Batches<Backend>::template write_targets<Criterion>(run.size(), Output{}, targets, to);
+    } else {
+      Backend::write(to, run.target_count, flattened(targets));
+    }
+    return check_loss_arguments(criterion, run.outputs(), to, run.output_samples() * Output::rows,
+                                Output::columns, run.report);
+  } else {
+    return Batches<Backend>::accept_targets(run, criterion, targets);
+  }
+}
+
+/// The loss in `run.number(0)`. If it `Trains` and is not finite, it blocks updates.
+template <bool Trains, class Run>
+auto take_loss(Run& run) {
+  if constexpr (on_host<typename Run::Backend>) {
+    const Loss<typename Run::T> value{run.read_number(0)};
+    if (Trains && !math::is_finite(value.item())) run.block("the loss");
+    return value;
+  } else {
+    auto& device = run.device;
+    if constexpr (Trains) {
+      // Here waiting is worth a message that names the row.
+      if (device.bad_target && !math::is_finite(run.read_number(0))) {
+        device.guard->check();
+        run.block("the loss");
+      }
+      device.guard->expect_finite(run.number(0).data, decltype(Run::device)::Subject::loss,
+                                  run.steps + 1);
+    }
+    return device.losses.record(run.number(0).data);
+  }
 }
 
 template <class TicketType, class Criterion, class Targets>
 auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& targets) {
   auto& run = *ticket.run;
   using Run = typename TicketType::Run;
-  using Value = Loss<typename Run::T>;
+  using Value = typename LossOf<Run>::type;
   if (ticket.pass != 0 && !run.is_current(ticket.pass)) {
     run.report(misuse("%s: the prediction is stale; the trainer has run another pass since",
                       loss_name<Criterion>));
@@ -162,13 +211,11 @@ auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& 
     const auto gradient = ops::matrix(
         run.loss_gradient(number), run.output_samples() * Output::rows, Index<Output::columns>{});
     evaluate_on_run<typename TicketType::Engine>(run, criterion, gradient);
-    const Value value{run.read_number(0)};
-    if (!math::is_finite(value.item())) run.block("the loss");
-    return TrainingLoss<TicketType>{value, ticket, number};
+    return TrainingLoss<TicketType>{take_loss<true>(run), ticket, number};
   } else {
     if (!accepted) return Value{};
     evaluate_on_run<typename TicketType::Engine>(run, criterion, ops::Discard{});
-    return Value{run.read_number(0)};
+    return take_loss<false>(run);
   }
 }
 

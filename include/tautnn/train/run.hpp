@@ -26,6 +26,10 @@ struct Ticket {
   std::uint64_t pass = 0;
 };
 
+/// What a run keeps besides if its memory is not the host's. <tautnn/cuda.hpp> defines Cuda's.
+template <class Backend, class T>
+struct DeviceRun {};
+
 template <class Network, class FrozenLayers, class Memory>
 class TrainingRun {
  public:
@@ -46,6 +50,7 @@ class TrainingRun {
   Weights weights;
   /// Follows the latest forward: it throws after an xtensor, and calls the handler after a span.
   MisuseHandler report;
+  DeviceRun<Backend, T> device{};
 
   // With the optimizer's state, these are what a checkpoint holds.
   Seed seed;
@@ -56,7 +61,9 @@ class TrainingRun {
       : memory(std::move(given)), weights(weights_of(network)), report(reporter) {
     if constexpr (OwnsWeights<Network>) {
       seed = network.seed();
+      if constexpr (!on_host<Backend>) device.watch(weights.block, weight_count<Net>);
     } else {
+      static_assert(on_host<Backend>, "tautnn: on a GPU, train a Model and not a View");
       for_each_run([&](auto first, auto, std::size_t offset, auto size) {
         Backend::copy(network.tensors().template at<first>(), size, weights.tuned + offset);
       });
@@ -68,6 +75,17 @@ class TrainingRun {
   std::size_t pitch() const { return pitch_; }
   Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch_; }
   bool is_current(std::uint64_t pass) const { return pass != 0 && pass == pass_; }
+
+  Pointer outputs() { return at(Layout::output); }
+
+  /// The outputs of the latest pass. On a device this waits for them.
+  const T* outputs_on_host() {
+    if constexpr (on_host<Backend>) {
+      return outputs();
+    } else {
+      return device.fetch_outputs(pass_, outputs(), output_samples() * Layout::Output::size);
+    }
+  }
 
   /// Makes room for a batch, has `fill` write it and say whether it is sound, and runs the network.
   template <class Engine, bool Trains, class Fill>
@@ -169,7 +187,20 @@ class TrainingRun {
         non_finite(what, blocked_at_, bad_row(0, inputs), bad_row(Layout::target, target_count)));
   }
 
+  /// The updates that were made, leaving out those that a device is known to have skipped.
+  std::uint64_t completed_steps() const {
+    if constexpr (!on_host<Backend>) {
+      if (const std::uint64_t failed = device.guard->failed_step()) return failed - 1;
+    }
+    return steps;
+  }
+
   void recover() {
+    if constexpr (!on_host<Backend>) {
+      device.guard->refresh();
+      steps = completed_steps();
+      device.guard->reset();
+    }
     blocked_at_ = 0;
     carried_[1] = {};
     has_gradients_ = staging_ = false;
@@ -178,6 +209,9 @@ class TrainingRun {
 
   template <class Optimizer>
   void step(const Optimizer& optimizer) {
+    if constexpr (!on_host<Backend>) {
+      if (const std::uint64_t failed = device.guard->failed_step()) blocked_at_ = failed;
+    }
     if (blocked_at_ != 0) {
       return report(
           misuse("%s is blocked, because step %.0f was not finite; recover() discards that step",
@@ -259,12 +293,25 @@ class TrainingRun {
     });
   }
 
+  /// The primitives that change the weights. A device skips them once its guard has tripped.
+  auto updates() const {
+    if constexpr (on_host<Backend>)
+      return primitives;
+    else
+      return device.guard->gated();
+  }
+
   template <bool ToStage>
   void copy_statistics() {
     for_each_run([&](auto first, auto role, std::size_t offset, auto size) {
       if constexpr (role == Role::statistic || role == Role::counter) {
         const Pointer kept = weights.template at<first>(), staged = memory.fixed() + offset;
-        Backend::copy(ToStage ? kept : staged, size, ToStage ? staged : kept);
+        if constexpr (ToStage || on_host<Backend>) {
+          Backend::copy(ToStage ? kept : staged, size, ToStage ? staged : kept);
+        } else {
+          updates().assign(ops::matrix(kept, Index<1>{}, size),
+                           ops::matrix(staged, Index<1>{}, size));
+        }
       }
     });
   }
@@ -274,20 +321,26 @@ class TrainingRun {
               std::index_sequence<Slot...>) {
     const auto row = [&](auto data) { return ops::matrix(data, Index<1>{}, size); };
     const Pointer fixed = memory.fixed() + offset;
-    optimizer.update(primitives, steps, row(parameters), row(fixed),
+    optimizer.update(updates(), steps, row(parameters), row(fixed),
                      row(fixed + Layout::state + Slot * Layout::state_pitch)...);
   }
 
-  /// A gradient whose square overflows counts too: it would ruin the optimizer's state.
+  /// A gradient whose square overflows counts too: it would ruin the optimizer's state. A device
+  /// is not asked, but notes the answer in its guard.
   bool gradients_are_finite() {
     primitives.total(number(0), square(gradients()));
-    if constexpr (constexpr std::size_t staged = tuned.staged_size - tuned.parameter_count;
-                  staged > 0) {
+    constexpr std::size_t staged = tuned.staged_size - tuned.parameter_count;
+    if constexpr (staged > 0) {
       const auto statistics =
           ops::matrix(memory.fixed() + tuned.parameter_count, Index<1>{}, Index<staged>{});
       primitives.total(ops::destination(number(0), std::true_type{}), statistics);
     }
-    return math::is_finite(read_number(0));
+    if constexpr (on_host<Backend>) {
+      return math::is_finite(read_number(0));
+    } else {
+      device.guard->expect_finite(number(0).data, decltype(device)::Subject::gradient, steps + 1);
+      return true;
+    }
   }
 
   bool scalers_are_fitted() {

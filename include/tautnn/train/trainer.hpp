@@ -65,7 +65,8 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// on one sample, like a View, it evaluates with the weights as they are now.
 template <class Network, class Optimizer, class Frozen = Freeze<>, std::size_t Rows = 0>
 class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, Rows>,
-                                            typename Network::Network, typename Network::Element> {
+                                            typename Network::Network, typename Network::Element,
+                                            typename Network::Device> {
   using Net = typename Network::Network;
   using T = typename Network::Element;
   using Backend = typename Network::Device;
@@ -77,6 +78,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
                             Rows>>;
   static constexpr std::size_t inputs = detail::InputShape<Net>::size;
 
+  static_assert(Rows == 0 || detail::on_host<Backend>, "tautnn: a TrainerMemory is host memory");
   static_assert(detail::tuning<Net, Frozen>.keys_exist,
                 "tautnn: a key in Freeze names no layer with parameters");
   static_assert(
@@ -127,7 +129,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   void zero_grad() noexcept { run_.discard_gradients(); }
 
   /// After a non-finite loss or gradient: discards that step, and allows updates again.
-  void recover() noexcept { run_.recover(); }
+  void recover() noexcept(detail::on_host<Backend>) { run_.recover(); }
 
   /// Scales the gradients down to a joint Euclidean norm of `max_norm`, like `clip_grad_norm_`.
   void clip_grad_norm(double max_norm) {
@@ -162,7 +164,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   /// The number of updates so far.
-  std::uint64_t steps() const noexcept { return run_.steps; }
+  std::uint64_t steps() const noexcept { return run_.completed_steps(); }
 
   /// Draws dropout masks from `seed` instead of the model's.
   void seed(Seed seed) noexcept { run_.seed = seed; }
@@ -180,7 +182,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   template <bool Trains, class X>
-  auto pass(const X& x, PassOptions options) noexcept {
+  auto pass(const X& x, PassOptions options) noexcept(detail::on_host<Backend>) {
     if constexpr (detail::fixed_count<X> % inputs != 0 && detail::is_sound<Net>) {
       static_cast<void>(&fault::wrong_sample<std::array<T, inputs>, X>);
     }
@@ -199,11 +201,14 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
     const auto ticket = run_.template forward<typename Backend::Engine, Trains>(
         batch, options.carry_state, [&](auto to) {
           Backend::write(to, samples.size, samples);
-          return detail::check_indices<Net>(to, samples.size, run_.report);
+          return detail::plan<Net>.index_limit == detail::none ||
+                 Backend::read(to, samples.size, [&](const T* host) {
+                   return detail::check_indices<Net>(host, samples.size, run_.report);
+                 });
         });
-    const std::size_t size =
-        ticket.pass == 0 ? 0 : run_.output_samples() * detail::OutputShape<Net>::size;
-    return Result{{run_.at(Run::Layout::output), size}, ticket};
+    if (ticket.pass == 0) return Result{{}, ticket};
+    const std::size_t size = run_.output_samples() * detail::OutputShape<Net>::size;
+    return Result{{run_.outputs_on_host(), size}, ticket};
   }
 
   bool can_clip(const char* call, double limit) {
@@ -218,9 +223,10 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 template <class Network, class Optimizer>
 Trainer(Network&, Optimizer) -> Trainer<std::remove_const_t<Network>, Optimizer>;
 
-template <class Network, class Optimizer, detail::Literal... Keys>
-Trainer(Network&, Optimizer, Freeze<Keys...>)
-    -> Trainer<std::remove_const_t<Network>, Optimizer, Freeze<Keys...>>;
+// nvcc cannot deduce the keys of a Freeze, so this takes any empty class.
+template <class Network, class Optimizer, class Frozen>
+  requires std::is_empty_v<Frozen>
+Trainer(Network&, Optimizer, Frozen) -> Trainer<std::remove_const_t<Network>, Optimizer, Frozen>;
 
 template <class Source, class Network, class Optimizer, std::size_t Rows, class Frozen>
 Trainer(Source&&, Optimizer, TrainerMemory<Network, Optimizer, Rows, Frozen>&)
