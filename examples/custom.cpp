@@ -54,12 +54,13 @@ constexpr LossFunction<LogCosh> log_cosh;
 using Network = Sequential<Standardize<10>, Linear<10, 16>, Softsign, Gain<16>, Linear<16, 1>,
                            InverseStandardize<1>>;
 
+template <class Backend>
 static void train(const example::Run& run) {
   const GradientCheck check = check_gradients<Sequential<Gain<3>, Softsign>>();
   std::cout << "Largest gradient error: " << check.max_error << "\n\n";
   if (!check) throw Error(std::string("the gradient of ") + check.worst + " is wrong");
 
-  Model<Network> model{run.seed};
+  Model<Network, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
   const auto [training, test] = random_split(run.read_data(), {.test_size = 0.2, .seed = run.seed});
   fit_scalers(model, training);
@@ -91,5 +92,5 @@ int main(int argc, char** argv) {
         .features = 10,
         .outputs = 1,
         .meaning = example::Outputs::numbers,
-        .train = train}});
+        .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
 }

@@ -13,8 +13,9 @@ struct Iris {
   constexpr auto forward(auto x) const { return layers(x); }
 };
 
+template <class Backend>
 static void train(const example::Run& run) {
-  Model<Iris> model{run.seed};
+  Model<Iris, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
 
   // In short: read_csv("iris.csv", {.drop = {"Id"}}).
@@ -50,5 +51,5 @@ int main(int argc, char** argv) {
         .features = 4,
         .outputs = 3,
         .meaning = example::Outputs::class_scores,
-        .train = train}});
+        .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
 }

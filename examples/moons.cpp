@@ -15,8 +15,9 @@ struct Moons {
   constexpr auto forward(auto x) const { return head(relu(second(relu(first(x))))); }
 };
 
+template <class Backend>
 static void train(const example::Run& run) {
-  Model<Moons> model{run.seed};
+  Model<Moons, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
   const auto [training, test] = random_split(run.read_data(), {.test_size = 0.2, .seed = run.seed});
   std::cout << model << '\n';
@@ -49,5 +50,5 @@ int main(int argc, char** argv) {
                          .features = 2,
                          .outputs = 1,
                          .meaning = example::Outputs::logit,
-                         .train = train}});
+                         .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
 }

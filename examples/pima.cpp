@@ -9,8 +9,9 @@ using namespace tautnn;
 using Pima = Sequential<Linear<8, 12>, ReLU, Linear<12, 8>, ReLU, Linear<8, 1>, Sigmoid>;
 static_assert(parameter_count<Pima> == 221);
 
+template <class Backend>
 static void train(const example::Run& run) {
-  Model<Pima> model{run.seed};
+  Model<Pima, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
   const Dataset data = run.read_data();
   std::cout << model << '\n';
@@ -59,5 +60,5 @@ int main(int argc, char** argv) {
                          .features = 8,
                          .outputs = 1,
                          .meaning = example::Outputs::probability,
-                         .train = train}});
+                         .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
 }

@@ -36,9 +36,9 @@ struct WeightedBCE : BCELoss {
   }
 };
 
-template <std::size_t Features>
-void train(const example::Run& run) {
-  Model<Network<Features>> model{run.seed};
+template <std::size_t Features, class Backend>
+void train_on(const example::Run& run) {
+  Model<Network<Features>, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
   const auto [training, test] =
       stratified_split(run.read_data(), {.test_size = 0.3, .seed = run.seed});
@@ -67,6 +67,11 @@ void train(const example::Run& run) {
   for (std::size_t i = 0; i < Features; ++i)
     row[i] = (test.x(0, i) + test.x(test.size() - 1, i)) / 2;
   run.show(row, model(row), training);
+}
+
+template <std::size_t Features>
+void train(const example::Run& run) {
+  example::on_device<train_on<Features, Cpu>, train_on<Features, example::Gpu>>(run);
 }
 
 }  // namespace screening

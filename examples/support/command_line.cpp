@@ -37,6 +37,9 @@ void add_options(CLI::App& app, Run& run) {
   app.add_option("--epochs", run.epochs, "Passes over the training data")
       ->check(whole_number())
       ->capture_default_str();
+  app.add_option("--device", run.device, "Where the network runs; auto takes a GPU if it can")
+      ->check(CLI::IsMember({"cpu", "cuda", "auto"}))
+      ->capture_default_str();
   app.add_option("--out", run.out,
                  "The folder for reports and plots, by default " + run.out.string())
       ->type_name("FOLDER");

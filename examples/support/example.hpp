@@ -12,6 +12,10 @@
 #include <tautnn/tautnn.hpp>
 #include <vector>
 
+#ifdef __CUDACC__
+#include <tautnn/cuda.hpp>
+#endif
+
 namespace example {
 
 /// What a network's outputs mean.
@@ -38,6 +42,8 @@ struct Run {
   std::filesystem::path data{}, out{}, save{}, load{};
   tautnn::Seed seed{};
   std::size_t epochs = 0;
+  /// "cpu", "cuda" or "auto".
+  std::string device = "auto";
   bool balance = false;
 
   /// Reads --data, or the embedded file, and checks that it suits the network.
@@ -62,6 +68,28 @@ struct Run {
   }
   void score_with(const tautnn::Metadata& names, const Predict& predict) const;
 };
+
+using Train = void(const Run&);
+
+// `on_device<train<Cpu>, train<Gpu>>` runs the one that --device asks for.
+#ifdef __CUDACC__
+using Gpu = tautnn::Cuda;
+
+template <Train OnCpu, Train OnGpu>
+void on_device(const Run& run) {
+  if (run.device == "cuda" || (run.device == "auto" && tautnn::cuda_available())) return OnGpu(run);
+  OnCpu(run);
+}
+#else
+using Gpu = tautnn::Cpu;
+
+template <Train OnCpu, Train>
+void on_device(const Run& run) {
+  if (run.device == "cuda")
+    throw tautnn::Error("--device cuda needs a build with -DTAUTNN_BUILD_CUDA=ON");
+  OnCpu(run);
+}
+#endif
 
 /// Parses the command line and trains. With several tasks, the first argument chooses one. Any
 /// error becomes one line and a non-zero exit status.

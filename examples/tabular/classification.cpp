@@ -1,9 +1,22 @@
 #include "network.hpp"
 
-void tabular::binary(const example::Run& run) { train<Network<2>>(run, cross_entropy, 0.001); }
+namespace tabular {
 
-void tabular::multiclass(const example::Run& run) { train<Network<3>>(run, cross_entropy, 0.001); }
+template <std::size_t Classes>
+struct OneOf {
+  using Net = Network<Classes>;
+  static constexpr auto loss = cross_entropy;
+  static constexpr double learning_rate = 0.001;
+};
 
-void tabular::multilabel(const example::Run& run) {
-  train<Network<3>>(run, binary_cross_entropy_with_logits, 0.001);
-}
+struct ThreeLabels {
+  using Net = Network<3>;
+  static constexpr auto loss = binary_cross_entropy_with_logits;
+  static constexpr double learning_rate = 0.001;
+};
+
+void binary(const example::Run& run) { train<OneOf<2>>(run); }
+void multiclass(const example::Run& run) { train<OneOf<3>>(run); }
+void multilabel(const example::Run& run) { train<ThreeLabels>(run); }
+
+}  // namespace tabular

@@ -28,18 +28,19 @@ struct Network {
   }
 };
 
-template <class Net>
-void train(const example::Run& run, const auto& loss, double learning_rate) {
-  Model<Net> model{run.seed};
+/// A `Problem` names its network, loss and learning rate.
+template <class Problem, class Backend>
+void train_on(const example::Run& run) {
+  Model<typename Problem::Net, float, Backend> model{run.seed};
   if (!run.load.empty()) return run.score(load(model, run.load), model);
   const auto [training, validation] =
       random_split(run.read_data(), {.test_size = 0.2, .seed = run.seed});
   fit_scalers(model, training);
   std::cout << model << '\n';
 
-  Trainer trainer{model, Adam{.lr = learning_rate, .weight_decay = 0.001}};
+  Trainer trainer{model, Adam{.lr = Problem::learning_rate, .weight_decay = 0.001}};
   const example::Stopwatch stopwatch;
-  const History history = fit(trainer, training, loss,
+  const History history = fit(trainer, training, Problem::loss,
                               {.epochs = run.epochs, .batch_size = 256, .validation = &validation});
   stopwatch.print();
   if (!run.save.empty()) save(model, run.save, training);
@@ -49,6 +50,11 @@ void train(const example::Run& run, const auto& loss, double learning_rate) {
 
   const std::array<float, 10> row{1, 2, 0.5F, 1, 0, 2, 1, 0.5F, 1, 2};
   run.show(row, model(row), training);
+}
+
+template <class Problem>
+void train(const example::Run& run) {
+  example::on_device<train_on<Problem, Cpu>, train_on<Problem, example::Gpu>>(run);
 }
 
 void regression(const example::Run& run);
