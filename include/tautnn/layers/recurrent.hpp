@@ -14,9 +14,12 @@
 
 namespace tautnn::detail {
 
-/// Such as "weight_ih_l0".
-template <Literal Stem, std::size_t Level>
-inline constexpr auto name_at_level = FixedText<31>{} << Stem.view() << Level;
+inline constexpr const char* recurrent_stems[] = {"weight_ih_l", "weight_hh_l", "bias_ih_l",
+                                                  "bias_hh_l"};
+
+/// Such as "weight_ih_l0". The stem goes by its index, since nvcc garbles a string argument here.
+template <std::size_t Stem, std::size_t Level>
+inline constexpr auto name_at_level = FixedText<31>{} << recurrent_stems[Stem] << Level;
 
 /// Level `Level` of a stack, with `Gates` gates of `Hidden` units each.
 template <class Self, std::size_t In, std::size_t Hidden, std::size_t Gates, std::size_t Level>
@@ -31,15 +34,10 @@ struct Recurrent : Layer<Self> {
 
   static constexpr Init init = Init::uniform(root_of_ratio(1, Hidden));
   static constexpr std::array state{
-      State{
-          name_at_level<"weight_ih_l", Level>.characters, {width, In}, init, Role::parameter, true},
-      State{name_at_level<"weight_hh_l", Level>.characters,
-            {width, Hidden},
-            init,
-            Role::parameter,
-            true},
-      State{name_at_level<"bias_ih_l", Level>.characters, {width}, init},
-      State{name_at_level<"bias_hh_l", Level>.characters, {width}, init}};
+      State{name_at_level<0, Level>.characters, {width, In}, init, Role::parameter, true},
+      State{name_at_level<1, Level>.characters, {width, Hidden}, init, Role::parameter, true},
+      State{name_at_level<2, Level>.characters, {width}, init},
+      State{name_at_level<3, Level>.characters, {width}, init}};
 
   /// Each gate's columns of `m`, for a structured binding.
   static constexpr auto split(auto m) {
