@@ -5,7 +5,15 @@ project(tautnn VERSION 0.1.0 LANGUAGES CXX
 option(TAUTNN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TAUTNN_BUILD_CUDA "Build the examples, the CUDA tests and their benchmark with nvcc" OFF)
+option(TAUTNN_BUILD_CUDA_ON_HOST "Build the CUDA tests for Thrust's CPP device system" OFF)
 option(TAUTNN_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(TAUTNN_BUILD_CUDA)
+  enable_language(CUDA)
+  # nvcc never sees xsimd, and files that share a Model or a Plot must agree on that.
+  set(TAUTNN_ARCH_FLAGS -DTAUTNN_NO_SIMD)
+endif()
 
 include(GNUInstallDirs)
 set(TAUTNN_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
@@ -17,4 +25,8 @@ endif()
 
 if(TAUTNN_BUILD_TESTS OR TAUTNN_BUILD_EXAMPLES OR TAUTNN_BUILD_BENCHMARKS)
   include(cmake/development.cmake)
+endif()
+
+if(TAUTNN_BUILD_CUDA OR TAUTNN_BUILD_CUDA_ON_HOST)
+  include(cmake/cuda-programs.cmake)
 endif()

@@ -33,3 +33,27 @@ if(NOT TARGET tautnn::tautnn AND NOT tautnn_tautnn_MISSING)
     tautnn::core xtensor xtensor-blas nlohmann_json::nlohmann_json "${TAUTNN_OPENBLAS_LIBRARY}")
   target_compile_definitions(tautnn::tautnn INTERFACE $<$<COMPILE_LANGUAGE:CXX>:XTENSOR_USE_XSIMD>)
 endif()
+
+# tautnn::cuda needs no OpenBLAS. A program that also runs Cpu batches links tautnn::tautnn as well.
+set(tautnn_cuda_MISSING ${tautnn_tautnn_MISSING})
+list(REMOVE_ITEM tautnn_cuda_MISSING xsimd OpenBLAS)
+if(CMAKE_CUDA_COMPILER_LOADED)
+  find_package(CUDAToolkit 12 QUIET)
+  if(NOT TARGET CUDA::cublas)
+    list(APPEND tautnn_cuda_MISSING "cuBLAS 12 or later")
+  endif()
+else()
+  list(APPEND tautnn_cuda_MISSING "CUDA among the project's languages")
+endif()
+
+if(NOT TARGET tautnn::cuda AND NOT tautnn_cuda_MISSING)
+  add_library(tautnn::cuda INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(tautnn::cuda INTERFACE
+    tautnn::core xtensor xtensor-blas nlohmann_json::nlohmann_json CUDA::cublas)
+  target_compile_options(tautnn::cuda INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  if("cuda_std_20" IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+    target_compile_features(tautnn::cuda INTERFACE cuda_std_20)
+  else() # CMake knows nvcc's C++20 only from 3.25.2 on.
+    target_compile_options(tautnn::cuda INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  endif()
+endif()

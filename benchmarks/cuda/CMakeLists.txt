@@ -1,0 +1,2 @@
+add_executable(benchmark_cuda measure.cu)
+target_link_libraries(benchmark_cuda PRIVATE tautnn_nvcc)

@@ -1,0 +1,9 @@
+#include "tautnn/cuda.hpp"
+// The suite needs the back end first.
+#include "layers/suite.hpp"
+
+namespace layer_checks {
+
+TEST_CASE_TEMPLATE_INVOKE(layer_suite, On<Cuda, float>);
+
+}  // namespace layer_checks
