@@ -1,6 +1,6 @@
 // Who will develop diabetes? A network as a list of types, trained by a hand-written loop.
 #include <iostream>
-#include <tautnn/tautnn.hpp>
+#include <tautnn/compiled_once.hpp>  // tautnn.hpp, but quicker to compile.
 
 #include "support/example.hpp"
 

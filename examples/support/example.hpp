@@ -9,7 +9,7 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <tautnn/tautnn.hpp>
+#include <tautnn/compiled_once.hpp>
 #include <vector>
 
 #ifdef __CUDACC__

@@ -8,7 +8,11 @@
 #include <string>
 #include <string_view>
 
+#ifdef TAUTNN_JSON_ELSEWHERE  // Set by compiled_once.hpp.
+#include <nlohmann/json_fwd.hpp>
+#else
 #include <nlohmann/json.hpp>
+#endif
 
 #include "tautnn/report/spelling.hpp"
 #include "tautnn/support/error.hpp"

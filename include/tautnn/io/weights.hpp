@@ -30,22 +30,48 @@ auto host_copy(Pointer values, std::size_t size) {
                        [&]<class T>(const T* host) { return std::vector<T>(host, host + size); });
 }
 
-/// Throws unless the weights that `block` starts with give finite derived tensors.
-template <class Net, class T>
-void check_derived(const TensorFile& file, T* block) {
-  derive<Net, Cpu::Engine>(WholeWeights<Net, T*>{block});
+/// Throws unless the tensors that were derived from a file's weights are finite.
+template <class T>
+void check_derived(const TensorFile& file, const Slots& slots, const T* block) {
   Problems problems;
-  for (const Slot& slot : slots_of<Net>()) {
+  for (const Slot& slot : slots) {
     if (slot.state.role == Role::derived) check_finite(slot, block, problems);
   }
   refuse_misfit(file.name, problems);
 }
 
-template <class Net, class T, class Backend>
-LoadResult load_from(TensorFile file, Model<Net, T, Backend>& model, const LoadOptions& options) {
+// These two do not depend on the network, so compiled_once.hpp can keep them out of most files.
+
+template <class T>
+void save_block(const Slots& slots, const T* block, const std::filesystem::path& path,
+                const Metadata& metadata) {
+  TensorFileWriter writer;
+  write_metadata(writer, metadata);
+  write_tensors(writer, slots, block, path.string());
+  write_file(path, writer.bytes(path.string()));
+}
+
+template <class T, class Source>
+LoadResult load_block(const Slots& slots, T* block, const Source& source,
+                      const LoadOptions& options, void (*derive_in)(T*)) {
+  TensorFile file{source, parse_json<>};
+  LoadResult result = read_tensors(file, slots, block, options);
+  derive_in(block);
+  check_derived(file, slots, block);
+  return result;
+}
+
+template <class Net, class T>
+void derive_on_host(T* block) {
+  derive<Net, Cpu::Engine>(WholeWeights<Net, T*>{block});
+}
+
+template <class Source, class Net, class T, class Backend>
+LoadResult load_from(const Source& source, Model<Net, T, Backend>& model,
+                     const LoadOptions& options) {
   std::vector<T> block = host_copy<Backend>(model.data(), weight_count<Net>);
-  LoadResult result = read_tensors(file, slots_of<Net>(), block.data(), options);
-  check_derived<Net>(file, block.data());
+  LoadResult result =
+      load_block(slots_of<Net>(), block.data(), source, options, derive_on_host<Net, T>);
   model.set_weights(std::span<const T, weight_count<Net>>{block});
   return result;
 }
@@ -59,12 +85,9 @@ namespace tautnn::inline TAUTNN_TARGET {
 template <class Net, class T, class Backend>
 void save(const View<Net, T, Backend>& model, const std::filesystem::path& path,
           const Metadata& metadata = {}) {
-  detail::io::TensorFileWriter writer;
-  detail::io::write_metadata(writer, metadata);
   Backend::read(model.data(), weight_count<Net>, [&](const T* host) {
-    detail::io::write_tensors(writer, detail::io::slots_of<Net>(), host, path.string());
+    detail::io::save_block(detail::io::slots_of<Net>(), host, path, metadata);
   });
-  detail::write_file(path, writer.bytes(path.string()));
 }
 
 /// The same with the feature, target and class names of a data set.
@@ -79,14 +102,14 @@ void save(const View<Net, T, Backend>& model, const std::filesystem::path& path,
 template <class Net, class T, class Backend>
 LoadResult load(Model<Net, T, Backend>& model, const std::filesystem::path& path,
                 const LoadOptions& options = {}) {
-  return detail::io::load_from({path, detail::io::parse_json<>}, model, options);
+  return detail::io::load_from(path, model, options);
 }
 
 /// The same for the bytes of a file, at any alignment.
 template <class Net, class T, class Backend>
 LoadResult load(Model<Net, T, Backend>& model, std::span<const std::byte> bytes,
                 const LoadOptions& options = {}) {
-  return detail::io::load_from({bytes, detail::io::parse_json<>}, model, options);
+  return detail::io::load_from(bytes, model, options);
 }
 
 template <class Net, class T, class Backend>

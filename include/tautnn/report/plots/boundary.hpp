@@ -49,7 +49,7 @@ class BoundaryGrid {
            " inputs, found shape ", prediction.values().shape());
     }
     const std::vector<std::size_t> classes = prediction.classes();
-    const Groups groups =
+    const RowGroups groups =
         classes_of(where, x, y, options, *std::max_element(classes.begin(), classes.end()) + 1);
     // A rectangle for each run of one class along a row.
     std::vector<std::string> regions(groups.count());

@@ -13,7 +13,7 @@
 namespace tautnn::detail::inline TAUTNN_TARGET::drawing {
 
 inline void draw_histograms(Canvas& canvas, const Box& box, const Column& column,
-                            const Groups& groups) {
+                            const RowGroups& groups) {
   const double wanted = std::clamp(std::sqrt(static_cast<double>(column.values.size())), 8.0, 24.0);
   // An odd number puts a constant column in the middle of a bin.
   const std::size_t bins = static_cast<std::size_t>(wanted) | 1U;
@@ -44,7 +44,7 @@ inline Plot pair_features(const Samples& x, const Samples& y, const PlotOptions&
   constexpr std::string_view where = "plot_pairs";
   constexpr double gap = 16;
   const std::vector<Column> columns = chosen_features(where, x, options, 1, 10);
-  const Groups groups = group(where, x, y, options);
+  const RowGroups groups = group(where, x, y, options);
   const std::size_t count = columns.size();
   const std::size_t budget = 30'000 / std::max<std::size_t>(count * (count - 1), 10);
   const double pitch = std::clamp(720 / static_cast<double>(count), 146.0, 300.0);

@@ -70,7 +70,7 @@ inline std::vector<Column> chosen_features(std::string_view where, const Samples
 }
 
 /// The class of each row. Without names, all rows are in class 0 and there is no legend.
-struct Groups {
+struct RowGroups {
   std::vector<std::size_t> of_row;
   std::vector<std::string> names;
 
@@ -85,8 +85,8 @@ struct Groups {
 };
 
 /// Groups the rows of `x` by the class indices `y`, into at least `least` classes.
-inline Groups classes_of(std::string_view where, const Samples& x, const Samples& y,
-                         const PlotOptions& options, std::size_t least) {
+inline RowGroups classes_of(std::string_view where, const Samples& x, const Samples& y,
+                            const PlotOptions& options, std::size_t least) {
   y.check(where, "classes");
   if (y.rows() != x.rows() || y.columns() != 1) {
     fail(where, ": expected a class index for each row of features ", x.shape(), ", found shape ",
@@ -94,7 +94,7 @@ inline Groups classes_of(std::string_view where, const Samples& x, const Samples
   }
   const std::size_t named = options.class_names.size();
   check_class_count(where, std::max(named, least));
-  Groups groups{y.class_indices(where, "classes", named > 0 ? named : max_classes), {}};
+  RowGroups groups{y.class_indices(where, "classes", named > 0 ? named : max_classes), {}};
   const std::size_t largest = *std::max_element(groups.of_row.begin(), groups.of_row.end());
   groups.names = names_or_numbers(where, options.class_names, std::max({largest + 1, named, least}),
                                   "classes", "class ");
@@ -103,7 +103,7 @@ inline Groups classes_of(std::string_view where, const Samples& x, const Samples
 
 /// At most `budget` of the rows. Half are a random sample, which shows the density. The others are
 /// one for each class in each cell of a grid, which shows the outliers and the rare classes.
-inline std::vector<bool> rows_to_draw(const Column& x, const Column& y, const Groups& groups,
+inline std::vector<bool> rows_to_draw(const Column& x, const Column& y, const RowGroups& groups,
                                       std::size_t budget) {
   const std::size_t rows = x.values.size();
   std::vector<bool> drawn(rows, true);
@@ -131,7 +131,7 @@ inline std::vector<bool> rows_to_draw(const Column& x, const Column& y, const Gr
 
 /// Draws the larger classes first, so that they do not bury the smaller.
 inline void draw_points(Canvas& canvas, const Box& box, const Column& x, const Column& y,
-                        const Groups& groups, std::size_t budget) {
+                        const RowGroups& groups, std::size_t budget) {
   const Panel panel{box, x.axis, y.axis};
   const std::vector<bool> drawn = rows_to_draw(x, y, groups, budget);
   std::vector<std::vector<Point>> points(groups.count());
@@ -159,7 +159,7 @@ inline constexpr Box scatter_box{0, 0, 480, 400};
 
 /// Completes a picture of one panel: axes, points, legend and title.
 inline Plot finish_scatter(Canvas& canvas, const Box& box, const Column& x, const Column& y,
-                           const Groups& groups, const std::vector<LegendEntry>& legend,
+                           const RowGroups& groups, const std::vector<LegendEntry>& legend,
                            const PlotOptions& options, std::string_view usual_title) {
   constexpr std::size_t budget = 6000;
   Panel{box, x.axis, y.axis}.draw_axes(canvas);
@@ -169,20 +169,20 @@ inline Plot finish_scatter(Canvas& canvas, const Box& box, const Column& x, cons
   return canvas.finish(box, options, usual_title);
 }
 
-inline Groups group_by_class(std::string_view where, const Samples& x, const Samples& y,
-                             const PlotOptions& options) {
+inline RowGroups group_by_class(std::string_view where, const Samples& x, const Samples& y,
+                                const PlotOptions& options) {
   return classes_of(where, x, y, options, 1);
 }
 
 /// The rows of a data set by class if its targets are classes, and otherwise as one group.
-inline Groups group_if_classes(std::string_view where, const Samples& x, const Samples& y,
-                               const PlotOptions& options) {
+inline RowGroups group_if_classes(std::string_view where, const Samples& x, const Samples& y,
+                                  const PlotOptions& options) {
   // Without names, a wider range of whole numbers is more likely a count or a score.
   constexpr std::size_t likely_classes = 20;
   const bool classes = !options.class_names.empty() ||
                        (!y.all().empty() && y.columns() == 1 && y.holds_classes(likely_classes));
   return classes ? group_by_class(where, x, y, options)
-                 : Groups{std::vector<std::size_t>(x.rows()), {}};
+                 : RowGroups{std::vector<std::size_t>(x.rows()), {}};
 }
 
 /// `group_by_class` or `group_if_classes`.

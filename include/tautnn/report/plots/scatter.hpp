@@ -14,7 +14,7 @@ inline Plot scatter_features(const Samples& x, const Samples& y, const PlotOptio
                              Grouping group) {
   constexpr std::string_view where = "plot_scatter";
   const std::vector<Column> columns = chosen_features(where, x, options, 2, 2);
-  const Groups groups = group(where, x, y, options);
+  const RowGroups groups = group(where, x, y, options);
   Canvas canvas;
   return finish_scatter(canvas, scatter_box, columns[0], columns[1], groups, groups.legend(),
                         options, "Scatter plot");
@@ -49,7 +49,7 @@ inline Plot plot_predictions(const detail::Samples& prediction, const detail::Sa
                                               "outputs", "output ");
   Column across;
   Column up;
-  Groups groups;
+  RowGroups groups;
   for (const std::size_t c : chosen_indices(where, target, options, 1, max_classes)) {
     for (std::size_t r = 0; r < target.rows(); ++r) {
       across.values.push_back(target(r, c));
