@@ -6,11 +6,15 @@ target_include_directories(tautnn_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(tautnn_harness PUBLIC
   benchmark::benchmark tautnn::tautnn tautnn_native tautnn_warnings)
 
-add_executable(benchmark_dense dense/main.cpp dense/tautnn_sample.cpp dense/tautnn_training.cpp
-                               dense/xtensor_training.cpp dense/eigen_sample.cpp dense/eigen_training.cpp)
-target_link_libraries(benchmark_dense PRIVATE tautnn_harness Eigen3::Eigen)
+add_executable(benchmark_all main.cpp
+  dense/tautnn_sample.cpp dense/tautnn_training.cpp dense/xtensor_training.cpp
+  dense/eigen_sample.cpp dense/eigen_training.cpp
+  signals/tautnn_streams.cpp signals/tautnn_images.cpp signals/eigen_streams.cpp)
+target_link_libraries(benchmark_all PRIVATE tautnn_harness Eigen3::Eigen)
 
-add_executable(benchmark_crossover crossover.cpp)
-target_link_libraries(benchmark_crossover PRIVATE tautnn_harness)
+foreach(name crossover latency sweep)
+  add_executable(benchmark_${name} ${name}.cpp)
+  target_link_libraries(benchmark_${name} PRIVATE tautnn_harness)
+endforeach()
 
 add_subdirectory(csv)

@@ -1,15 +1,20 @@
 #include "harness.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
+#include <iterator>
 #include <map>
+#include <sstream>
+#include <string_view>
 #include <utility>
 
-#include "tautnn/math/random.hpp"
+#include "tautnn/backends/kernels/registers.hpp"
+#include "tautnn/backends/threads.hpp"
 
 extern "C" char* openblas_get_corename();
-extern "C" void openblas_set_num_threads(int count);
 
 namespace harness {
 namespace {
@@ -32,9 +37,13 @@ struct Fastest : benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
-      double& best = nanoseconds.try_emplace(run.run_name.function_name, HUGE_VAL).first->second;
-      best = std::min(best, run.GetAdjustedRealTime());
+      note(run.run_name.function_name, run.GetAdjustedRealTime());
     }
+  }
+
+  void note(const std::string& name, double time) {
+    double& best = nanoseconds.try_emplace(name, time).first->second;
+    best = std::min(best, time);
   }
 };
 
@@ -54,8 +63,8 @@ bool agrees(const Entry& entry) {
   });
   const auto close = [](float a, float b) { return std::abs(a - b) <= 1e-4F * (1 + std::abs(b)); };
   const bool same =
-      !entry.outputs.empty() && std::equal(entry.outputs.begin(), entry.outputs.end(),
-                                           first.outputs.begin(), first.outputs.end(), close);
+      entry.outputs.empty() || std::equal(entry.outputs.begin(), entry.outputs.end(),
+                                          first.outputs.begin(), first.outputs.end(), close);
   if (!same)
     std::fprintf(stderr, "%s disagrees with %s\n", name_of(entry).c_str(), first.contender.c_str());
   return same;
@@ -78,12 +87,9 @@ void print_table(const std::string& table, const std::map<std::string, double>& 
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       if (time_of(i) != nanoseconds.end()) {
         const double time = time_of(i)->second, ratio = time / time_of(0)->second;
-        std::printf(time < 1000  ? " %.3g ns"
-                    : time < 1e6 ? " %.3g us"
-                                 : " %.3g ms",
-                    time < 1000  ? time
-                    : time < 1e6 ? time / 1e3
-                                 : time / 1e6);
+        const int unit = time < 1e3 ? 0 : time < 1e6 ? 1 : time < 1e9 ? 2 : 3;
+        std::printf(" %.3g %s", time / std::pow(1e3, unit),
+                    std::array{"ns", "us", "ms", "s"}.at(static_cast<std::size_t>(unit)));
         if (i > 0) std::printf(" (%.2fx)", ratio);
         log_sums[i] += std::log(ratio);
         ++counts[i];
@@ -93,42 +99,78 @@ void print_table(const std::string& table, const std::map<std::string, double>& 
   }
   std::printf("\n| Geometric mean | |");
   for (std::size_t i = 1; i < contenders.size(); ++i)
-    std::printf(" %.2fx |", std::exp(log_sums[i] / counts[i]));
+    std::printf(counts[i] > 0 ? " %.2fx |" : " |", std::exp(log_sums[i] / counts[i]));
   std::printf("\n");
+}
+
+void add_peers(const std::string& path) {
+  std::ifstream file{path};
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream fields{line};
+    Entry entry;
+    for (std::string* name : {&entry.table, &entry.row, &entry.contender})
+      std::getline(fields, *name, '\t');
+    fields >> entry.nanoseconds;
+    entry.outputs.assign(std::istream_iterator<float>{fields}, {});
+    add(entry);
+  }
 }
 
 }  // namespace
 
 void add(Entry entry) { entries().push_back(std::move(entry)); }
 
-std::vector<float> random_values(std::size_t count, unsigned seed, float scale) {
-  const tautnn::Random random{tautnn::Seed{seed}};
-  std::vector<float> values(count);
-  for (std::size_t i = 0; i < count; ++i)
-    values[i] = static_cast<float>(random.symmetric(i, scale));
-  return values;
+void add_peak(const std::string& table, const std::string& row, double count) {
+  using namespace tautnn;
+  using V = kernels::VectorFor<float, true, std::size_t>;
+  constexpr std::size_t chains = 12;
+  const auto rounds = static_cast<std::size_t>(count / chains / math::lane_count<V>);
+  add({table, row, "FMA peak", {}, [rounds](benchmark::State& state) {
+         const volatile float seed = 0.5F;
+         const V factor(seed), term(seed);
+         for ([[maybe_unused]] auto _ : state) {
+           V sums[chains];
+           detail::unroll<chains>([&](auto c) { sums[c] = V(seed); });
+           for (std::size_t i = 0; i < rounds; ++i) {
+             detail::unroll<chains>([&](auto c) TAUTNN_LAMBDA {
+               sums[c] = math::multiply_add(sums[c], factor, term);
+             });
+           }
+           detail::unroll<chains>([&](auto c) TAUTNN_LAMBDA {
+             benchmark::DoNotOptimize(math::sum_of_lanes(sums[c]));
+           });
+         }
+       }});
 }
 
 int run(int argc, char** argv) {
-  openblas_set_num_threads(1);
-  if (!std::all_of(entries().begin(), entries().end(), agrees)) return 1;
-  std::printf(
-      "Outputs agree. One thread; OpenBLAS kernel: %s. In brackets: time over the first "
-      "column's.\n",
-      openblas_get_corename());
-
+  tautnn::set_num_threads(1);
   std::vector<std::string> defaults{"--benchmark_repetitions=15",
                                     "--benchmark_enable_random_interleaving=true"};
   std::vector<char*> arguments{argv[0]};
   for (std::string& option : defaults) arguments.push_back(option.data());
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
+  for (int i = 1; i < argc; ++i) {
+    constexpr std::string_view peers = "--peers=";
+    if (std::string_view{argv[i]}.starts_with(peers))
+      add_peers(argv[i] + peers.size());
+    else
+      arguments.push_back(argv[i]);
+  }
+  if (!std::all_of(entries().begin(), entries().end(), agrees)) return 1;
+  std::printf("Outputs agree. OpenBLAS kernel: %s. In brackets: time over the first column's.\n",
+              openblas_get_corename());
+
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 1;
 
-  for (const Entry& entry : entries())
-    benchmark::RegisterBenchmark(name_of(entry).c_str(), entry.run)->MinTime(0.01);
   Fastest fastest;
+  for (const Entry& entry : entries()) {
+    if (entry.run)
+      benchmark::RegisterBenchmark(name_of(entry).c_str(), entry.run)->MinTime(0.01)->UseRealTime();
+    else
+      fastest.note(name_of(entry), entry.nanoseconds);
+  }
   benchmark::RunSpecifiedBenchmarks(&fastest);
   for (const std::string& table : distinct(&Entry::table)) print_table(table, fastest.nanoseconds);
   return 0;

@@ -1,7 +1,7 @@
 // Fixed-size Eigen, in three variants: the fastest for each shape counts.
 #include <memory>
 
-#include "eigen.hpp"
+#include "eigen_weights.hpp"
 
 namespace dense {
 namespace {
@@ -38,18 +38,19 @@ struct Network {
 };
 
 template <class W, int Order, bool Lazy>
-void add_variant() {
-  add_sample<W>("Eigen", [network = std::make_shared<Network<W, Order, Lazy>>()](
-                             const float* input, float* output) { (*network)(input, output); });
+void add_variant(const char* table) {
+  add_sample<W>(table, "Eigen",
+                [network = std::make_shared<Network<W, Order, Lazy>>()](
+                    const float* input, float* output) { (*network)(input, output); });
 }
 
 }  // namespace
 
 void add_eigen_samples() {
-  for_each_sample_work([]<class W>(W) {
-    add_variant<W, Eigen::ColMajor, false>();
-    add_variant<W, Eigen::ColMajor, true>();
-    add_variant<W, Eigen::RowMajor, false>();
+  for_each_sample_work([]<class W>(const char* table, W) {
+    add_variant<W, Eigen::ColMajor, false>(table);
+    add_variant<W, Eigen::ColMajor, true>(table);
+    add_variant<W, Eigen::RowMajor, false>(table);
   });
 }
 

@@ -1,6 +1,6 @@
 // A hand-written training step: preallocated, without an input gradient, and with subnormals
 // flushed.
-#include "eigen.hpp"
+#include "eigen_weights.hpp"
 #include "tautnn/support/subnormals.hpp"
 
 namespace dense {

@@ -1,14 +1,8 @@
-// Eigen, and a Work's weights in its matrices.
+// A Work's weights as Eigen's matrices.
 #pragma once
 
-#include "tautnn/support/portability.hpp"
+#include "eigen.hpp"
 #include "work.hpp"
-
-// Large fixed-size matrices are members of heap objects here.
-#define EIGEN_STACK_ALLOCATION_LIMIT 0
-TAUTNN_BEGIN_INTRINSICS
-#include <Eigen/Core>
-TAUTNN_END_INTRINSICS
 
 namespace dense {
 

@@ -1,0 +1,73 @@
+// One call at a time: how long it takes when it must wait for the call before, how much that
+// varies, and whether the data matters.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+#include "dense/tautnn_model.hpp"
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double since(Clock::time_point start) {
+  return std::chrono::duration<double, std::nano>(Clock::now() - start).count();
+}
+
+/// The median and the 99.9th percentile of `call`, each timed alone, with the clock's own cost.
+template <class Call>
+std::array<double, 2> percentiles(const Call& call, std::size_t count = 200'000) {
+  std::vector<double> times(count);
+  for (double& time : times) {
+    const auto start = Clock::now();
+    call();
+    benchmark::ClobberMemory();
+    time = since(start);
+  }
+  std::sort(times.begin(), times.end());
+  return {times[count / 2], times[count - count / 1000]};
+}
+
+template <std::size_t Inputs, class Infer>
+void print_row(const std::string& name, Infer infer) {
+  alignas(64) std::array<float, Inputs> x{};
+  benchmark::DoNotOptimize(x.data());
+  std::printf("| %s |", name.c_str());
+  for (const float scale : {1.0F, 0.0F, 1e30F, 1e-40F}) {
+    std::copy_n(harness::random_values(Inputs, 6, scale).begin(), Inputs, x.begin());
+    const float first = x[0];
+    // Each input depends on the last output, so that calls cannot overlap.
+    const double hundred = percentiles(
+        [&] {
+          for (int i = 0; i < 100; ++i) {
+            x[0] = first + 0 * infer(x);
+            benchmark::ClobberMemory();
+          }
+        },
+        1000)[0];
+    std::printf(" %.0f |", hundred / 100);
+  }
+  std::copy_n(harness::random_values(Inputs, 6).begin(), Inputs, x.begin());
+  const auto alone = percentiles([&] { benchmark::DoNotOptimize(infer(x)); });
+  std::printf(" %.0f | %.0f |\n", alone[0], alone[1]);
+}
+
+}  // namespace
+
+int main() {
+  using namespace tautnn;
+  std::printf(
+      "\n| Latency, ns | Serialised | Zeros | Huge | Subnormal | Timed alone: median | 99.9%% |\n");
+  std::printf("| --- | --- | --- | --- | --- | --- | --- |\n");
+  dense::for_each_sample_work([]<class W>(std::string_view table, W) {
+    if (table == "One sample, other shapes") return;
+    print_row<W::sizes[0]>(W::name(),
+                           [model = dense::make_model<W>()](const auto& x) { return model(x)[0]; });
+  });
+  const Model<Sequential<LSTM<1, 16>, Linear<16, 1>>> model;
+  print_row<1>("LSTM 16",
+               [stream = Stream{model}](const auto& x) mutable { return stream.step(x)[0]; });
+  const auto empty = percentiles([] {});
+  std::printf("| The clock alone | | | | | %.0f | %.0f |\n", empty[0], empty[1]);
+}

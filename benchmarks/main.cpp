@@ -1,0 +1,16 @@
+// tautnn beside hand-written Eigen, and beside the results of peers in other processes.
+#include "dense/work.hpp"
+#include "signals/work.hpp"
+
+int main(int argc, char** argv) {
+  dense::add_tautnn_samples();
+  dense::add_eigen_samples();
+  dense::add_tautnn_training();
+  dense::add_eigen_training();
+  dense::add_xtensor_training();
+  dense::add_scaling();
+  signals::add_tautnn_streams();
+  signals::add_eigen_streams();
+  signals::add_tautnn_images();
+  return harness::run(argc, argv);
+}
