@@ -61,7 +61,7 @@ TAUTNN_INLINE TensorView<T, Rank> tensor_view(T* data, const std::array<std::siz
   std::size_t size = 1;
   for (const std::size_t extent : shape) size *= extent;
   using Storage = typename TensorView<T, Rank>::storage_type;
-  return {Storage(static_cast<T*>(data), size), shape};
+  return {Storage(+data, size), shape};
 }
 
 }  // namespace tautnn
