@@ -16,7 +16,8 @@ if(TAUTNN_BUILD_CUDA)
   # A call of host code from device code is only a warning, and would fail when it runs.
   add_library(tautnn_nvcc INTERFACE)
   target_link_libraries(tautnn_nvcc INTERFACE tautnn::cuda)
-  target_compile_options(tautnn_nvcc INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+  target_compile_options(tautnn_nvcc INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;--diag-suppress=186>") # As in cuda.hpp.
   add_subdirectory(tests/cuda)
   add_subdirectory(benchmarks/cuda)
 

@@ -109,8 +109,17 @@ TEST_CASE("a step that is not finite blocks later ones, and is reported late") {
     CHECK(!std::filesystem::exists("never.safetensors"));
     CHECK(weights_of(model) == before);
   }
-  SUBCASE("by a prediction") {
+  SUBCASE("by a prediction, after which a checkpoint brings its own count of steps") {
     check_error([&] { model(data.x); }, {"step 2"});
+    OnGpu other = model;
+    Trainer healthy{other, SGD{}};
+    for (int step = 0; step < 3; ++step) train_on(healthy, data.x, data.y);
+    save_checkpoint(healthy, "cuda-checkpoint.safetensors");
+    load_checkpoint(*trainer, "cuda-checkpoint.safetensors");
+    std::filesystem::remove("cuda-checkpoint.safetensors");
+    CHECK(trainer->steps() == 3);
+    CHECK(train_on(*trainer, data.x, data.y).item() == train_on(healthy, data.x, data.y).item());
+    CHECK(weights_of(model) == weights_of(other));
   }
 }
 

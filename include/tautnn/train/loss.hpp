@@ -186,8 +186,7 @@ auto take_loss(Run& run) {
         device.guard->check();
         run.block("the loss");
       }
-      device.guard->expect_finite(run.number(0).data, decltype(Run::device)::Subject::loss,
-                                  run.steps + 1);
+      device.guard->expect_finite(run.number(0).data, decltype(Run::device)::Subject::loss);
     }
     return device.losses.record(run.number(0).data);
   }

@@ -28,7 +28,10 @@ struct Ticket {
 
 /// What a run keeps besides if its memory is not the host's. <tautnn/cuda.hpp> defines Cuda's.
 template <class Backend, class T>
-struct DeviceRun {};
+struct DeviceRun {
+  using Steps = std::uint64_t;
+  static Steps count_steps() { return 0; }
+};
 
 template <class Network, class FrozenLayers, class Memory>
 class TrainingRun {
@@ -54,7 +57,8 @@ class TrainingRun {
 
   // With the optimizer's state, these are what a checkpoint holds.
   Seed seed;
-  std::uint64_t steps = 0, training_passes = 0;
+  typename DeviceRun<Backend, T>::Steps steps = device.count_steps();
+  std::uint64_t training_passes = 0;
 
   template <class Source>
   TrainingRun(Source& network, Memory given, MisuseHandler reporter)
@@ -187,20 +191,8 @@ class TrainingRun {
         non_finite(what, blocked_at_, bad_row(0, inputs), bad_row(Layout::target, target_count)));
   }
 
-  /// The updates that were made, leaving out those that a device is known to have skipped.
-  std::uint64_t completed_steps() const {
-    if constexpr (!on_host<Backend>) {
-      if (const std::uint64_t failed = device.guard->failed_step()) return failed - 1;
-    }
-    return steps;
-  }
-
   void recover() {
-    if constexpr (!on_host<Backend>) {
-      device.guard->refresh();
-      steps = completed_steps();
-      device.guard->reset();
-    }
+    if constexpr (!on_host<Backend>) device.guard->reset();
     blocked_at_ = 0;
     carried_[1] = {};
     has_gradients_ = staging_ = false;
@@ -321,7 +313,7 @@ class TrainingRun {
               std::index_sequence<Slot...>) {
     const auto row = [&](auto data) { return ops::matrix(data, Index<1>{}, size); };
     const Pointer fixed = memory.fixed() + offset;
-    optimizer.update(updates(), steps, row(parameters), row(fixed),
+    optimizer.update(updates(), std::uint64_t{steps}, row(parameters), row(fixed),
                      row(fixed + Layout::state + Slot * Layout::state_pitch)...);
   }
 
@@ -338,7 +330,7 @@ class TrainingRun {
     if constexpr (on_host<Backend>) {
       return math::is_finite(read_number(0));
     } else {
-      device.guard->expect_finite(number(0).data, decltype(device)::Subject::gradient, steps + 1);
+      device.guard->expect_finite(number(0).data, decltype(device)::Subject::gradient);
       return true;
     }
   }

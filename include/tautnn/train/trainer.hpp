@@ -164,7 +164,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   /// The number of updates so far.
-  std::uint64_t steps() const noexcept { return run_.completed_steps(); }
+  std::uint64_t steps() const noexcept { return run_.steps; }
 
   /// Draws dropout masks from `seed` instead of the model's.
   void seed(Seed seed) noexcept { run_.seed = seed; }

@@ -27,10 +27,13 @@ class Guard final : public Alarm {
  public:
   enum class Subject : std::uint8_t { loss, gradient };
 
-  /// Has the device set the flag if `*value` is not finite.
+  /// The updates that were queued, less those that the device is known to have skipped.
+  std::uint64_t steps = 0;
+
+  /// Has the device set the flag if `*value`, of the coming step, is not finite.
   template <class T>
-  void expect_finite(thrust::device_ptr<T> value, Subject subject, std::uint64_t step) {
-    const std::uint64_t code = 2 * step + (subject == Subject::gradient ? 1 : 0);
+  void expect_finite(thrust::device_ptr<T> value, Subject subject) {
+    const std::uint64_t code = 2 * (steps + 1) + (subject == Subject::gradient ? 1 : 0);
     Engine{}.generate(flag_.data(), 1, Trip<T>{flag_.data().get(), value.get(), code});
     unread_ = true;
   }
@@ -45,6 +48,7 @@ class Guard final : public Alarm {
   bool refresh() {
     if (!std::exchange(unread_, false) || code_ != 0) return false;
     download(flag_.data().get(), sizeof code_, &code_);
+    if (code_ != 0) steps = failed_step() - 1;
     return code_ != 0;
   }
 
@@ -57,9 +61,9 @@ class Guard final : public Alarm {
   }
 
   void reset() {
+    refresh();
     Memory::write(flag_.data(), 1, [](std::size_t) { return 0; });
     code_ = 0;
-    unread_ = false;
   }
 
  private:

@@ -16,12 +16,26 @@ struct DeviceRun<Cuda, T> {
   using Value = device::DeferredLoss<T>;
   using Subject = device::Guard::Subject;
 
+  /// The run's count of steps. The guard holds it, to take back the steps that were skipped.
+  struct Steps {
+    device::Guard* guard;
+
+    operator std::uint64_t() const { return guard->steps; }
+    void operator++() { ++guard->steps; }
+    Steps& operator=(std::uint64_t count) {
+      guard->steps = count;
+      return *this;
+    }
+  };
+
   std::shared_ptr<device::Guard> guard = std::make_shared<device::Guard>();
   device::LossBook<T> losses{guard};
   /// The latest targets, if they had to be checked.
   std::vector<T> targets{};
   /// Whether one of them is NaN or infinite.
   bool bad_target = false;
+
+  Steps count_steps() const { return {guard.get()}; }
 
   /// Makes every read of these weights, as by `save`, report a step that was blocked.
   void watch(thrust::device_ptr<T> weights, std::size_t size) {
