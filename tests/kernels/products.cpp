@@ -78,6 +78,7 @@ TEST_CASE("batches of 1 to 19 rows, forward and both backward products") {
   check_batches<float, 1, 3>();
   check_batches<float, 21, 1>();
   check_batches<float, 37, 3>();
+  check_batches<float, 70, 18>();
   check_batches<float, 6, 13, LongReLU>();
   check_batches<float, 19, 87>();
   check_batches<double, 3, 11>();

@@ -1,6 +1,8 @@
-// A very wide layer: its products reach BLAS, and nothing of its size goes on the stack.
+// Wide layers: their products reach BLAS or threads, and nothing of their size goes on the stack.
 #include <doctest/doctest.h>
 #include <pthread.h>
+
+#include <filesystem>
 
 #include "tautnn/core.hpp"
 #include "tautnn/hosted/batches.hpp"
@@ -70,4 +72,31 @@ TEST_CASE("Linear<2048, 2048> trains and runs on a 256 KB stack, through cblas_s
   const double factor = 1 - 0.5 * 2049 / 2048;
   CHECK(outcome.second_loss / outcome.first_loss == doctest::Approx(factor * factor).epsilon(1e-4));
   CHECK(outcome.sample_output == doctest::Approx(outcome.batch_output).epsilon(1e-4));
+}
+
+TEST_CASE("threads share large products only, and do not change their results") {
+  const auto thread_count = [] {
+    return std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {});
+  };
+  const auto gradient_with = [](std::size_t threads, std::size_t rows) {
+    set_num_threads(threads);
+    Model<Sequential<Linear<2, 130>, Linear<130, 131>>> model;
+    Trainer trainer{model, SGD{}};
+    Tensor<> x(std::array<std::size_t, 2>{rows, 2});
+    for (std::size_t i = 0; i < x.size(); ++i) x.data()[i] = static_cast<float>(i % 11);
+    mse_loss(trainer.forward(x), xt::ones<float>({rows, std::size_t{131}})).backward();
+    return std::pair{trainer.grad("0.weight"), trainer.grad("1.weight")};
+  };
+  const std::size_t usual = get_num_threads();
+  set_num_threads(3);
+  const auto before = thread_count();
+  gradient_with(3, 100);
+  CHECK(thread_count() == before);
+  if constexpr (detail::blas_from > std::size_t{130} * 131) {
+    CHECK(gradient_with(1, 1003) == gradient_with(3, 1003));
+    CHECK(thread_count() == before + 2);
+  } else {
+    MESSAGE("skipped: without AVX2 or NEON, products of this size go to BLAS");
+  }
+  set_num_threads(usual);
 }

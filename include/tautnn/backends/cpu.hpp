@@ -12,14 +12,14 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// Zeroed heap memory that starts on a cache line.
+/// Heap memory that starts on a cache line.
 template <class T>
 class AlignedBuffer {
  public:
   AlignedBuffer() = default;
-  explicit AlignedBuffer(std::size_t size)
+  explicit AlignedBuffer(std::size_t size, bool zeroed = true)
       : data_(static_cast<T*>(::operator new(size * sizeof(T), alignment))) {
-    std::memset(data_, 0, size * sizeof(T));
+    if (zeroed) std::memset(data_, 0, size * sizeof(T));
   }
   AlignedBuffer(AlignedBuffer&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
   AlignedBuffer& operator=(AlignedBuffer&& other) noexcept {

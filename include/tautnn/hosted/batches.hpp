@@ -66,7 +66,7 @@ struct HostedCalls {
     const std::size_t spare = contiguous_data<T>(x) == nullptr ? pitch * In::size : 0;
     const std::size_t state = spare + pitch * scratch.per_sample + scratch.per_batch;
     constexpr std::size_t carried = schedule<Net, Inference>.carried;
-    const AlignedBuffer<T> memory(state + block * carried);
+    const AlignedBuffer<T> memory(state + block * carried, false);
     ElementReader<T, E> reader{x};
     for (std::size_t first = 0; first < size.rows; first += block) {
       const BatchSize part{std::min(block, size.rows - first), size.steps};

@@ -15,7 +15,7 @@ template <class G, bool Where>
 struct WindowMaximum {
   TAUTNN_FN auto operator()(std::size_t window, std::size_t, auto x) const {
     using V = decltype(x.zero());
-    V best = V(-math::largest<math::Scalar<V>>), where = x.zero();
+    V best = V(-math::infinity<math::Scalar<V>>), where = x.zero();
     bool first = true;
     repeat<G::taps>([&](std::size_t tap) TAUTNN_LAMBDA {
       G::under(window, tap, [&](std::size_t row) TAUTNN_LAMBDA {

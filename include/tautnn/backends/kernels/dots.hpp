@@ -1,12 +1,12 @@
 // Products as dot products, for a result too narrow to fill a register's lanes.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
+#include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/kernels/reduce.hpp"
-#include "tautnn/backends/kernels/tile.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
@@ -39,7 +39,8 @@ template <class T, std::size_t Depth, std::size_t Width>
 constexpr bool suits_dot_tiles() {
   constexpr std::size_t lanes = lane_count<VectorFor<T, true, Index<Depth>>>;
   const std::size_t cost = Width * (divide_up(Depth, lanes) + 3);
-  return TAUTNN_HAS_SHUFFLE && 2 * Width <= lanes && (Width == 1 || 4 * cost < 3 * Depth);
+  return TAUTNN_HAS_SHUFFLE && Width > 0 && 2 * Width <= lanes &&
+         (Width == 1 || 4 * cost < 3 * Depth);
 }
 
 #if TAUTNN_HAS_SHUFFLE
@@ -66,38 +67,53 @@ TAUTNN_INLINE V sum_each(V (&sums)[V::size]) {
   }
 }
 
-/// A register's worth of results at a time, from as many whole rows as fit in it.
-template <std::size_t Stride, class A, class Left, class T>
-TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* columns) {
+/// The last `Width` columns, a register's worth at a time, from as many whole rows as fit in it.
+template <std::size_t Width, std::size_t Stride, class A, class Left, class T>
+TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* columns,
+                                         auto share) {
   using V = VectorFor<T, true, typename Left::Columns>;
-  constexpr std::size_t width = A::Target::Columns::value, height = V::size / width;
-  auto bare = ops::assignment(a.matrix, a.adds, 0);
-  for (std::size_t row = 0; row < a.matrix.rows; row += height) {
-    const std::size_t rows = a.matrix.rows - row < height ? a.matrix.rows - row : height;
+  constexpr std::size_t height = V::size / Width, first = A::Target::Columns::value - Width;
+  // A single column is finished afterwards, with the batch in the lanes.
+  constexpr bool one_run = first == 0 && Width == 1 && A::Target::contiguous &&
+                           std::is_same_v<decltype(share), Everything>;
+  const auto [begin, end] = rows_of(share, a.matrix.rows, height);
+  for (std::size_t row = begin; row < end; row += height) {
+    const std::size_t rows = end - row < height ? end - row : height;
     V sums[V::size];
     unroll<V::size>([&](auto i) TAUTNN_LAMBDA { sums[i] = V(T{}); });
     for_each_vector<V>(left.columns, [&](std::size_t k, auto count) TAUTNN_LAMBDA {
       unroll<height>([&](auto r) TAUTNN_LAMBDA {
         // A short last tile repeats its first row, and does not store the copies.
         const V x = load<V>(left.data + left.offset(r < rows ? row + r : row, k), count);
-        unroll<width>([&](auto c) TAUTNN_LAMBDA {
-          sums[r * width + c] =
-              math::multiply_add(x, load<V>(columns + c * Stride + k, count), sums[r * width + c]);
+        unroll<Width>([&](auto c) TAUTNN_LAMBDA {
+          sums[r * Width + c] =
+              math::multiply_add(x, load<V>(columns + c * Stride + k, count), sums[r * Width + c]);
         });
       });
     });
     const V results = sum_each<V::size>(sums);
-    if (rows == height)
-      cursor<V, true>(0, row * width, Index<height * width>{}).write(bare, results);
-    else
-      cursor<V, true>(0, row * width, rows * width).write(bare, results);
+    if constexpr (one_run) {
+      auto bare = ops::assignment(a.matrix, a.adds, 0);
+      if (rows == height)
+        cursor<V, true>(0, row, Whole<V>{}).write(bare, results);
+      else
+        cursor<V, true>(0, row, rows).write(bare, results);
+    } else {
+      using Narrow = VectorFor<T, true, Index<Width>>;
+      alignas(V) T lanes[V::size];
+      store_to(&lanes[0], results);
+      for (std::size_t r = 0; r < rows; ++r) {
+        Tile<Narrow, 1, Width>{{{load<Narrow>(&lanes[r * Width], Index<Width>{})}}}.finish(
+            a, row + r, first);
+      }
+    }
   }
-  finish_apart(a);
+  if constexpr (one_run) finish_apart(a);
 }
 
 #else
 
-template <std::size_t Stride, class... Arguments>
+template <std::size_t Width, std::size_t Stride, class... Arguments>
 void multiply_by_dot_tiles(const Arguments&...);
 
 #endif

@@ -18,6 +18,18 @@ struct Everything {
   static constexpr std::size_t index = 0, count = 1;
 };
 
+struct RowRange {
+  std::size_t begin, end;
+};
+
+/// Shares end on whole tiles of `height` rows, so the number of threads does not change the
+/// results.
+TAUTNN_INLINE constexpr RowRange rows_of(auto share, std::size_t rows, std::size_t height) {
+  const std::size_t tiles = rows / height, next = share.index + 1;
+  return {tiles * share.index / share.count * height,
+          next == share.count ? rows : tiles * next / share.count * height};
+}
+
 template <class F>
 TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t column) {
   factor.matrix.data += factor.offset(row, column);
@@ -59,16 +71,12 @@ TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const 
                         tallest = tallest_tile<V>(vectors);
   constexpr std::size_t splits =
       ops::is_one<Rows> ? splits_for<V, decltype(left.columns())>(vectors) : 1;
-  // Shares end on whole tiles, so the number of threads does not change the results.
+
   constexpr std::size_t height = balanced(Fixed<Rows> ? width_of<Rows> : tallest, tallest);
-  const auto start_of = [&](std::size_t index) TAUTNN_LAMBDA {
-    return a.matrix.rows / height * index / share.count * height;
-  };
-  std::size_t row = start_of(share.index);
-  const std::size_t end =
-      share.index + 1 == share.count ? a.matrix.rows : start_of(share.index + 1);
+  RowRange left_over = rows_of(share, a.matrix.rows, height);
+  std::size_t& row = left_over.begin;
   const auto tiles_of = [&](auto rows) TAUTNN_LAMBDA {
-    for (; row + rows <= end; row += rows) {
+    for (; row + rows <= left_over.end; row += rows) {
       multiply_tile<V, rows, Width, splits>(a, starting_at(left, row, 0), right, row, column);
     }
   };

@@ -18,17 +18,23 @@ inline constexpr std::size_t panel_bytes = 32768;
 /// A weight's gradient sums over the batch this many rows at a time, which stay in cache.
 inline constexpr std::size_t depth_block = 256;
 
-/// Tiles across the width, reading both sides where they are.
-template <bool Simd, class A, class Part>
+/// Tiles across all but the last `Spared` columns, reading both sides where they are.
+template <bool Simd, std::size_t Spared = 0, class A, class Part>
 TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
   auto product = ops::product_in(a.formula);
-  for_each_panel<V, Columns::value, widest_tile<V, typename A::Target::Rows>()>(
+  for_each_panel<V, Columns::value - Spared, widest_tile<V, typename A::Target::Rows>()>(
       [&](std::size_t first, auto width) TAUTNN_LAMBDA {
         multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first,
                                  share);
       });
+}
+
+/// The columns that would fill only part of the widest register.
+template <class T, bool Simd>
+constexpr std::size_t ragged(std::size_t columns) {
+  return columns % lane_count<VectorFor<T, Simd, std::size_t>>;
 }
 
 /// x W, as in a forward pass.
@@ -38,18 +44,19 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   using T = typename A::Element;
   constexpr std::size_t depth = Right::Rows::value, width = Right::Columns::value;
   constexpr std::size_t stride = decltype(right.matrix.stride)::value;
+  constexpr std::size_t tail = ragged<T, Simd>(width);
   if constexpr (Simd && ops::is_one<typename Left::Rows> && is_flat_row<Right>) {
     multiply_flat_row(a, left.matrix, right.matrix);
-  } else if constexpr (Simd && !ops::is_one<typename Left::Rows> && A::Target::contiguous &&
-                       suits_dot_tiles<T, depth, width>() &&
-                       (stride == 1 || depth * width * sizeof(T) <= panel_bytes)) {
-    if (share.index > 0) return;
+  } else if constexpr (!ops::is_one<typename Left::Rows> && suits_dot_tiles<T, depth, tail>() &&
+                       (stride == 1 || depth * tail * sizeof(T) <= panel_bytes)) {
+    if constexpr (tail < width) multiply_by_tiles<Simd, tail>(a, share);
     if constexpr (stride == 1) {
-      multiply_by_dot_tiles<0>(a, left.matrix, +right.matrix.data);
+      multiply_by_dot_tiles<1, 0>(a, left.matrix, +right.matrix.data, share);
     } else {
-      alignas(64) T columns[width * depth];
-      transpose<depth, width, stride, depth>(right.matrix.data, &columns[0]);
-      multiply_by_dot_tiles<depth>(a, left.matrix, &columns[0]);
+      constexpr std::size_t padded = divide_up(depth, 64 / sizeof(T)) * 64 / sizeof(T);
+      alignas(64) T columns[tail * padded];
+      transpose<depth, tail, stride, padded>(right.matrix.data + (width - tail), &columns[0]);
+      multiply_by_dot_tiles<tail, padded>(a, left.matrix, &columns[0], share);
     }
   } else if constexpr (Simd && stride == 1 && depth > 1) {
     if (share.index == 0) multiply_by_dots<0>(a, left.matrix, +right.matrix.data);
@@ -104,23 +111,31 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, true> lef
   using T = typename A::Element;
   constexpr std::size_t in = Left::Columns::value, out = Right::Columns::value;
   constexpr std::size_t lanes = lane_count<VectorFor<T, Simd, std::size_t>>;
-  constexpr bool narrow =
-      2 * out * divide_up(in, lanes) <= in * divide_up(out, lanes) && A::Target::contiguous;
+  constexpr std::size_t tail = ragged<T, Simd>(out), whole = out - tail;
+  // The transposed product fills the lanes where the last columns would not.
+  constexpr bool turns =
+      tail > 0 && 2 * tail * divide_up(in, lanes) <= in && 2 * in * tail * sizeof(T) <= panel_bytes;
   if constexpr (!ops::is_bare_product<typename A::Source>) {
     multiply_by_tiles<Simd>(a, share);
-  } else if constexpr (narrow && out == 1) {
-    // A column is also a row, and the transposed product fills the lanes.
+  } else if constexpr (turns && out == 1 && A::Target::contiguous) {
     sum_outer_products<Simd>(ops::reshaped<in>(a.matrix), a.adding(), right.matrix, left.matrix,
                              share);
-  } else if constexpr (narrow && 2 * in * out * sizeof(T) <= panel_bytes) {
+  } else if constexpr (turns) {
+    if constexpr (whole > 0) {
+      sum_outer_products<Simd>(ops::columns<0, whole>(a.matrix), a.adding(), left.matrix,
+                               ops::columns<0, whole>(right.matrix), share);
+    }
     if (share.index > 0) return;
-    alignas(64) T turned[out * in], upright[in * out];
-    sum_outer_products<Simd>(ops::matrix(&turned[0], Index<out>{}, Index<in>{}), false,
-                             right.matrix, left.matrix, Everything{});
-    transpose<out, in, in, out>(&turned[0], a.adding() ? &upright[0] : a.matrix.data);
-    if (a.adding())
-      map<Simd>(ops::assignment(a.matrix, true,
-                                node(ops::matrix(&upright[0], Index<in>{}, Index<out>{}))));
+    alignas(64) T turned[tail * in], upright[in * tail];
+    sum_outer_products<Simd>(ops::matrix(&turned[0], Index<tail>{}, Index<in>{}), false,
+                             ops::columns<whole, tail>(right.matrix), left.matrix, Everything{});
+    if (a.adding()) {
+      transpose<tail, in, in, tail>(&turned[0], &upright[0]);
+      map<Simd>(ops::assignment(ops::columns<whole, tail>(a.matrix), true,
+                                node(ops::matrix(&upright[0], Index<in>{}, Index<tail>{}))));
+    } else {
+      transpose<tail, in, in, decltype(a.matrix.stride)::value>(&turned[0], a.matrix.data + whole);
+    }
   } else {
     sum_outer_products<Simd>(a.matrix, a.adding(), left.matrix, right.matrix, share);
   }
