@@ -29,4 +29,7 @@ if(TAUTNN_BUILD_CUDA)
       target_link_libraries(${name} PRIVATE tautnn_nvcc)
     endif()
   endforeach()
+  if(TARGET tabular) # Its wide Cpu layers hand a host function to formulas, on the host only.
+    target_compile_options(tabular PRIVATE --diag-suppress=20011)
+  endif()
 endif()
