@@ -13,7 +13,7 @@ namespace dense {
 
 /// Adds `infer(const float* input, float* output)`, called back to back.
 template <class W, class Infer>
-void add_sample(const std::string& table, const std::string& contender, Infer infer) {
+void add_sample(const std::string& table, const std::string& contender, const Infer& infer) {
   std::vector<float> outputs(W::sizes[3]);
   infer(W::inputs().data(), outputs.data());
   harness::add({table, W::name(), contender, outputs, [infer](benchmark::State& state) {

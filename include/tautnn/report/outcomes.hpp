@@ -159,7 +159,7 @@ struct LabelOutcomes {
         if (prediction != nullptr) ranked.emplace_back(prediction->values()(r, c), truth);
       }
       add_ranking(result.emplace_back(score_counts(counts, beta)),
-                  prediction != nullptr ? rank_rows(std::move(ranked)) : rank_decisions(counts));
+                  prediction != nullptr ? rank_rows(ranked) : rank_decisions(counts));
     }
     return result;
   }

@@ -89,7 +89,7 @@ class TaskRunner {
     }
   }
 
-  static TAUTNN_INLINE constexpr auto pass(const F& frame, std::size_t temporary) {
+  static TAUTNN_INLINE constexpr auto pass(const F& frame, [[maybe_unused]] std::size_t temporary) {
     constexpr std::size_t per_sample = timetable.scratch.per_sample;
     constexpr Extent saved = task.saved;
     constexpr std::size_t temporary_per_batch = task.temporary.per_batch;

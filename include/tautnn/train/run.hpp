@@ -12,6 +12,7 @@
 #include "tautnn/support/subnormals.hpp"
 #include "tautnn/train/guard.hpp"
 #include "tautnn/train/memory.hpp"
+#include "tautnn/train/optimizers/step_number.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -215,7 +216,7 @@ class TrainingRun {
 
     [[maybe_unused]] const FlushSubnormals flush;
     ++steps;
-    for_each_run([&](auto first, auto role, std::size_t offset, auto size) {
+    for_each_run([&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
       if constexpr (role == Role::parameter) {
         update(optimizer, weights.template at<first>(), offset, size,
                std::make_index_sequence<Optimizer::state_slots>{});
@@ -295,7 +296,7 @@ class TrainingRun {
 
   template <bool ToStage>
   void copy_statistics() {
-    for_each_run([&](auto first, auto role, std::size_t offset, auto size) {
+    for_each_run([&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
       if constexpr (role == Role::statistic || role == Role::counter) {
         const Pointer kept = weights.template at<first>(), staged = memory.fixed() + offset;
         if constexpr (ToStage || on_host<Backend>) {
@@ -313,7 +314,7 @@ class TrainingRun {
               std::index_sequence<Slot...>) {
     const auto row = [&](auto data) { return ops::matrix(data, Index<1>{}, size); };
     const Pointer fixed = memory.fixed() + offset;
-    optimizer.update(updates(), std::uint64_t{steps}, row(parameters), row(fixed),
+    optimizer.update(updates(), StepNumber{steps, &powers_[0]}, row(parameters), row(fixed),
                      row(fixed + Layout::state + Slot * Layout::state_pitch)...);
   }
 
@@ -347,6 +348,7 @@ class TrainingRun {
 
   /// Of evaluation, and of training.
   Carried carried_[2] = {};
+  RisingPower powers_[2] = {};
   BatchSize size_{};
   std::size_t pitch_ = 0;
   std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;

@@ -97,7 +97,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
       : optimizer(settings), run_(network, Memory{}, detail::default_reporter()) {}
 
   /// Works in `memory` alone, which must outlive it too.
-  Trainer(Source network, const Optimizer& settings, Given& memory) noexcept
+  Trainer(Source network, const Optimizer& settings, [[maybe_unused]] Given& memory) noexcept
     requires(Rows > 0)
       : optimizer(settings),
         run_(network, Memory{&memory.values[0]}, detail::call_misuse_handler) {}

@@ -69,8 +69,8 @@ TAUTNN_INLINE constexpr void assign_at(C at, const A& a) {
   at.write(a, ops::evaluate(a.formula, at));
 }
 
-// Kernels take their arguments by value: a store through a vector type may alias anything that the
-// compiler can reach, and it would reload every pointer after each one.
+// Kernels work on copies of their arguments: a store through a vector type may alias anything that
+// the compiler can reach, and it would reload every pointer after each one.
 template <bool Simd, class First, class... Rest>
 TAUTNN_INLINE constexpr void map(First first, Rest... rest) {
   constexpr bool flat = (First::flat && ... && Rest::flat);

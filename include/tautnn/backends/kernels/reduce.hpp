@@ -66,7 +66,8 @@ TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, 
 }
 
 template <bool Simd, class Join, class A>
-constexpr void reduce_rows(Join join, A a) {
+constexpr void reduce_rows(Join join, const A& given) {
+  A a = given;
   using T = typename A::Element;
   const auto size = ops::extents_of(a.formula);
   for (std::size_t row = 0; row < size.rows; ++row) {
@@ -76,7 +77,8 @@ constexpr void reduce_rows(Join join, A a) {
 }
 
 template <bool Simd, class A>
-constexpr void total(A a) {
+constexpr void total(const A& given) {
+  A a = given;
   using T = typename A::Element;
   const auto size = ops::extents_of(a.formula);
   T sum = 0;
@@ -94,7 +96,8 @@ constexpr void total(A a) {
 }
 
 template <bool Simd, class A>
-constexpr void sum_columns(A a) {
+constexpr void sum_columns(const A& given) {
+  A a = given;
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
   if constexpr (ops::is_one<Columns>) {

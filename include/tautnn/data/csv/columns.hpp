@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tautnn/data/csv/layout.hpp"
@@ -123,7 +124,7 @@ class ColumnSelector {
     if (!expected) {
       fail(here_, "cannot tell whether the optional targets are there; set .feature_count");
     }
-    return static_cast<std::size_t>(std::count(taken_.begin(), taken_.end(), false)) > *expected;
+    return std::cmp_greater(std::count(taken_.begin(), taken_.end(), false), *expected);
   }
 
   bool are_blank(const std::vector<std::size_t>& columns) const {

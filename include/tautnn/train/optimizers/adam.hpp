@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "tautnn/backends/destination.hpp"
 #include "tautnn/train/optimizers/settings.hpp"
@@ -20,16 +19,6 @@ struct Betas {
 
 namespace detail {
 
-/// 1 - base^exponent, for a base in [0, 1).
-TAUTNN_FN double bias_correction(double base, std::uint64_t exponent) {
-  double power = 1;
-  for (; exponent > 0; exponent /= 2, base *= base) {
-    if (base < 1e-20) return 1;
-    power *= exponent % 2 == 1 ? base : 1;
-  }
-  return 1 - power;
-}
-
 TAUTNN_FN const char* adam_problem(const auto& adam) {
   const auto [beta1, beta2] = adam.betas;
   const bool sound = finite_and_not_negative(adam.lr, adam.eps, adam.weight_decay, beta1, beta2) &&
@@ -40,12 +29,12 @@ TAUTNN_FN const char* adam_problem(const auto& adam) {
 }
 
 /// Writes `start` minus the step to `parameter`.
-void adam_update(const auto& adam, const auto& pass, std::uint64_t step, auto parameter, auto start,
+void adam_update(const auto& adam, const auto& pass, auto step, auto parameter, auto start,
                  auto gradient, auto mean, auto mean_square) {
   const auto [beta1, beta2] = adam.betas;
   // The second correction is moved into the two constants, which saves an operation per parameter.
-  const double root = math::sqrt(bias_correction(beta2, step));
-  const double size = adam.lr * root / bias_correction(beta1, step);
+  const double root = math::sqrt(1 - step.power_of(beta2, 1));
+  const double size = adam.lr * root / (1 - step.power_of(beta1, 0));
   pass.assign_all(assignment(mean, beta1 * mean + (1 - beta1) * gradient),
                   assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
                   assignment(parameter, start - size * mean /
@@ -66,8 +55,7 @@ struct Adam {
   static constexpr std::size_t state_slots = 2;
   TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
 
-  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
-              auto... state) const {
+  void update(const auto& pass, auto step, auto parameter, auto gradient, auto... state) const {
     detail::adam_update(*this, pass, step, parameter, parameter,
                         gradient + weight_decay * parameter, state...);
   }
@@ -84,8 +72,7 @@ struct AdamW {
   static constexpr std::size_t state_slots = 2;
   TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
 
-  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
-              auto... state) const {
+  void update(const auto& pass, auto step, auto parameter, auto gradient, auto... state) const {
     detail::adam_update(*this, pass, step, parameter, (1 - lr * weight_decay) * parameter, gradient,
                         state...);
   }
