@@ -15,9 +15,16 @@ struct SwapAxes {
   Outer outer;
   Inner inner;
 
-  TAUTNN_FN auto operator()(std::size_t row, std::size_t, auto source) const {
-    const std::size_t within = row % (outer * inner);
-    return source(row - within + within % inner * outer + within / inner);
+  /// A fixed inner size is a group of rows, which spares each of them a division.
+  static constexpr std::size_t group = [] {
+    if constexpr (ops::Fixed<Inner>) return Inner::value;
+    return std::size_t{1};
+  }();
+
+  TAUTNN_FN auto operator()(std::size_t i, std::size_t j, auto source) const {
+    const std::size_t run = ops::Fixed<Inner> ? i : i / inner,
+                      along = ops::Fixed<Inner> ? j : i % inner;
+    return source((run / outer * inner + along) * outer + run % outer);
   }
 };
 
@@ -28,16 +35,21 @@ struct Move : Layer<Self> {
 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y) {
-    constexpr std::size_t width = Self::template width<Pass>;
-    pass.assign(ops::reshaped<width>(y),
-                gather(Self::template swap<true>(pass), ops::reshaped<width>(x)));
+    move<true>(pass, y, x);
   }
 
   template <class Pass>
   static constexpr void backward(Pass pass, auto x, auto y) {
+    move<false>(pass, x.grad(), y.grad());
+  }
+
+ private:
+  template <bool Forward, class Pass>
+  static constexpr void move(Pass pass, auto to, auto from) {
     constexpr std::size_t width = Self::template width<Pass>;
-    pass.assign(ops::reshaped<width>(x.grad()),
-                gather(Self::template swap<false>(pass), ops::reshaped<width>(y.grad())));
+    auto swap = Self::template swap<Forward>(pass);
+    pass.assign(ops::reshaped<width>(to),
+                ops::gather<decltype(swap)::group>(swap, ops::reshaped<width>(from)));
   }
 };
 
