@@ -181,3 +181,16 @@ TEST_CASE("scaling layers") {
   CHECK(model.get("0.mean")(0) == 3);
   check_error([&] { fit_scalers(model, Dataset{data.y, data.y}); }, {"Standardize(3)", "[3, 1]"});
 }
+
+TEST_CASE("scalers and BatchNorm on sequences of one step") {
+  Model<Sequential<TimeSeries<1>, MinMax<1>, BatchNorm1d<1>, InverseMinMax<1>>> model;
+  Trainer trainer{model, SGD{.lr = 0}};
+  const Tensor<float, 3> values{{{0}}, {{50}}, {{100}}};
+  const BasicDataset<float, 3, 3> data{values, values};
+  fit_scalers(model, data);
+  model.set("1.weight", {0});
+  // Outputs of zero against scaled targets 0, 1/2 and 1, in one batch.
+  CHECK(fit(trainer, data, mse_loss, {.batch_size = 2, .progress = nullptr})["loss"][0] ==
+        Approx(1.25 / 3));
+  CHECK(trainer.steps() == 1);
+}

@@ -61,7 +61,7 @@ class Listed {
   constexpr auto forward(auto x) const { return head_(relu(body_(x))); }
 
  private:
-  Linear<2, 10, NoBias> head_;
+  [[no_unique_address]] Linear<2, 10, NoBias> head_;
   Sequential<Block, Tanh> body_;
 };
 
@@ -148,6 +148,14 @@ TEST_CASE("a View follows its model through assignment") {
   const View<Pima> view = base;
   model = Model<Pima>{Seed{2}};
   CHECK(view({1, 2}) == Model<Pima>{Seed{2}}({1, 2}));
+}
+
+TEST_CASE("swapping models frees neither block") {
+  Model<Pima> first{Seed{1}}, second{Seed{2}};
+  const float* const block = first.data();
+  std::swap(first, second);
+  CHECK(second.data() == block);
+  CHECK(first({1, 2}) == Model<Pima>{Seed{2}}({1, 2}));
 }
 
 TEST_CASE("spans of the wrong size are reported, and nothing is written") {

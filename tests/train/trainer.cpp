@@ -201,7 +201,12 @@ TEST_CASE_FIXTURE(Normalising, "running statistics are staged, and committed by 
   trainer.forward(x);
   check_statistics({0, 1, 0});
   train(x);
-  check_statistics({0.38, 1.19, 2});
+  check_statistics({0.2, 1.1, 1});
+
+  trainer.forward(x);
+  model.set("0.running_mean", {1000});
+  train(x);
+  check_statistics({900.2, 1.19, 2});
 }
 
 TEST_CASE_FIXTURE(Normalising, "a NaN never reaches the running statistics") {
@@ -210,7 +215,10 @@ TEST_CASE_FIXTURE(Normalising, "a NaN never reaches the running statistics") {
   SUBCASE("with a loss") {
     check_error([&] { train(bad); }, {"step 2", "row 1", "input"});
   }
-  SUBCASE("without one") { trainer.forward(bad); }
+  SUBCASE("without one, between the batches of a step") {
+    mse_loss(trainer.forward(x), x).backward();
+    trainer.forward(bad);
+  }
   check_error([&] { train(x); }, {"step 2"});
   check_statistics({0.2, 1.1, 1});
   trainer.recover();
@@ -251,6 +259,11 @@ TEST_CASE_FIXTURE(Normalising, "evaluate uses the running statistics, and leaves
   train(x);
   check_statistics({0.38, 1.19, 2});
   check_error([&] { trainer.grad("0.running_mean"); }, {"no gradient"});
+}
+
+TEST_CASE_FIXTURE(Normalising, "an overwritten prediction is no target") {
+  const auto target = trainer.evaluate(x);
+  check_error([&] { mse_loss(trainer.forward(x), target); }, {"target", "overwritten"});
 }
 
 TEST_CASE("training through an unfitted scaler is an error") {

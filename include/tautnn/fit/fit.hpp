@@ -56,7 +56,7 @@ class Fitter {
     Loader loader{data_,
                   {.batch_size = options_.batch_size,
                    .shuffle = options_.shuffle ? std::optional{seed} : std::nullopt,
-                   .min_batch_size = Run::min_rows}};
+                   .min_batch_size = fewest_rows()}};
     if (options_.progress != nullptr) start_progress(loader.size());
 
     while (history_.epochs() < options_.epochs && !stop_ && !out_of_patience()) {
@@ -74,6 +74,12 @@ class Fitter {
   }
 
  private:
+  /// What BatchNorm needs of a batch. The steps of a time series count towards it.
+  std::size_t fewest_rows() const {
+    const std::size_t steps = InputShape<typename Run::Net>::timed ? data_.x.shape()[1] : 1;
+    return std::max(Run::min_rows, steps < Run::min_steps ? Run::min_steps : 1);
+  }
+
   bool restores() const { return options_.restore_best.value_or(options_.patience.has_value()); }
   bool out_of_patience() const {
     return options_.patience && state_.best.waited >= *options_.patience;

@@ -78,11 +78,11 @@ void fit_scalers(Model<Net, T, Backend>& model,
     using L = typename detail::CallAt<Net, i>::Layer;
     if constexpr (detail::IsScaler<L>) {
       if constexpr (L::inverse) {
-        static_assert(detail::plan<Net>.result == i + 1,
+        static_assert(detail::plan<Net>.output == i + 1,
                       "tautnn: an inverse scaling layer must come last");
         detail::fit_scaler<i>(fitted, training.y, "targets");
       } else {
-        static_assert(detail::plan<Net>.steps[i].inputs[0] == 0,
+        static_assert(detail::plan<Net>.steps[i].inputs[0] == detail::plan<Net>.input,
                       "tautnn: a scaling layer must come first");
         detail::fit_scaler<i>(fitted, training.x, "inputs");
       }

@@ -47,6 +47,16 @@ struct KernelTooLarge {
   }
 };
 
+template <class Number>
+struct ArithmeticWithNumber {
+  template <class Where>
+  static void report() {
+    static_assert(
+        allowed<Where, Number>,
+        "tautnn: forward() cannot compute with plain numbers; put the formula in an Activation");
+  }
+};
+
 template <class Layer>
 struct IndicesNotFromInput {
   template <class Where>

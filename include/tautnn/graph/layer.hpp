@@ -50,6 +50,9 @@ constexpr Text label(std::string_view name, const Arguments&... arguments) {
 /// parameter, once each. A layer has no data members: all that it is, is in its type.
 template <class Self>
 struct Layer {
+  /// A layer is known by its address, so it must not be empty and share one.
+  char identity = 0;
+
   /// The shape that the layer wants when it is given `In`: `Self::Input` if there is one.
   template <class In, class L = Self>
   using Expects = detail::UnlessVoid<typename detail::InputOf<L>::type, In>;
@@ -94,7 +97,7 @@ struct Layer {
 
   template <class In>
   constexpr auto operator()(Value<In> x) const {
-    static_assert(std::is_empty_v<Self>, "tautnn: a layer cannot have data members");
+    static_assert(sizeof(Self) == 1, "tautnn: a layer cannot have data members");
     using Expected = typename Self::template Expects<In>;
     detail::Tracer& tracer = *x.tracer;
     const std::size_t member = tracer.find(static_cast<const Self*>(this));

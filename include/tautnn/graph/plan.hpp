@@ -30,8 +30,8 @@ template <std::size_t Capacity>
 struct Plan {
   std::array<Step, Capacity> steps{};
   std::size_t size = 0;
-  /// The value that forward() returns.
-  std::size_t result = 0;
+  /// The values that forward() takes and returns, and the latter in PyTorch's order.
+  std::size_t input = 0, output = 0, result = 0;
   /// If the inputs are indices, the number that they must stay below. Otherwise `none`.
   std::size_t index_limit = none;
   Fault fault{};
@@ -58,6 +58,8 @@ constexpr Plan<Capacity> trace() {
   tracer.input = input.id;
   const auto output = call(net, input);
   plan.result = time_major<false>(arranged(output, false)).id;
+  plan.input = input.id;
+  plan.output = output.id;
   plan.index_limit = tracer.index_limit;
   if (!is_shape<DeclaredInput<Net>> && tracer.size > 0 && !before_tracing.found) {
     tracer.fault = {true, key_of<fault::NoInputShape<Net>>};

@@ -123,6 +123,15 @@ inline constexpr bool is_value = false;
 template <class S>
 inline constexpr bool is_value<Value<S>> = true;
 
+template <class L>
+concept IsActivation = requires { L::value(0.0); };
+
+template <class L>
+concept SlopeFromOutput = requires { L::slope_from_output(0.0); };
+
+template <class L>
+concept OnlyMoves = requires { L::only_moves; };
+
 template <class L, class First, class... Rest>
 constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {
   using C = Call<L, First, Rest...>;
@@ -145,14 +154,12 @@ constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others)
                   .idle = L::idle,
                   .timed = First::timed,
                   .fuses = L::fuses,
-                  .is_activation = requires {L::value(0.0);
-}
-, .has_slope_from_output = requires { L::slope_from_output(0.0); },
-    .only_moves = requires { L::only_moves; }
-};  // namespace tautnn::detail
-const bool channels_last =
-    L::order == Order::any ? x.channels_last : L::order == Order::channels_last;
-return Value<Output>{&tracer, tracer.append(step), channels_last};
+                  .is_activation = IsActivation<L>,
+                  .has_slope_from_output = SlopeFromOutput<L>,
+                  .only_moves = OnlyMoves<L>};
+  const bool channels_last =
+      L::order == Order::any ? x.channels_last : L::order == Order::channels_last;
+  return Value<Output>{&tracer, tracer.append(step), channels_last};
 }
 
 // The engine's own steps, which layers/reorder.hpp defines.

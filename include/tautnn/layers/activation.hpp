@@ -17,9 +17,6 @@ struct ActivationValue {
   }
 };
 
-template <class A>
-concept SlopeFromOutput = requires { A::slope_from_output(0.0); };
-
 /// A gradient times the slope at `at`, which is the output if the activation can work from that.
 template <class A>
 struct ActivationGradient {

@@ -1,6 +1,8 @@
 // Joining two branches in a class model's forward(): +, -, * and cat.
 #pragma once
 
+#include <type_traits>
+
 #include "tautnn/backends/destination.hpp"
 #include "tautnn/graph/layer.hpp"
 
@@ -65,6 +67,20 @@ struct Concatenate : Layer<Concatenate> {
   }
 };
 
+template <class A, class B>
+concept ValueAndNumber =
+    (is_value<A> && std::is_arithmetic_v<B>) || (std::is_arithmetic_v<A> && is_value<B>);
+
+template <class A, class B>
+constexpr auto refuse_number(A a, [[maybe_unused]] B b) {
+  if constexpr (is_value<A>) {
+    a.tracer->template reject<fault::ArithmeticWithNumber<B>>(a.tracer->latest_member);
+    return a;
+  } else {
+    return refuse_number(b, a);
+  }
+}
+
 }  // namespace detail
 
 /// The element-wise sum of two branches of one shape.
@@ -89,6 +105,16 @@ constexpr auto operator*(Value<A> a, Value<B> b) {
 template <class A, class B> constexpr auto& operator+=(Value<A>& a, Value<B> b) { return a = a + b; }
 template <class A, class B> constexpr auto& operator-=(Value<A>& a, Value<B> b) { return a = a - b; }
 template <class A, class B> constexpr auto& operator*=(Value<A>& a, Value<B> b) { return a = a * b; }
+
+// These only explain why `x * 0.5` is refused.
+template <class A, class B> requires detail::ValueAndNumber<A, B>
+constexpr auto operator+(A a, B b) { return detail::refuse_number(a, b); }
+template <class A, class B> requires detail::ValueAndNumber<A, B>
+constexpr auto operator-(A a, B b) { return detail::refuse_number(a, b); }
+template <class A, class B> requires detail::ValueAndNumber<A, B>
+constexpr auto operator*(A a, B b) { return detail::refuse_number(a, b); }
+template <class A, class B> requires detail::ValueAndNumber<A, B>
+constexpr auto operator/(A a, B b) { return detail::refuse_number(a, b); }
 // clang-format on
 
 /// Branches side by side along their last axis, like `torch.cat(..., dim=-1)`.

@@ -63,6 +63,15 @@ class Model : public View<Net, T, Backend> {
     return *this;
   }
 
+  /// Takes the other's block only if it has none, as in the middle of a swap. Otherwise it copies.
+  Model& operator=(Model&& other) noexcept(false) {
+    if (block_.data() != nullptr) return *this = other;
+    block_ = std::move(other.block_);
+    Base::operator=(Model::view_of(block_));
+    seed_ = other.seed_;
+    return *this;
+  }
+
   /// Replaces the tensor with this state_dict key by an xtensor expression of PyTorch's shape.
   template <detail::Batch E>
   void set(std::string_view key, const E& values) {

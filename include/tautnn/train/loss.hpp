@@ -99,7 +99,7 @@ struct DividedBy {
 template <class Net>
 constexpr bool ends_in_inverse_scaler() {
   if constexpr (is_sound<Net>)
-    return requires { requires CallAt<Net, plan<Net>.result - 1>::Layer::inverse; };
+    return requires { requires CallAt<Net, plan<Net>.output - 1>::Layer::inverse; };
   return false;
 }
 
@@ -127,7 +127,7 @@ void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
     static_assert(target_domain<Criterion> == Domain::numbers,
                   "tautnn: an inverse scaling layer is for regression losses");
     constexpr std::size_t first =
-        layout<Net>.layers[plan<Net>.steps[plan<Net>.result - 1].member].first_tensor;
+        layout<Net>.layers[plan<Net>.steps[plan<Net>.output - 1].member].first_tensor;
     const auto offset = tensor_matrix<Net, first>(run.weights.template at<first>());
     const auto scale = tensor_matrix<Net, first + 1>(run.weights.template at<first + 1>());
     const auto unscaled = [&] {
@@ -143,11 +143,29 @@ void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
   }
 }
 
+/// Whether `x` is a trainer's prediction, or a view of one, that a later pass has overwritten.
+template <class X>
+bool is_overwritten([[maybe_unused]] const X& x) {
+  if constexpr (requires { x.ticket; })
+    return !x.ticket.run->is_current(x.ticket.pass);
+  else if constexpr (requires { x.storage().ticket; })
+    return is_overwritten(x.storage());
+  else
+    return false;
+}
+
 /// Copies the targets into the run, and checks them and the predictions.
 template <class Run, class Criterion, class Targets>
 bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets) {
   using Backend = typename Run::Backend;
   using Output = typename Run::Layout::Output;
+  if (is_overwritten(targets)) {
+    run.report(
+        misuse("%s: the target is a prediction that a later pass has overwritten; copy it, or take "
+               "it from model(x)",
+               loss_name<Criterion>));
+    return false;
+  }
   const std::size_t width = Output::rows * target_columns<Criterion>(Output::columns);
   run.target_count = run.output_samples() * width;
   if constexpr (!Batch<Targets>) {

@@ -49,6 +49,7 @@ class TrainingRun {
 
   static constexpr const auto& tuned = tuning<Net, Frozen>;
   static constexpr std::size_t min_rows = schedule<Net, Mode>.min_samples;
+  static constexpr std::size_t min_steps = schedule<Net, Mode>.min_steps;
 
   Memory memory;
   Weights weights;
@@ -96,7 +97,7 @@ class TrainingRun {
   template <class Engine, bool Trains, class Fill>
   Ticket<TrainingRun, Engine, Trains> forward(BatchSize size, bool carry_state, const Fill& fill) {
     const std::size_t rows = size.template samples<InputShape<Net>>();
-    constexpr std::size_t min_steps = schedule<Net, Mode>.min_steps;
+
     if (Trains && (size.rows < min_rows || rows < min_steps)) {
       report(misuse("%s needs at least %.0f rows in a training batch, but got %.0f", "BatchNorm",
                     std::max(min_rows, min_steps), size.rows));
@@ -113,7 +114,8 @@ class TrainingRun {
     ++pass_;
     if (!fill(at(0))) return {this};
     if constexpr (Trains) {
-      if (!std::exchange(staging_, true)) copy_statistics<true>();
+      // A pass that never went backward leaves no trace, and the model may have changed since.
+      if (!has_gradients_) copy_statistics<true>();
       ++training_passes;
       run_forward<Net, Mode, Engine>(frame());
       carried_[1].position += size.steps;
@@ -196,7 +198,7 @@ class TrainingRun {
     if constexpr (!on_host<Backend>) device.guard->reset();
     blocked_at_ = 0;
     carried_[1] = {};
-    has_gradients_ = staging_ = false;
+    has_gradients_ = false;
     updated_in_pass_ = pass_;
   }
 
@@ -224,7 +226,7 @@ class TrainingRun {
     });
     copy_statistics<false>();
     derive<Net, typename Backend::Engine, Frozen>(weights);
-    has_gradients_ = staging_ = false;
+    has_gradients_ = false;
     updated_in_pass_ = pass_;
   }
 
@@ -353,7 +355,7 @@ class TrainingRun {
   std::size_t pitch_ = 0;
   std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;
   bool waiting_[Layout::loss_slots] = {};
-  bool has_gradients_ = false, staging_ = false, fitted_ = false;
+  bool has_gradients_ = false, fitted_ = false;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

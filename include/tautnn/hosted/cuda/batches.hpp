@@ -57,7 +57,7 @@ class InputWriter<Net, T, E> {
 template <class Net>
 constexpr bool ends_in_sigmoid() {
   if constexpr (is_sound<Net>)
-    return std::is_same_v<typename CallAt<Net, plan<Net>.result - 1>::Layer, Sigmoid>;
+    return std::is_same_v<typename CallAt<Net, plan<Net>.output - 1>::Layer, Sigmoid>;
   return false;
 }
 
