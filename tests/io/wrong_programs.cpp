@@ -21,4 +21,4 @@ constexpr View<stored::Nested> net{later};
 constexpr View<Sequential<stored::Nested, Dropout<>>> net{nested_v1};
 #endif
 
-constexpr auto prediction = net(decltype(net)::Sample{});
+[[maybe_unused]] constexpr auto prediction = net(decltype(net)::Sample{});
