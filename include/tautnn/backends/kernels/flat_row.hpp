@@ -31,7 +31,7 @@ struct FlatRow {
   static constexpr std::size_t periods = Depth / period_rows;
 
   /// A tiny matrix does not repay the folding.
-  static constexpr bool suits = Width % lanes != 0 && (Depth >= 16 || Depth * Width >= 8 * lanes) &&
+  static constexpr bool suits = Width % lanes != 0 && (Depth >= 12 || Depth * Width >= 8 * lanes) &&
                                 periods > 0 && period < register_count;
 
   template <class A>

@@ -34,7 +34,7 @@ TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
 /// The columns that would fill only part of the widest register.
 template <class T, bool Simd>
 constexpr std::size_t ragged(std::size_t columns) {
-  return columns % lane_count<VectorFor<T, Simd, std::size_t>>;
+  return columns % widest_lanes<T, Simd>();
 }
 
 /// x W, as in a forward pass.
@@ -110,7 +110,7 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, true> lef
                                          ops::Factor<Right, false> right, Part share) {
   using T = typename A::Element;
   constexpr std::size_t in = Left::Columns::value, out = Right::Columns::value;
-  constexpr std::size_t lanes = lane_count<VectorFor<T, Simd, std::size_t>>;
+  constexpr std::size_t lanes = widest_lanes<T, Simd>();
   constexpr std::size_t tail = ragged<T, Simd>(out), whole = out - tail;
   // The transposed product fills the lanes where the last columns would not.
   constexpr bool turns =

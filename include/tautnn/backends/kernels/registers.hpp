@@ -49,6 +49,11 @@ inline constexpr std::size_t width_of<Index<N>> = N;
 template <class T, bool Simd, class Width>
 using VectorFor = typename decltype(choose_vector<T, Simd, width_of<Width>>())::type;
 
+template <class T, bool Simd>
+constexpr std::size_t widest_lanes() {
+  return sizeof(typename decltype(choose_vector<T, Simd, 64>())::type) / sizeof(T);
+}
+
 template <class V>
 using Whole = Index<lane_count<V>>;
 
