@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tautnn/backends/cpu.hpp"
 #include "tautnn/data/cuda_loader.hpp"
 #include "tautnn/fit/feed.hpp"
 #include "tautnn/hosted/cuda/loss.hpp"
