@@ -21,7 +21,11 @@ add_library(tautnn_warnings INTERFACE)
 add_library(tautnn_native INTERFACE)
 if(NOT MSVC)
   target_compile_options(tautnn_warnings INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow;-Werror>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow>")
+  # A newer compiler's new warning should not stop someone who only wants to run an example.
+  if("$ENV{CI}")
+    target_compile_options(tautnn_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
+  endif()
   target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
 endif()
 

@@ -19,7 +19,6 @@ endif()
 if(NOT MSVC)
   # The kernels unroll themselves, so -O3 gains little and takes much longer to compile.
   target_compile_options(example_support PUBLIC $<$<CONFIG:Release>:-O2>)
-  set_source_files_properties(support/command_line.cpp support/results.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 # The programs go beside each other, and a source folder may have a program's name.
