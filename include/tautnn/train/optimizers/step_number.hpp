@@ -6,7 +6,7 @@
 
 #include "tautnn/support/portability.hpp"
 
-namespace tautnn::detail {
+namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// A power whose exponent usually goes up by one. The result depends on the arguments alone, so a
 /// resumed run gets the same bits.
@@ -46,4 +46,4 @@ struct StepNumber {
   }
 };
 
-}  // namespace tautnn::detail
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
