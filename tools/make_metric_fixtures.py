@@ -7,13 +7,14 @@ model's value and the baseline's; with `each_`, that pair for every class, label
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from scipy.special import expit, softmax
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-Array = np.ndarray
+Array: TypeAlias = np.ndarray
 Scores = dict[str, float]
 Scorer = Callable[[Array, Array, Array], tuple[Scores, list[Scores]]]
 
