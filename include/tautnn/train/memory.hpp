@@ -23,7 +23,7 @@ struct TrainingLayout {
   using Net = typename Network::Network;
   using Output = OutputShape<Net>;
   static constexpr const auto& tuned = tuning<Net, Frozen>;
-  static constexpr std::size_t loss_slots = LossSlots;
+  static constexpr std::size_t loss_slots = LossSlots, state_slots = StateSlots;
   /// The state of one sequence. Training and evaluation each have their own.
   static constexpr std::size_t carried = schedule<Net, Inference>.carried;
 

@@ -350,7 +350,7 @@ class TrainingRun {
 
   /// Of evaluation, and of training.
   Carried carried_[2] = {};
-  RisingPower powers_[2] = {};
+  RisingPower powers_[Layout::state_slots > 0 ? Layout::state_slots : 1] = {};
   BatchSize size_{};
   std::size_t pitch_ = 0;
   std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;

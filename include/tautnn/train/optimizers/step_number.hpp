@@ -40,7 +40,7 @@ struct StepNumber {
 
   TAUTNN_INLINE operator std::uint64_t() const { return number; }
 
-  /// `rate` to the power of the number. `which`, 0 or 1, tells an optimizer's two rates apart.
+  /// `rate` to the power of the number. `which` is the state slot that decays at that rate.
   TAUTNN_INLINE double power_of(double rate, std::size_t which) const {
     return powers[which](rate, number);
   }
