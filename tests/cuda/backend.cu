@@ -34,7 +34,7 @@ Dataset classes(std::size_t rows) {
 }
 
 auto train_on(Trainer<OnGpu, SGD>& trainer, const auto& x, const auto& y) {
-  const auto loss = cross_entropy(trainer.forward(x), y);
+  auto loss = cross_entropy(trainer.forward(x), y);
   loss.backward();
   trainer.step();
   return loss;
@@ -115,10 +115,12 @@ TEST_CASE("a step that is not finite blocks later ones, and is reported late") {
     Trainer healthy{other, SGD{}};
     for (int step = 0; step < 3; ++step) train_on(healthy, data.x, data.y);
     save_checkpoint(healthy, "cuda-checkpoint.safetensors");
+    // NOLINTBEGIN(bugprone-unchecked-optional-access): only another subcase resets it.
     load_checkpoint(*trainer, "cuda-checkpoint.safetensors");
     std::filesystem::remove("cuda-checkpoint.safetensors");
     CHECK(trainer->steps() == 3);
     CHECK(train_on(*trainer, data.x, data.y).item() == train_on(healthy, data.x, data.y).item());
+    // NOLINTEND(bugprone-unchecked-optional-access)
     CHECK(weights_of(model) == weights_of(other));
   }
 }

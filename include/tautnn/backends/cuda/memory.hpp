@@ -24,7 +24,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET::device {
 template <class T>
 struct Allocator : thrust::device_malloc_allocator<T> {
   template <class U>
-  struct rebind {
+  struct rebind {  // NOLINT(readability-identifier-naming): the standard's name.
     using other = Allocator<U>;
   };
 

@@ -51,7 +51,7 @@ using VectorFor = typename decltype(choose_vector<T, Simd, width_of<Width>>())::
 
 template <class T, bool Simd>
 constexpr std::size_t widest_lanes() {
-  return sizeof(typename decltype(choose_vector<T, Simd, 64>())::type) / sizeof(T);
+  return math::LaneTraits<typename decltype(choose_vector<T, Simd, 64>())::type>::count;
 }
 
 template <class V>
