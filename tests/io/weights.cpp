@@ -5,20 +5,13 @@
 
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
-// Before the networks are declared, as a user may include them.
-#include "io/samples/assorted_v1.hpp"
-#include "io/samples/nested_v1.hpp"
-// The rest.
 #include "io/files.hpp"
-#include "io/networks.hpp"
-#include "tautnn/io/export_header.hpp"
+#include "io/nested.hpp"
 #include "testing/errors.hpp"
 
 using namespace tautnn;
@@ -28,10 +21,6 @@ using stored::Nested;
 using Strings = std::vector<std::string>;
 
 namespace {
-
-const Metadata sample_names{.feature_names = {"a", "b", "c"},
-                            .target_names = {"kind"},
-                            .class_names = {"say \"\xC3\xBC\"\\", "caf\xE9"}};
 
 /// A file with this header and data, written without the library.
 std::string raw_file(const std::string& header, const std::string& data = "") {
@@ -74,19 +63,6 @@ void check_refused(M& model, const std::string& bytes,
   const M before = model;
   check_error([&] { load_bytes(model, bytes, options); }, parts);
   CHECK(same_bits(model, before));
-}
-
-template <class T>
-void check_against_pytorch(const View<Nested, T>& net, const std::string& precision) {
-  std::ifstream lines{io_folder / "fixtures" / "outputs.txt"};
-  std::string name;
-  std::array<double, 2> expected{};
-  while (lines >> name >> expected[0] >> expected[1] && name != precision) continue;
-  REQUIRE(name == precision);
-  const auto found = net(std::array<T, 3>{0.5, -1, 2.25});
-  for (const std::size_t i : {0U, 1U}) {
-    CHECK(std::abs(found[i] - expected[i]) < (sizeof(T) == 4 ? 1e-5 : 1e-12));
-  }
 }
 
 using Single = Model<Sequential<Linear<2, 1>>>;
@@ -367,7 +343,6 @@ TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a fil
   const volatile std::uint32_t infinity = 0x7F800000;  // -ffast-math would fold a constant away.
   model.set("norm.bias", {0, 0, std::bit_cast<float>(+infinity), 0});
   check_error([&] { save(model, file); }, {"was not written", "\"norm.bias\": holds a NaN"});
-  check_error([&] { export_header(model, file, "w"); }, {"\"norm.bias\": holds a NaN"});
   CHECK(content(file) == "previous");
   check_error([&] { save(Single{}, folder / "absent" / "a"); }, {"cannot write", "No such file"});
 }
@@ -389,73 +364,4 @@ TEST_CASE_FIXTURE(OutputFolder, "Linear<2048, 2048> is saved and loaded on a 256
   pthread_join(thread, &result);
   pthread_attr_destroy(&small);
   CHECK(result != nullptr);
-}
-
-TEST_CASE("the exported headers of version 1 compile, and give PyTorch's outputs") {
-  constexpr View<Nested> nested{nested_v1};
-  check_against_pytorch(nested, "f32");
-  constexpr float first = nested(std::array<float, 3>{0.5, -1, 2.25})[0];
-  CHECK(first == Approx(nested(std::array<float, 3>{0.5, -1, 2.25})[0]));
-  CHECK(Strings(nested_v1_class_names.begin(), nested_v1_class_names.end()) ==
-        sample_names.class_names);
-
-  constexpr View<stored::Assorted, double> assorted{assorted_v1};
-  static_assert(assorted.data() == assorted_v1.values.data());
-}
-
-namespace {
-
-using detail::signature;
-using Plain = Sequential<Linear<2, 3>, ReLU, Linear<3, 3>, Tanh>;
-
-template <class Forward>
-struct Pair {
-  using Input = Shape<2>;
-  Linear<2, 2> f, g;
-  constexpr auto forward(auto x) const { return Forward{}(f, g, x); }
-};
-
-// clang-format off
-struct Difference { constexpr auto operator()(auto& f, auto& g, auto x) { const auto a = f(x); return a - g(x); } };
-struct Reordered { constexpr auto operator()(auto& f, auto& g, auto x) { const auto b = g(x); return f(x) - b; } };
-struct Swapped { constexpr auto operator()(auto& f, auto& g, auto x) { return g(x) - f(x); } };
-struct Chained { constexpr auto operator()(auto& f, auto& g, auto x) { return f(x) - g(f(x)); } };
-// clang-format on
-
-struct Named {
-  using Input = Shape<2>;
-  Linear<2, 3, KaimingNormal> first;
-  Dropout<0.1> drop;
-  Sequential<Linear<3, 3>> second;
-  constexpr auto forward(auto x) const { return drop(tanh(second(relu(drop(first(x)))))); }
-};
-
-static_assert(signature<Plain> == signature<Named>);
-static_assert(signature<Plain> != signature<Sequential<Linear<2, 3>, Tanh, Linear<3, 3>, ReLU>>);
-static_assert(signature<Plain> != signature<Sequential<Linear<2, 3>, ReLU, Linear<3, 3>>>);
-static_assert(signature<Pair<Difference>> == signature<Pair<Reordered>>);
-static_assert(signature<Pair<Difference>> != signature<Pair<Swapped>>);
-static_assert(signature<Pair<Difference>> != signature<Pair<Chained>>);
-static_assert(signature<Sequential<Shape<1>, ELU<>>> != signature<Sequential<Shape<1>, ELU<0.5>>>);
-static_assert(signature<Sequential<BatchNorm1d<2>>> != signature<Sequential<BatchNorm1d<2, 1e-3>>>);
-static_assert(signature<Sequential<BatchNorm1d<2>>> ==
-              signature<Sequential<BatchNorm1d<2, 1e-5, 0.5>>>);
-
-}  // namespace
-
-TEST_CASE_FIXTURE(OutputFolder, "an exported header holds exact values, and names as text") {
-  Model<Sequential<Linear<2, 2, NoBias>>> model;
-  model.set("0.weight", {0.1F, -0.0F, std::numeric_limits<float>::max(), -1.5F});
-  export_header(model, file, "w", {.target_names = {"*/\"\n1?\?/"}});
-  CHECK(has(content(file), "0x1.99999ap-4F, 0x1.fffffep+127F, -0x0p+0F, -0x1.8p+0F,\n}};"));
-  CHECK(has(content(file), R"(w_target_names{)"
-                           "\n    "
-                           R"("*/\042\0121\077\077/",)"));
-
-  export_header(Model<Sequential<Linear<2, 2, NoBias>>, double>{model}, file, "w");
-  CHECK(has(content(file), "double, 4> w{{"));
-  CHECK(has(content(file), "0x1.99999ap-4, 0x1.fffffep+127, -0x0p+0,"));
-  for (const char* name : {"", "1st", "my-weights", "a; b", "int", "caf\xE9"}) {
-    check_error([&] { export_header(model, file, name); }, {"a C++ variable"});
-  }
 }

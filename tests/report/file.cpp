@@ -6,48 +6,30 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <string>
 
-#include "report/text.hpp"
+#include "report/folder.hpp"
 #include "testing/errors.hpp"
 
 using tautnn::detail::write_file;
-using testing::check_error;
+using namespace testing;
 namespace fs = std::filesystem;
 
-namespace {
-
-struct Folder {
-  fs::path path = fs::temp_directory_path() / ("tautnn-file-test-" + std::to_string(::getpid()));
-  fs::path file = path / "report.csv";
-
-  Folder() { fs::create_directory(path); }
-  ~Folder() { fs::remove_all(path); }
-
-  auto entries() const { return std::distance(fs::directory_iterator(path), {}); }
-  std::string content() const {
-    return testing::printed(std::ifstream(file, std::ios::binary).rdbuf());
-  }
-};
-
-}  // namespace
-
-TEST_CASE_FIXTURE(Folder, "a file is replaced byte for byte, with its permissions") {
+TEST_CASE_FIXTURE(OutputFolder, "a file is replaced byte for byte, with its permissions") {
   const std::string bytes("a\0\r\n\xFF", 5);
   const auto rights = fs::perms::owner_all | fs::perms::group_write;
   write_file(file, "something longer");
   fs::permissions(file, rights);
   write_file(file, bytes);
-  CHECK(content() == bytes);
+  CHECK(content(file) == bytes);
   CHECK(fs::status(file).permissions() == rights);
   CHECK(entries() == 1);
   write_file(file, {});
   CHECK(fs::file_size(file) == 0);
 }
 
-TEST_CASE_FIXTURE(Folder, "a write that runs out of room leaves the previous file and no other") {
+TEST_CASE_FIXTURE(OutputFolder,
+                  "a write that runs out of room leaves the previous file and no other") {
   write_file(file, "previous");
   rlimit usual{};
   ::getrlimit(RLIMIT_FSIZE, &usual);
@@ -63,25 +45,25 @@ TEST_CASE_FIXTURE(Folder, "a write that runs out of room leaves the previous fil
       message = error.what();
     }
     ::setrlimit(RLIMIT_FSIZE, &usual);
-    CHECK(testing::has(message, "report.csv\": File too large"));
-    CHECK(content() == "previous");
+    CHECK(has(message, "output\": File too large"));
+    CHECK(content(file) == "previous");
     CHECK(entries() == 1);
   }
   std::signal(SIGXFSZ, handler);
 }
 
-TEST_CASE_FIXTURE(Folder, "links stay, whether or not their target exists") {
-  fs::create_symlink("report.csv", path / "near");
-  fs::create_symlink("near", path / "far");
+TEST_CASE_FIXTURE(OutputFolder, "links stay, whether or not their target exists") {
+  fs::create_symlink("output", folder / "near");
+  fs::create_symlink("near", folder / "far");
   for (const char* bytes : {"first", "second"}) {
-    write_file(path / "far", bytes);
-    CHECK(content() == bytes);
-    CHECK(fs::is_symlink(path / "far"));
-    CHECK(fs::is_symlink(path / "near"));
+    write_file(folder / "far", bytes);
+    CHECK(content(file) == bytes);
+    CHECK(fs::is_symlink(folder / "far"));
+    CHECK(fs::is_symlink(folder / "near"));
   }
 }
 
-TEST_CASE_FIXTURE(Folder, "a pipe is written to, not replaced") {
+TEST_CASE_FIXTURE(OutputFolder, "a pipe is written to, not replaced") {
   REQUIRE(::mkfifo(file.c_str(), 0600) == 0);
   const int reader = ::open(file.c_str(), O_RDONLY | O_NONBLOCK);
   write_file(file, "abc");
@@ -91,21 +73,21 @@ TEST_CASE_FIXTURE(Folder, "a pipe is written to, not replaced") {
   ::close(reader);
 }
 
-TEST_CASE_FIXTURE(Folder, "a path that cannot be written gives the cause") {
-  fs::create_symlink("loop", path / "loop");
-  check_error([&] { write_file(path / "missing" / "a.svg", "x"); }, {"a.svg", "No such file"});
-  check_error([&] { write_file(path, "x"); }, {"Is a directory"});
-  check_error([&] { write_file(path / "loop", "x"); }, {"loop", "symbolic links"});
+TEST_CASE_FIXTURE(OutputFolder, "a path that cannot be written gives the cause") {
+  fs::create_symlink("loop", folder / "loop");
+  check_error([&] { write_file(folder / "missing" / "a.svg", "x"); }, {"a.svg", "No such file"});
+  check_error([&] { write_file(folder, "x"); }, {"Is a directory"});
+  check_error([&] { write_file(folder / "loop", "x"); }, {"loop", "symbolic links"});
   CHECK(entries() == 1);
 }
 
-TEST_CASE_FIXTURE(Folder, "a read-only file is refused") {
+TEST_CASE_FIXTURE(OutputFolder, "a read-only file is refused") {
   if (::geteuid() == 0) {
     MESSAGE("skipped: root may write any file");
     return;
   }
   write_file(file, "previous");
   fs::permissions(file, fs::perms::owner_read);
-  check_error([&] { write_file(file, "x"); }, {"report.csv", "Permission denied"});
-  CHECK(content() == "previous");
+  check_error([&] { write_file(file, "x"); }, {"output", "Permission denied"});
+  CHECK(content(file) == "previous");
 }
