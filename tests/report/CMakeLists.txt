@@ -1,11 +1,10 @@
 tautnn_add_test(report SOURCES
   ../testing/allocations.cpp file.cpp history.cpp metrics.cpp plots.cpp progress.cpp)
 
-add_library(report_bare_tensor OBJECT EXCLUDE_FROM_ALL bare_tensor.cpp)
-target_link_libraries(report_bare_tensor PRIVATE tautnn::tautnn)
-target_compile_definitions(report_bare_tensor PRIVATE REJECTED)
-set_target_properties(report_bare_tensor PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_test(NAME report_bare_tensor
-  COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target report_bare_tensor)
-set_tests_properties(report_bare_tensor PROPERTIES
-  PASS_REGULAR_EXPRESSION "say what the outputs are" RUN_SERIAL ON)
+# tautnn_add_wrong_programs would not know where xtensor is.
+if(NOT MSVC)
+  add_test(NAME message.bare_tensor COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/bare_tensor.cpp -DCASE=BARE_TENSOR
+    "-DFLAGS=-I$<JOIN:$<TARGET_PROPERTY:test_report,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
+    -P ${PROJECT_SOURCE_DIR}/tests/diagnostics/check.cmake)
+endif()
