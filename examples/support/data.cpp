@@ -22,34 +22,19 @@ Dataset read(const Run& run, const CsvOptions& options) {
 
 /// The targets are the last columns.
 CsvOptions usual_options(const Task& task) {
-  CsvOptions options{.encode_targets = has_classes(task), .feature_count = task.features};
+  CsvOptions options{.drop_if_present = task.ignored_columns,
+                     .encode_targets = has_classes(task),
+                     .feature_count = task.features};
   options.targets.clear();
   for (int column = has_classes(task) ? 1 : static_cast<int>(task.outputs); column > 0; --column)
     options.targets.emplace_back(-column);
   return options;
 }
 
-/// Reads with `options`, leaving out a column named Id if that is what makes the file too wide.
-Dataset read_without_id(const Run& run, CsvOptions options) {
-  try {
-    return read(run, options);
-  } catch (const Error&) {
-    if (run.task.data != "iris.csv") throw;
-    const std::exception_ptr first = std::current_exception();
-    options.drop = {"Id"};
-    try {
-      return read(run, options);
-    } catch (const Error& second) {
-      if (std::string_view{second.what()}.find("\"Id\"") == std::string_view::npos) throw;
-      std::rethrow_exception(first);
-    }
-  }
-}
-
 }  // namespace
 
 Dataset Run::read_data() const {
-  Dataset samples = read_without_id(*this, usual_options(task));
+  Dataset samples = read(*this, usual_options(task));
   const std::size_t classes = std::max<std::size_t>(task.outputs, 2);
   if (has_classes(task) && samples.class_names.size() != classes) {
     throw Error(data.string() + ": the network tells " + std::to_string(classes) +
@@ -66,7 +51,7 @@ void Run::score_with(const Metadata& names, const Predict& predict) const {
   options.feature_names = names.feature_names;
   options.class_names = names.class_names;
   options.optional_targets = true;
-  const Dataset samples = read_without_id(*this, options);
+  const Dataset samples = read(*this, options);
   const Tensor<> outputs = predict(samples.x);
   save_csv(answers(task.meaning, outputs, names), out / "predictions.csv");
   std::cout << "Wrote " << samples.size() << " rows to predictions.csv\n";

@@ -32,6 +32,8 @@ struct Task {
   Outputs meaning;
   void (*train)(const Run&);
   bool offers_balance = false;
+  /// Columns that are left out of any file that has them.
+  std::vector<std::string> ignored_columns{};
 };
 
 using Predict = std::function<tautnn::Tensor<>(const tautnn::Tensor<>&)>;

@@ -6,12 +6,14 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <locale>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "data/random_file.hpp"
 #include "data/values.hpp"
+#include "report/comma_locale.hpp"
+#include "report/folder.hpp"
 #include "tautnn/math/random.hpp"
 #include "testing/errors.hpp"
 
@@ -49,11 +51,11 @@ constexpr std::string_view flower_rows = "1.5,-2,rose\n3,4.25,iris\n5,6,rose\n";
 
 std::string above_flowers(std::string_view top) { return std::string{top}.append(flower_rows); }
 
-/// Removes the file again.
-struct TemporaryFile {
-  explicit TemporaryFile(std::string_view text) { std::ofstream{path, std::ios::binary} << text; }
-  ~TemporaryFile() { std::filesystem::remove(path); }
-  std::filesystem::path path = "tautnn_test_data.csv";
+struct CsvFolder : testing::OutputFolder {
+  Dataset read(std::string_view text, const CsvOptions& options) const {
+    std::ofstream{file, std::ios::binary} << text;
+    return read_csv(file, options);
+  }
 };
 
 }  // namespace
@@ -226,15 +228,9 @@ TEST_CASE("numbers of every length are rounded correctly") {
 }
 
 TEST_CASE("the global locale changes nothing") {
-  struct German : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\3"; }
-  };
-  const std::locale before = std::locale::global({std::locale::classic(), new German});
+  const testing::CommaLocale locale;
   check_flowers(flower_rows, {});
   check_refused("a,y\n1,2" + std::string(1234, '\n') + "1,", {"line 1236,"});
-  std::locale::global(before);
 }
 
 TEST_CASE("targets and dropped columns are chosen by name or index") {
@@ -249,6 +245,14 @@ TEST_CASE("targets and dropped columns are chosen by name or index") {
   check_refused(text, {"column 5 (\"b\") cannot be a target"}, {.drop = {"b"}});
   check_refused("a,a,y\n1,2,3", {"found 2"}, {.drop = {"a"}});
   check_refused("1,2,3", {"no header"}, {.targets = {"y"}});
+}
+
+TEST_CASE("a column that may be absent is dropped where it is present") {
+  const CsvOptions options{.drop_if_present = {"id", "note"}};
+  check_flowers("a,ID,b,y\n1.5,p,-2,rose\n3,q,4.25,iris\n5,r,6,rose\n", {"a", "b"}, options);
+  check_flowers(above_flowers("a,b,y\n"), {"a", "b"}, options);
+  check_flowers(flower_rows, {}, options);
+  check_refused("a,id\n1,2", {"column 2 (\"id\") cannot be a target"}, options);
 }
 
 TEST_CASE("targets are numbers or labels, never a mixture") {
@@ -313,103 +317,32 @@ TEST_CASE("a new file is read as the training file was") {
   CHECK(values(parse("1,2.0\n", {.class_names = {"1", "2"}}).y) == Floats{1});
 }
 
-TEST_CASE("rows past the limits are refused, and rows at them are read") {
+TEST_CASE_FIXTURE(CsvFolder, "rows past the limits are refused, and rows at them are read") {
   const std::string longest = "1," + std::string(csv_max_row_bytes - 4, ' ') + ",3";
   const CsvOptions options{.drop = {1}, .separator = ','};
-  CHECK(read_csv(TemporaryFile{longest + "\r\n4,,5"}.path, options).size() == 2);
-  check_error([&] { read_csv(TemporaryFile{"4,,5\n " + longest}.path, options); },
-              {"line 2", "limit of 4194304 bytes"});
+  CHECK(read(longest + "\r\n4,,5", options).size() == 2);
+  check_error([&] { read("4,,5\n " + longest, options); }, {"line 2", "limit of 4194304 bytes"});
   std::string widest = "7";
   for (std::size_t i = 1; i < csv_max_columns; ++i) widest += ",7";
   CHECK(parse(widest).x.size() == csv_max_columns - 1);
   check_refused(widest + ",7", {"line 1", "limit of 100000 columns"});
 }
 
-TEST_CASE("a file is read alike wherever its pieces end") {
+TEST_CASE_FIXTURE(CsvFolder, "a file is read alike wherever its pieces end") {
   // Shifting the file byte by byte ends its first piece at every place in a row.
   const std::string row = "\"a\"\"\r\nb\",1.5,\"c\" \r\n";
   constexpr std::size_t rows = 15'000;
   std::string body;
   for (std::size_t i = 0; i < rows; ++i) body += row;
   for (std::size_t shift = 0; shift < row.size(); ++shift) {
-    const TemporaryFile file{std::string(shift, ' ') + "n,x,y\n" + body + "n,oops,c"};
-    check_error([&] { read_csv(file.path, {.drop = {0}}); }, {"line 30002, column 2", "oops"});
+    const std::string text = std::string(shift, ' ') + "n,x,y\n" + body + "n,oops,c";
+    check_error([&] { read(text, {.drop = {0}}); }, {"line 30002, column 2", "oops"});
   }
 }
 
-namespace {
-
-/// A random table, and its text in a random dialect.
-class RandomFile {
- public:
-  explicit RandomFile(std::uint64_t seed) : random_(Seed{seed}) {
-    separator_ = pick({",", ";", "\t", "   ", ", ", " ; "});
-    line_end_ = pick({"\n", "\r\n", "\r"});
-    quoted_ = below(4) == 0;
-    const bool decimal_comma = below(2) == 0 && (quoted_ || separator_[0] != ',');
-    const bool header = below(3) != 0;
-    const bool index = header && separator_ != "   " && below(3) == 0;
-    const std::size_t columns = 1 + below(6);
-    text = pick({"", "\xEF\xBB\xBF"});
-    if (header) {
-      text += pick({"", "", "Export"}) + line_end_;
-      if (index) add("");
-      for (std::size_t column = 0; column < columns; ++column) add(detail::text("x", column));
-      add("y", true);
-    }
-    for (std::size_t row = 0, rows = 2 + below(below(2) == 0 ? 5 : 150); row < rows; ++row) {
-      if (index) add(std::to_string(row));
-      for (std::size_t column = 0; column < columns; ++column) add_number(decimal_comma);
-      y.push_back(static_cast<float>(row < 2 ? row : below(2)));
-      add(y.back() == 0 ? "no" : "yes", true);
-      if (below(10) == 0) text += pick({"", " ", separator_ + separator_}) + line_end_;
-    }
-  }
-
-  /// Replaces, inserts or removes a few bytes.
-  void damage() {
-    for (std::size_t edits = 1 + below(4); edits > 0; --edits) {
-      const std::size_t at = below(text.size());
-      text.replace(at, below(2), pick({"", "\"", ",", ";", "\n", " ", ".", "e99", "x", "\xC3"}));
-    }
-  }
-
-  std::string text;
-  Floats x;
-  Floats y;
-
- private:
-  std::size_t below(std::size_t count) { return random_.below(position_++, count); }
-  std::string pick(std::initializer_list<std::string> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-
-  void add(const std::string& cell, bool last = false) {
-    text += (quoted_ ? '"' + cell + '"' : cell) + (last ? line_end_ : separator_);
-  }
-
-  void add_number(bool decimal_comma) {
-    const std::size_t whole = below(2000);
-    const std::size_t quarters = below(4);
-    const bool negative = below(2) == 0;
-    x.push_back((negative ? -0.25F : 0.25F) * static_cast<float>(4 * whole + quarters));
-    std::string number = detail::text(negative ? "-" : "", whole);
-    if (quarters > 0) number += detail::text(decimal_comma ? "," : ".", 25 * quarters);
-    add(number);
-  }
-
-  Random random_;
-  std::uint64_t position_ = 0;
-  std::string separator_;
-  std::string line_end_;
-  bool quoted_ = false;
-};
-
-}  // namespace
-
 TEST_CASE("random tables in random dialects are read exactly, and damaged ones safely") {
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
-    RandomFile file{seed};
+    testing::RandomFile file{seed};
     INFO(seed, ": ", file.text.substr(0, 300));
     Dataset data;
     CHECK_NOTHROW(data = parse(file.text));

@@ -38,6 +38,12 @@ class ColumnSelector {
   Selection select() {
     std::fill_n(taken_.begin(), layout_.index_columns, true);
     for (const CsvColumn& column : options_.drop) taken_[find(column, "dropped column")] = true;
+    for (const std::string& name : options_.drop_if_present) {
+      const std::string wanted = fold_case(name);
+      for (const auto& [title, column] : columns_) {
+        if (fold_case(title) == wanted) taken_[column] = true;
+      }
+    }
 
     Selection selection;
     if (by_name_) {

@@ -43,6 +43,9 @@ struct CsvOptions {
   std::vector<CsvColumn> targets{CsvColumn{-1}};
   /// Columns to leave out. They may hold anything.
   std::vector<CsvColumn> drop{};
+  /// Names of more columns to leave out, which the file need not have. They match in any case,
+  /// since one that was missed would silently become a feature.
+  std::vector<std::string> drop_if_present{};
   /// Whether the first row of the table names the columns.
   std::optional<bool> header{};
   /// `' '` stands for any run of spaces and tabs.
