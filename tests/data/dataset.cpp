@@ -90,6 +90,21 @@ TEST_CASE("labels are encoded in sorted order") {
   CHECK(encode_labels(std::array{10, -1, 2}).indices == Sizes{2, 0, 1});
 }
 
+TEST_CASE("labels may be made on demand") {
+  // Like a transform view, it gives each string by value.
+  struct Letters {
+    char letter;
+    std::string operator*() const { return {letter}; }
+    void operator++() { --letter; }
+    bool operator==(const Letters&) const = default;
+    Letters begin() const { return *this; }
+    static Letters end() { return {'a'}; }
+  };
+  const EncodedLabels encoded = encode_labels(Letters{'d'});
+  CHECK(encoded.class_names == Names{"b", "c", "d"});
+  CHECK(encoded.indices == Sizes{2, 1, 0});
+}
+
 TEST_CASE("a data set copies a user's type") {
   std::vector<std::pair<Floats, std::string>> samples{{{1, 2}, "dog"}, {{3, 4}, "cat"}};
   const Dataset data{samples};

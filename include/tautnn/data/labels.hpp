@@ -31,8 +31,10 @@ EncodedLabels encode_labels(const Labels& labels) {
   constexpr bool integers = std::is_integral_v<Label>;
   static_assert(integers || std::is_convertible_v<Label, std::string_view>,
                 "encode_labels takes a range of strings or of integers");
-  std::map<std::conditional_t<integers, Label, std::string_view>, std::size_t> index_of;
-  for (const auto& label : labels) index_of.try_emplace(label);
+  // Not views, because the range may make each string on demand.
+  using Key = std::conditional_t<integers, Label, std::string>;
+  std::map<Key, std::size_t> index_of;
+  for (const auto& label : labels) index_of.try_emplace(Key{label});
 
   EncodedLabels encoded;
   for (auto& [label, index] : index_of) {
@@ -43,7 +45,7 @@ EncodedLabels encode_labels(const Labels& labels) {
       encoded.class_names.emplace_back(label);
     }
   }
-  for (const auto& label : labels) encoded.indices.push_back(index_of[label]);
+  for (const auto& label : labels) encoded.indices.push_back(index_of[Key{label}]);
   return encoded;
 }
 
