@@ -39,10 +39,6 @@ inline void fill_permutation(std::span<std::size_t> order, const Random& random)
   }
 }
 
-inline void fill_epoch_order(std::span<std::size_t> order, Seed seed, std::size_t epoch) {
-  fill_permutation(order, Random{seed}.fork(epoch_stream).fork(epoch));
-}
-
 /// Cuts the positions of an epoch into batches.
 class BatchBounds {
  public:

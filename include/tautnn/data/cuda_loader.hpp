@@ -5,12 +5,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "tautnn/backends/cuda/backend.hpp"
-#include "tautnn/data/batches.hpp"
 #include "tautnn/data/dataset.hpp"
+#include "tautnn/data/epochs.hpp"
 #include "tautnn/graph/plan.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
@@ -96,76 +94,39 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// `for (auto [x, y] : loader.epoch(e))`. A batch goes to a `Cuda` model, its Trainer or a loss,
 /// and is valid until the loader starts another epoch.
 template <class T, std::size_t InputRank, std::size_t TargetRank>
-class DeviceLoader {
+class DeviceLoader : public detail::Epochs<DeviceLoader<T, InputRank, TargetRank>> {
+  using Base = detail::Epochs<DeviceLoader>;
+  friend Base;
+
  public:
   struct Batch {
     detail::device::Samples<T, InputRank> x;
     detail::device::Samples<T, TargetRank> y;
   };
 
-  struct Iterator {
-    DeviceLoader* loader;
-    std::size_t epoch, batch;
-
-    Batch operator*() const { return loader->batch(epoch, batch); }
-    Iterator& operator++() {
-      ++batch;
-      return *this;
-    }
-    bool operator==(const Iterator&) const = default;
-  };
-
-  struct Epoch {
-    DeviceLoader* loader;
-    std::size_t number;
-
-    Iterator begin() const { return {loader, number, 0}; }
-    Iterator end() const { return {loader, number, loader->size()}; }
-  };
-
   explicit DeviceLoader(const BasicDataset<T, InputRank, TargetRank>& data,
                         const LoaderOptions& options = {})
-      : bounds_((data.check(), data.size()), options),
-        shuffle_(options.shuffle),
+      : Base(data.size(), options),
         x_(data.x),
         y_(data.y),
         targets_(data.y),
-        order_(shuffle_ ? data.size() : 0),
-        device_order_(order_.size()) {}
-
-  /// The number of batches in an epoch.
-  std::size_t size() const { return bounds_.count(); }
-
-  /// The batches in the order of epoch `number`.
-  Epoch epoch(std::size_t number) & { return {this, number}; }
-
-  /// Throws if the loader shuffles, as a `DataLoader` does.
-  Iterator begin() {
-    if (shuffle_) detail::fail("DeviceLoader: to shuffle, iterate over loader.epoch(e)");
-    return epoch(0).begin();
+        device_order_(this->order().size()) {
+    data.check();
   }
-  Iterator end() { return epoch(0).end(); }
 
  private:
-  Batch batch(std::size_t number, std::size_t index) {
-    if (shuffle_ && ordered_for_ != number) {
-      detail::fill_epoch_order(order_, *shuffle_, number);
-      Cuda::copy_from_host(order_.data(), order_.size(), device_order_.data());
-      ordered_for_ = number;
-    }
-    const std::size_t first = bounds_.first(index), count = bounds_.size(index);
-    const std::size_t* const order = shuffle_ ? device_order_.data().get() : nullptr;
-    return {x_.batch(first, count, order),
-            y_.batch(first, count, order, targets_.data(), shuffle_ ? order_.data() : nullptr)};
+  Batch batch(std::size_t epoch, std::size_t first, std::size_t count) {
+    const std::size_t* const on_host = this->shuffles() ? this->order().data() : nullptr;
+    const std::size_t* const on_device = this->shuffles() ? device_order_.data().get() : nullptr;
+    if (this->reorder(epoch))
+      Cuda::copy_from_host(on_host, this->order().size(), device_order_.data());
+    return {x_.batch(first, count, on_device),
+            y_.batch(first, count, on_device, targets_.data(), on_host)};
   }
 
-  detail::BatchBounds bounds_;
-  std::optional<Seed> shuffle_;
-  std::optional<std::size_t> ordered_for_;
   detail::device::StoredSamples<T, InputRank> x_;
   detail::device::StoredSamples<T, TargetRank> y_;
   Tensor<T, TargetRank> targets_;
-  std::vector<std::size_t> order_;
   Cuda::Buffer<std::size_t> device_order_;
 };
 
