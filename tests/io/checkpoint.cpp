@@ -215,6 +215,7 @@ TEST_CASE_FIXTURE(OutputFolder,
   options.progress = &shown;
   check_same(twice.fit(options), expected);
   CHECK(same_bits(twice.model, whole.model));
+  CHECK(shown.str().starts_with("epoch 2/4"));
   CHECK(has(shown.str(), "4/4"));
 }
 

@@ -69,6 +69,19 @@ TEST_CASE("the bar shows the epoch, the batch, the time left and the values") {
   CHECK(has(out.str(), " left  loss 0.5000  val_loss 0.2500"));
 }
 
+TEST_CASE("the epochs before a resumption do not count as quick ones") {
+  std::ostringstream out;
+  Progress progress{out, {.epochs = 200'000, .batches = 2, .columns = 100}};
+  progress.resume(100'000, std::array{NamedValue{"loss", 0.75}});
+  CHECK(out.str().starts_with("epoch 100000/200000  loss 0.7500"));
+  wait_for_redraw();
+  progress.batch(0.5);
+  // Each of 199,999 batches takes over 0.1 s, so the time left has hours: it is h:mm:ss.
+  const std::string bar = out.str().substr(out.str().find('\r'));
+  CHECK(has(bar, "epoch 100001/200000 batch 1/2 [#####-----] "));
+  CHECK(occurrences(bar, ":") == 2);
+}
+
 TEST_CASE("redraws are at least a tenth of a second apart") {
   const auto start = std::chrono::steady_clock::now();
   const std::string text = output_of({.epochs = 10'000, .batches = 10, .columns = 80}, 10'000);

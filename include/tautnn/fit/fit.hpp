@@ -85,12 +85,10 @@ class Fitter {
     return options_.patience && state_.best.waited >= *options_.patience;
   }
 
-  /// The epochs of a checkpoint are shown again, so that the count goes on from them.
   void start_progress(std::size_t batches) {
     progress_.emplace(*options_.progress, ProgressOptions{options_.epochs, batches});
-    for (std::size_t epoch = 0; epoch < history_.epochs(); ++epoch) {
-      progress_->epoch(values_at(history_, epoch));
-    }
+    if (const std::size_t done = history_.epochs(); done > 0)
+      progress_->resume(done, values_at(history_, done - 1));
   }
 
   /// Returns the number of batches that it ran.

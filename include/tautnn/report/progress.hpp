@@ -55,6 +55,14 @@ class Progress {
     }
   }
 
+  /// Goes on after `epochs` epochs of an earlier run, of which the last had `values`. They take no
+  /// part in the estimate of the time left. Call it before the first batch.
+  void resume(std::size_t epochs, std::span<const NamedValue> values) {
+    take(epochs, values);
+    resumed_ = epochs;
+    report_epoch();
+  }
+
   /// Counts a batch. `loss` is the value to show. Never allocates, and seldom reads the clock.
   void batch(double loss) {
     ++batch_;
@@ -65,18 +73,7 @@ class Progress {
 
   /// Counts an epoch and takes its values, which stay on show during the next.
   void epoch(std::span<const NamedValue> values) {
-    values_.resize(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      Value& value = values_[i];
-      if (value.name != values[i].name) {
-        value.name = values[i].name;
-        value.shown = detail::one_line(value.name);
-      }
-      value.number = values[i].value;
-    }
-    ++epoch_;
-    batch_ = 0;
-    unreported_ = true;
+    take(epoch_ + 1, values);
     const std::size_t period = epochs_ / plain_lines + (epochs_ % plain_lines != 0);
     if (epoch_ >= epochs_) {
       finish();
@@ -116,6 +113,21 @@ class Progress {
   static constexpr std::size_t widest = 200;
   static constexpr std::size_t longest_stride = 256;
 
+  void take(std::size_t epoch, std::span<const NamedValue> values) {
+    values_.resize(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      Value& value = values_[i];
+      if (value.name != values[i].name) {
+        value.name = values[i].name;
+        value.shown = detail::one_line(value.name);
+      }
+      value.number = values[i].value;
+    }
+    epoch_ = epoch;
+    batch_ = 0;
+    unreported_ = true;
+  }
+
   /// A character in the last column would wrap on some terminals.
   std::size_t room() const {
     const std::size_t columns =
@@ -144,8 +156,8 @@ class Progress {
     const std::size_t width = room();
     const std::size_t batches = std::max({batches_, batch_, std::size_t{1}});
     const double done =
-        (static_cast<double>(epoch_) + static_cast<double>(batch_) / static_cast<double>(batches)) /
-        static_cast<double>(std::max(epochs_, epoch_ + 1));
+        static_cast<double>(epoch_) + static_cast<double>(batch_) / static_cast<double>(batches);
+    const auto planned = static_cast<double>(std::max(epochs_, epoch_ + 1));
 
     line_.assign("\repoch ");
     append_fraction(batch_ == 0 ? epoch_ : epoch_ + 1, epochs_);
@@ -155,11 +167,11 @@ class Progress {
     }
     if (width >= 50) {
       const std::size_t cells = width >= 110 ? 20 : 10;
-      const auto full = static_cast<std::size_t>(done * static_cast<double>(cells));
+      const auto full = static_cast<std::size_t>(done / planned * static_cast<double>(cells));
       line_.append(" [").append(full, '#').append(cells - full, '-').push_back(']');
     }
     line_ += ' ';
-    append_time(seconds_at(now) * (1 - done) / done);
+    append_time(seconds_at(now) * (planned - done) / (done - static_cast<double>(resumed_)));
     line_ += " left";
     line_.resize(std::min(line_.size(), width + 1));
 
@@ -223,6 +235,7 @@ class Progress {
   std::size_t fixed_columns_;
   bool redraws_;
   bool unreported_ = false;
+  std::size_t resumed_ = 0;
   std::size_t epoch_ = 0;
   std::size_t batch_ = 0;
   std::size_t stride_ = 1;
