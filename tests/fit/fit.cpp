@@ -76,6 +76,17 @@ TEST_CASE_FIXTURE(LineFixture, "early stopping restores the best weights") {
     CHECK(history.best_epoch == 4);
     CHECK_FALSE(history.stopped_early);
   }
+  SUBCASE("a metric that is undefined at first") {
+    // Its values are NaN, 1/2, 3/4, 7/8 and 15/16.
+    options.metrics = {{"output", [](const auto& predictions, const auto&) {
+                          return predictions(0, 0) > 0 ? predictions(0, 0)
+                                                       : math::not_a_number<double>;
+                        }}};
+    options.monitor = "output";
+    options.epochs = 5;
+    CHECK(fit(trainer, to_one, mse_loss, options).best_epoch == 4);
+    CHECK(weight() == 0.96875F);
+  }
   SUBCASE("an unknown series") {
     options.monitor = "val_accuracy";
     check_error([&] { fit(trainer, to_one, mse_loss, options); }, {"val_accuracy"});

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "tautnn/support/portability.hpp"
+#include "tautnn/math/lanes.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -14,11 +14,16 @@ struct BestEpoch {
   double best = 0, record = 0;
 
   /// Takes epoch `epoch`'s value, of a series that should fall. Returns whether it is the best yet.
+  /// A value that is not finite, such as a metric's 0 / 0, loses to any that is.
   bool add(std::size_t epoch, double value, double min_delta) {
-    const bool is_record = epoch == 0 || value < record - min_delta;
+    const auto beats = [&](double earlier, double margin) {
+      return epoch == 0 ||
+             (math::is_finite(value) && (!math::is_finite(earlier) || value < earlier - margin));
+    };
+    const bool is_record = beats(record, min_delta);
     waited = is_record ? 0 : waited + 1;
     if (is_record) record = value;
-    if (epoch > 0 && !(value < best)) return false;
+    if (!beats(best, 0)) return false;
     best = value;
     index = epoch;
     return true;
