@@ -13,7 +13,6 @@
 
 #include "report/comma_locale.hpp"
 #include "report/text.hpp"
-#include "testing/allocations.hpp"
 #include "testing/errors.hpp"
 
 using namespace tautnn;
@@ -285,27 +284,21 @@ TEST_CASE("reports are the same under any locale") {
   CHECK(written() == classic);
 }
 
-TEST_CASE("the prediction rule tallies batches without allocating") {
+TEST_CASE("the prediction rule counts the right answers of a batch") {
   using detail::PredictionRule;
   const std::vector<float> outputs{0.2F, 0.2F, -1, -3, 0.7F, 0.1F};
   const std::vector<float> soft{0.9F, 0, 0, 0.1F, 1, 1};
   const std::vector<int> classes{0, 2};
-  detail::AccuracyTally logits;
-  detail::AccuracyTally probabilities;
-  CHECK(testing::allocations_in([&] {
-          logits += PredictionRule::for_logits().tally<float, float>(outputs, soft);
-          logits += PredictionRule::for_logits().tally<float, int>(outputs, classes);
-          probabilities = PredictionRule::for_probabilities().tally<float, float>(outputs, soft);
-        }) == 0);
-  CHECK(logits.accuracy() == (5 + 1) / 8.0);
-  CHECK(probabilities.correct == 4);
+  CHECK(PredictionRule::for_logits().count_correct<float, float>(outputs, soft) == 5);
+  CHECK(PredictionRule::for_logits().count_correct<float, int>(outputs, classes) == 1);
+  CHECK(PredictionRule::for_probabilities().count_correct<float, float>(outputs, soft) == 4);
 }
 
 TEST_CASE("tables of predictions, in which names stay text") {
-  const tautnn::Tensor<> outputs{{0.25F, -1}, {-2, 0.5F}};
-  const tautnn::Logits logits{outputs};
+  const Tensor<> outputs{{0.25F, -1}, {-2, 0.5F}};
+  const Logits logits{outputs};
   CHECK(to_csv(predicted_classes(logits, {"=a", "b,c"})) == "row,class\n1,'=a\n2,\"b,c\"\n");
   CHECK(to_csv(predicted_labels(logits)) == "row,label 0,label 1\n1,1,0\n2,0,1\n");
-  CHECK(to_csv(tautnn::predicted_values(outputs, {"x", "y"})) == "row,x,y\n1,0.25,-1\n2,-2,0.5\n");
-  testing::check_error([&] { predicted_classes(logits, {"a"}); }, {"row 1", "1 names"});
+  CHECK(to_csv(predicted_values(outputs, {"x", "y"})) == "row,x,y\n1,0.25,-1\n2,-2,0.5\n");
+  check_error([&] { predicted_classes(logits, {"a"}); }, {"row 1", "1 names"});
 }

@@ -10,6 +10,7 @@
 
 #include "tautnn/fit/options.hpp"
 #include "tautnn/report/prediction_rule.hpp"
+#include "tautnn/report/scores.hpp"
 #include "tautnn/train/criterion.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
@@ -45,8 +46,11 @@ class Tally {
     weight_sum_ += weight;
     rows_ += y.shape()[0];
     if constexpr (classifies<Criterion>) {
-      constexpr double cutoff = prediction_domain<Criterion> == Domain::probabilities ? 0.5 : 0;
-      accuracy_ += PredictionRule{cutoff}.tally(outputs, targets);
+      const PredictionRule rule = prediction_domain<Criterion> == Domain::probabilities
+                                      ? PredictionRule::for_probabilities()
+                                      : PredictionRule::for_logits();
+      correct_ += rule.count_correct(outputs, targets);
+      answers_ += targets.size();
     }
     if (metrics_->empty()) return;
     outputs_.insert(outputs_.end(), outputs.begin(), outputs.end());
@@ -59,12 +63,11 @@ class Tally {
   void finish(std::vector<NamedValue>& values) {
     auto name = names_.begin();
     values.push_back({*name++, loss()});
-    if (with_accuracy_) values.push_back({*name++, accuracy_.accuracy()});
+    if (with_accuracy_) values.push_back({*name++, rate(correct_, answers_)});
     for (const Metric& metric : *metrics_)
       values.push_back({*name++, metric.measure(table(outputs_), table(targets_))});
     loss_sum_ = weight_sum_ = 0;
-    rows_ = 0;
-    accuracy_ = {};
+    rows_ = correct_ = answers_ = 0;
     outputs_.clear();
     targets_.clear();
   }
@@ -90,8 +93,7 @@ class Tally {
   std::vector<std::string> names_;
   bool with_accuracy_;
   double loss_sum_ = 0, weight_sum_ = 0;
-  std::size_t rows_ = 0;
-  AccuracyTally accuracy_{};
+  std::size_t rows_ = 0, correct_ = 0, answers_ = 0;
   std::vector<double> outputs_{}, targets_{};
 };
 

@@ -9,22 +9,6 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// Right answers out of all answers, summed batch by batch.
-struct AccuracyTally {
-  std::size_t correct = 0;
-  std::size_t total = 0;
-
-  AccuracyTally& operator+=(const AccuracyTally& other) {
-    correct += other.correct;
-    total += other.total;
-    return *this;
-  }
-
-  double accuracy() const {
-    return total == 0 ? 0 : static_cast<double>(correct) / static_cast<double>(total);
-  }
-};
-
 struct PredictionRule {
   /// An output above this means yes.
   double cutoff = 0;
@@ -49,20 +33,19 @@ struct PredictionRule {
     return best;
   }
 
-  /// Judges a row-major batch whose shapes and targets a loss has already checked. With a target
-  /// for each output, each is a yes or a no, and a soft target means yes above one half. With fewer
-  /// targets, each is the class index of a row.
+  /// The right answers in a row-major batch whose shapes and targets a loss has already checked.
+  /// With a target for each output, each is a yes or a no, and a soft target means yes above one
+  /// half. With fewer targets, each is the class index of a row.
   template <class T, class Target>
-  AccuracyTally tally(std::span<const T> outputs, std::span<const Target> targets) const {
-    AccuracyTally result{.correct = 0, .total = targets.size()};
-    if (targets.empty()) return result;
+  std::size_t count_correct(std::span<const T> outputs, std::span<const Target> targets) const {
+    std::size_t correct = 0;
     const std::size_t width = outputs.size() / targets.size();
     for (std::size_t i = 0; i < targets.size(); ++i) {
       const std::size_t actual = width == 1 ? std::size_t{static_cast<double>(targets[i]) > 0.5}
                                             : static_cast<std::size_t>(targets[i]);
-      result.correct += predicted_class(outputs.subspan(i * width, width)) == actual;
+      correct += predicted_class(outputs.subspan(i * width, width)) == actual;
     }
-    return result;
+    return correct;
   }
 };
 

@@ -26,6 +26,7 @@ class PredictionTable {
     }
   }
 
+  /// What `save_csv` writes.
   detail::Table table() const { return table_; }
 
   friend std::ostream& operator<<(std::ostream& out, const PredictionTable& predictions) {
@@ -35,23 +36,6 @@ class PredictionTable {
  private:
   detail::Table table_;
 };
-
-}  // namespace tautnn::inline TAUTNN_TARGET
-
-namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// `names` if there is one for each column, or numbered ones if there are none.
-inline std::vector<std::string> column_names(std::vector<std::string> names, std::size_t count,
-                                             const char* stem) {
-  if (!names.empty() && names.size() != count)
-    fail("expected ", count, " names for the predictions, found ", names.size());
-  while (names.size() < count) names.push_back(text(stem, names.size()));
-  return names;
-}
-
-}  // namespace tautnn::detail::inline TAUTNN_TARGET
-
-namespace tautnn::inline TAUTNN_TARGET {
 
 /// The predicted class of each row, by name if there are names.
 inline PredictionTable predicted_classes(const Prediction& prediction,
@@ -71,7 +55,8 @@ inline PredictionTable predicted_classes(const Prediction& prediction,
 inline PredictionTable predicted_labels(const Prediction& prediction,
                                         const std::vector<std::string>& label_names = {}) {
   return {prediction.values().rows(),
-          detail::column_names(label_names, prediction.values().columns(), "label "),
+          detail::names_or_numbers("predicted_labels", label_names, prediction.values().columns(),
+                                   "labels", "label "),
           [&](std::size_t row, std::size_t label) {
             return detail::TableCell{std::size_t{prediction.has_label(row, label)}};
           }};
@@ -82,7 +67,9 @@ inline PredictionTable predicted_values(const detail::Samples& outputs,
                                         const std::vector<std::string>& target_names = {}) {
   outputs.check("predicted_values", "prediction");
   return {
-      outputs.rows(), detail::column_names(target_names, outputs.columns(), "output "),
+      outputs.rows(),
+      detail::names_or_numbers("predicted_values", target_names, outputs.columns(), "outputs",
+                               "output "),
       [&](std::size_t row, std::size_t column) { return detail::TableCell{outputs(row, column)}; }};
 }
 
