@@ -1,8 +1,8 @@
 // What a run of `fit` has reached, and how it goes to a checkpoint and back.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -12,9 +12,32 @@
 
 #include "tautnn/fit/best_epoch.hpp"
 #include "tautnn/fit/options.hpp"
+#include "tautnn/fit/stored_history.hpp"
 #include "tautnn/io/checkpoint.hpp"
+#include "tautnn/runtime/exported.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// "lr=0.001 eps=1e-08", with every digit that tells two numbers apart.
+template <class Settings>
+std::string settings_text(Settings settings) {
+  std::string all;
+  io::for_each_number("", settings, [&](const std::string& key, auto number) {
+    if (!key.empty()) all.append(all.empty() ? "" : " ").append(key, 1).append("=");
+    all += Digits(+number).view();
+  });
+  return all;
+}
+
+/// Tells one data set from another.
+template <class Data>
+std::string data_text(const Data* data) {
+  if (data == nullptr) return "none";
+  Digest digest;
+  for (const auto value : std::span{data->x.data(), data->x.size()}) digest.add(io::bits_of(value));
+  for (const auto value : std::span{data->y.data(), data->y.size()}) digest.add(io::bits_of(value));
+  return text(data->size(), " rows, digest ", Digits(digest.value, 16).view());
+}
 
 /// With the Trainer's state, all that the next epoch depends on.
 template <class T>

@@ -5,44 +5,13 @@
 #include <array>
 #include <charconv>
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tautnn/report/plots/plot.hpp"
 #include "tautnn/report/spelling.hpp"
 #include "tautnn/support/error.hpp"
-#include "tautnn/support/file.hpp"
-
-namespace tautnn {
-
-/// A finished picture.
-struct Plot {
-  /// A whole SVG document.
-  std::string svg{};
-};
-
-/// What a plot is told about the data.
-struct PlotOptions {
-  /// Empty for the plot's own title.
-  std::string title{};
-  /// A name for each column of the features, or of a regression's targets.
-  std::vector<std::string> feature_names{};
-  std::vector<std::string> class_names{};
-  /// The columns to draw. Empty for all of them.
-  std::vector<std::size_t> columns{};
-};
-
-}  // namespace tautnn
-
-namespace tautnn::inline TAUTNN_TARGET {
-
-/// Saves a plot. A failure leaves the previous file whole.
-inline void save_svg(const Plot& plot, const std::filesystem::path& path) {
-  detail::write_file(path, plot.svg);
-}
-
-}  // namespace tautnn::inline TAUTNN_TARGET
 
 namespace tautnn::detail::inline TAUTNN_TARGET::drawing {
 
@@ -229,46 +198,5 @@ class Canvas {
   Point low_;
   Point high_;
 };
-
-/// What stands beside a name in a legend.
-enum class Key : unsigned char { Marker, Line, Guide };
-
-struct LegendEntry {
-  std::string name;
-  Key key = Key::Marker;
-  Style style{};
-  /// Follows the name, and is never shortened.
-  std::string remark{};
-};
-
-/// Goes to the right of all that is drawn, so it hides nothing, in as many columns as it needs.
-inline void draw_legend(Canvas& canvas, const std::vector<LegendEntry>& entries, const Box& area) {
-  constexpr double spacing = 19;
-  const auto per_column = static_cast<std::size_t>(std::max(area.height / spacing, 8.0));
-  const auto is_marker = [](const LegendEntry& entry) { return entry.key == Key::Marker; };
-  const double key_width = std::all_of(entries.begin(), entries.end(), is_marker) ? 8 : 24;
-  double left = 0;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const LegendEntry& entry = entries[i];
-    if (i % per_column == 0) left = canvas.bounds().right() + 14;
-    const double y = area.top + spacing * (static_cast<double>(i % per_column) + 0.5);
-    if (is_marker(entry)) {
-      canvas.markers({{left + key_width / 2, y}}, entry.style);
-    } else {
-      canvas.line({left, y}, {left + key_width, y},
-                  entry.key == Key::Line ? entry.style.stroke() : std::string(guide_stroke));
-    }
-    canvas.label({left + key_width + 6, y}, shortened(entry.name, 190) + entry.remark,
-                 {.anchor = "start"});
-  }
-}
-
-/// More classes than this cannot be told apart in one picture.
-inline constexpr std::size_t max_classes = 100;
-
-inline void check_class_count(std::string_view where, std::size_t classes) {
-  if (classes <= max_classes) return;
-  fail(where, ": a plot shows at most ", max_classes, " classes, found ", classes);
-}
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::drawing

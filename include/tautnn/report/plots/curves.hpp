@@ -7,6 +7,7 @@
 
 #include "tautnn/report/history.hpp"
 #include "tautnn/report/plots/axes.hpp"
+#include "tautnn/report/plots/legend.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::drawing {
 

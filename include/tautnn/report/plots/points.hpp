@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tautnn/math/random.hpp"
 #include "tautnn/report/plots/axes.hpp"
+#include "tautnn/report/plots/legend.hpp"
 #include "tautnn/report/samples.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::drawing {

@@ -3,11 +3,11 @@
 
 #include <charconv>
 #include <cstddef>
-#include <string>
 #include <vector>
 
 #include "tautnn/report/outcomes.hpp"
 #include "tautnn/report/plots/axes.hpp"
+#include "tautnn/report/plots/legend.hpp"
 
 namespace tautnn::inline TAUTNN_TARGET {
 
