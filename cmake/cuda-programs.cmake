@@ -16,8 +16,7 @@ if(TAUTNN_BUILD_CUDA)
   # A call of host code from device code is only a warning, and would fail when it runs.
   add_library(tautnn_nvcc INTERFACE)
   target_link_libraries(tautnn_nvcc INTERFACE tautnn::cuda)
-  target_compile_options(tautnn_nvcc INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;--diag-suppress=186>") # As in cuda.hpp.
+  target_compile_options(tautnn_nvcc INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
   add_subdirectory(tests/cuda)
   add_subdirectory(benchmarks/cuda)
 
@@ -29,7 +28,4 @@ if(TAUTNN_BUILD_CUDA)
       target_link_libraries(${name} PRIVATE tautnn_nvcc)
     endif()
   endforeach()
-  if(TARGET tabular) # Its wide Cpu layers hand a host function to formulas, on the host only.
-    target_compile_options(tabular PRIVATE --diag-suppress=20011)
-  endif()
 endif()

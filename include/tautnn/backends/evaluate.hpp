@@ -37,8 +37,9 @@ TAUTNN_FN auto evaluate(const Formula<F, T, Arguments...>& e, const Reader& read
 
 template <std::size_t I, class... Arguments>
 inline constexpr std::size_t matrices_before = [] {
-  std::size_t index = 0, count = 0;
-  ((count += index++ < I ? Arguments::matrices : 0), ...);
+  constexpr std::size_t matrices[] = {Arguments::matrices...};
+  std::size_t count = 0;
+  for (std::size_t i = 0; i != I; ++i) count += matrices[i];  // nvcc would warn of `i < 0`.
   return count;
 }();
 

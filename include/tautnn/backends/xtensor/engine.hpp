@@ -58,7 +58,7 @@ struct Arguments {
   std::array<V, Count> elements;
 
   template <class M, std::size_t I>
-  TAUTNN_INLINE V operator()(const M&, Index<I>) const {
+  TAUTNN_INLINE constexpr V operator()(const M&, Index<I>) const {
     return elements[I];
   }
 };
