@@ -66,5 +66,7 @@ refuses "moons.csv" pima --data "$data/moons.csv"
 refuses "absent.csv" pima --data absent.csv
 refuses "--data" thyroid
 refuses "--epochs" pima --epochs -1
+refuses "--epochs" pima --epochs 0
+refuses "--seed" pima --seed 99999999999999999999
 refuses "0.weight" pima --load iris.safetensors
 refuses "overwrite" pima --data german.csv --save german.csv

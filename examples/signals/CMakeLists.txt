@@ -9,9 +9,6 @@ if(NOT MSVC)
   target_compile_options(signal_options PRIVATE -O0)
 endif()
 
-# g++ 12 forgets the pragmas in a precompiled header, which silence its faulty AVX-512 warnings.
-set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
-
 if(SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY)
   tautnn_add_example(audio_effect audio_effect.cpp)
   target_include_directories(audio_effect SYSTEM PRIVATE "${SNDFILE_INCLUDE_DIR}")

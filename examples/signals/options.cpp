@@ -1,17 +1,14 @@
 #include "options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <exception>
 #include <iostream>
-#include <limits>
+
+#include "../support/parsing.hpp"
 
 namespace signals {
 
 int main(int argc, char** argv, const Program& program) {
-  // The bounds are signed, because CLI11 would read -1 as a huge unsigned number.
-  const auto at_least = [](std::int64_t least) {
-    return CLI::Range(least, std::numeric_limits<std::int64_t>::max()).description("");
-  };
+  using example::at_least;
   Options options = program.defaults;
   options.out = program.name + "-results";
   CLI::App app{program.description, program.name};
@@ -25,18 +22,12 @@ int main(int argc, char** argv, const Program& program) {
     app.add_option("--limit", options.limit, "Use only so many training and test samples; 0 is all")
         ->check(at_least(0));
   }
-  try {
+  return example::exit_status(app, [&] {
     app.parse(argc, argv);
     std::filesystem::create_directories(options.out);
     program.run(options);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const std::exception& error) {
-    std::cerr << program.name << ": " << error.what() << '\n';
-    return 1;
-  }
-  std::cout << "Results are in " << options.out.string() << '\n';
-  return 0;
+    std::cout << "Results are in " << options.out.string() << '\n';
+  });
 }
 
 }  // namespace signals

@@ -1,28 +1,15 @@
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <exception>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
 
 #include "example.hpp"
+#include "parsing.hpp"
 
 namespace example {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// CLI11 would turn -1 into a huge unsigned number.
-const CLI::Validator& whole_number() {
-  static const CLI::Validator check{[](const std::string& text) {
-                                      const bool digits =
-                                          !text.empty() && text.size() < 20 &&
-                                          text.find_first_not_of("0123456789") == std::string::npos;
-                                      return digits ? "" : "expected a whole number, found " + text;
-                                    },
-                                    ""};
-  return check;
-}
 
 void add_options(CLI::App& app, Run& run) {
   const bool embedded = !run.task.data.empty();
@@ -32,10 +19,10 @@ void add_options(CLI::App& app, Run& run) {
       ->type_name("FILE")
       ->required(!embedded);
   app.add_option("--seed", run.seed.value, "Decides the start weights, the split and the shuffling")
-      ->check(whole_number())
+      ->check(at_least(0))
       ->capture_default_str();
   app.add_option("--epochs", run.epochs, "Passes over the training data")
-      ->check(whole_number())
+      ->check(at_least(1))
       ->capture_default_str();
   app.add_option("--device", run.device, "Where the network runs; auto takes a GPU if it can")
       ->check(CLI::IsMember({"cpu", "cuda", "auto"}))
@@ -54,7 +41,6 @@ void add_options(CLI::App& app, Run& run) {
 }
 
 void start(const Run& run) {
-  if (run.epochs == 0) throw tautnn::Error("--epochs must be at least 1");
   // Both folders are made first, so that a wrong path does not cost a training run.
   fs::create_directories(run.out);
   if (run.save.has_parent_path()) fs::create_directories(run.save.parent_path());
@@ -81,21 +67,13 @@ int main(int argc, char** argv, const std::vector<Task>& tasks) {
     add_options(command, run);
     command.callback([&run] { start(run); });
   }
-  try {
+  return exit_status(app, [&] {
     // With no arguments, a program of several tasks runs the first.
     if (several && argc == 1)
       start(runs[0]);
     else
       app.parse(argc, argv);
-    return 0;
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const std::exception& error) {
-    std::string line = error.what();
-    std::replace(line.begin(), line.end(), '\n', ' ');
-    std::cerr << program << ": " << line << '\n';
-    return 1;
-  }
+  });
 }
 
 void Stopwatch::print() const {
