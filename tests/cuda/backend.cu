@@ -2,7 +2,6 @@
 #include <filesystem>
 #include <limits>
 #include <optional>
-#include <vector>
 
 #include "cuda/against_cpu.hpp"
 #include "testing/allocations.hpp"

@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <iostream>
-#include <string>
 
 #include "tautnn/backends/cuda/backend.hpp"
 

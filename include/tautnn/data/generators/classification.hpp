@@ -2,12 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <optional>
 #include <set>
-#include <span>
 #include <vector>
 
 #include "tautnn/data/generators/draft.hpp"
