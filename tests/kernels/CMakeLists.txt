@@ -1,2 +1,2 @@
-tautnn_add_test(kernels CORE SOURCES products.cpp maps.cpp)
+tautnn_add_test(kernels CORE SOURCES one_row.cpp products.cpp maps.cpp)
 target_link_libraries(test_kernels PRIVATE tautnn_native)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tautnn/backends/kernels/engine.hpp"
+#include "tautnn/layers/activations.hpp"
 #include "tautnn/math/random.hpp"
 
 namespace testing {
@@ -12,6 +13,16 @@ namespace testing {
 using tautnn::ops::Index;
 
 inline constexpr tautnn::ops::Primitives<tautnn::kernels::Engine<>> pass{};
+
+using ShortReLU = tautnn::detail::ActivationValue<tautnn::ReLU>;
+
+/// ReLU, but not declared cheap, so that kernels apply it as they do a long formula.
+struct LongReLU {
+  template <class V>
+  TAUTNN_FN V operator()(V x) const {
+    return tautnn::ReLU::value(x);
+  }
+};
 
 /// It starts one element into its allocation, to be misaligned, and ends with a guard element.
 template <class T, class Rows, class Columns>

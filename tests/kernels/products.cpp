@@ -3,24 +3,15 @@
 #include <algorithm>
 
 #include "block.hpp"
-#include "tautnn/layers/activations.hpp"
 
 using namespace testing;
 using std::size_t;
 
 namespace {
 
-/// ReLU, but not declared cheap, so that kernels apply it as they do a long formula.
-struct LongReLU {
-  template <class V>
-  TAUTNN_FN V operator()(V x) const {
-    return tautnn::ReLU::value(x);
-  }
-};
-
-template <class T, size_t In, size_t Out, class Rows, class Activation>
-void check_forward(Rows rows, Activation activation) {
-  INFO(size_t{rows} << " x " << In << " x " << Out);
+template <class T, size_t In, size_t Out, class Activation>
+void check_forward(size_t rows, Activation activation) {
+  INFO(rows << " x " << In << " x " << Out);
   auto x = block<T>(rows, Index<In>{}, 1);
   auto w = block<T>(Index<In>{}, Index<Out>{}, 2);
   auto b = block<T>(Index<1>{}, Index<Out>{}, 3);
@@ -49,13 +40,7 @@ void check_backward(size_t rows) {
   }));
 }
 
-template <class T, size_t In, size_t... Outs>
-void check_samples() {
-  (check_forward<T, In, Outs>(Index<1>{}, tautnn::detail::ActivationValue<tautnn::ReLU>{}), ...);
-}
-
-template <class T, size_t In, size_t Out,
-          class Activation = tautnn::detail::ActivationValue<tautnn::ReLU>>
+template <class T, size_t In, size_t Out, class Activation = ShortReLU>
 void check_batches() {
   for (size_t rows = 1; rows <= 19; ++rows) {
     check_forward<T, In, Out>(rows, Activation{});
@@ -64,15 +49,6 @@ void check_batches() {
 }
 
 }  // namespace
-
-TEST_CASE("one sample, at widths around every register size") {
-  check_samples<float, 1, 1, 5, 17>();
-  check_samples<float, 7, 1, 2, 15, 31>();
-  check_samples<float, 45, 1, 3, 4, 6, 13, 16, 20, 70>();
-  check_samples<float, 131, 1, 8, 300>();
-  check_samples<double, 37, 1, 3, 8, 10>();
-  check_forward<float, 9, 37>(Index<1>{}, LongReLU{});
-}
 
 TEST_CASE("batches of 1 to 19 rows, forward and both backward products") {
   check_batches<float, 1, 3>();

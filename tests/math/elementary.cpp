@@ -7,6 +7,8 @@
 #include <cmath>
 #include <limits>
 
+#include "tautnn/math/gates.hpp"
+
 namespace math = tautnn::math;
 
 static_assert(math::exp(0.0) == 1 && math::log(1.0F) == 0 && math::sigmoid(0.0F) == 0.5F);
@@ -96,4 +98,24 @@ TEST_CASE_TEMPLATE("elementary functions at their edges", T, float, double) {
   CHECK_FALSE(math::is_finite(nan));
   CHECK_FALSE(math::is_finite(-infinity));
   CHECK(math::is_finite(std::numeric_limits<T>::max()));
+}
+
+TEST_CASE("the gates of recurrent layers are within 4.1e-7, and saturate exactly") {
+  const auto gate_tanh = [](auto x) { return math::gate_tanh(x); };
+  const auto gate_sigmoid = [](auto x) { return math::gate_sigmoid(x); };
+  double worst = 0;
+  for (int i = -100'000; i <= 100'000; ++i) {
+    const float x = static_cast<float>(i) / 4001;
+    const double tanh = std::tanh(double{x}), sigmoid = 1 / (1 + std::exp(-double{x}));
+    worst = std::max(
+        {worst, std::abs(gate_tanh(x) - tanh), std::abs(in_register(gate_tanh, x) - tanh),
+         std::abs(gate_sigmoid(x) - sigmoid), std::abs(in_register(gate_sigmoid, x) - sigmoid)});
+  }
+  CHECK(worst < 4.1e-7);
+  for (const float x : {30.0F, 1e30F, std::numeric_limits<float>::infinity()}) {
+    CHECK(std::array{in_register(gate_tanh, x), in_register(gate_tanh, -x),
+                     in_register(gate_sigmoid, x),
+                     in_register(gate_sigmoid, -x)} == std::array{1.0F, -1.0F, 1.0F, 0.0F});
+  }
+  CHECK(std::isnan(in_register(gate_tanh, std::numeric_limits<float>::quiet_NaN())));
 }

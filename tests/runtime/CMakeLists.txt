@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 tautnn_add_test(single_sample CORE SOURCES single_sample.cpp ../testing/allocations.cpp)
 target_link_libraries(test_single_sample PRIVATE tautnn_native Threads::Threads)
 
-tautnn_add_test(batches SOURCES batches.cpp)
+tautnn_add_test(batches SOURCES batches.cpp packed_weights.cpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   tautnn_add_test(wide SOURCES wide.cpp ../testing/allocations.cpp)

@@ -138,6 +138,12 @@ TAUTNN_FN Factor<Matrix<P, R, C, S>, false> factor(const Matrix<P, R, C, S>& m) 
   return {m};
 }
 
+template <class M>
+  requires(is_just_computed<M> || is_packed<M>)
+TAUTNN_FN Factor<M, false> factor(const M& m) {
+  return {m};
+}
+
 template <class M, bool Transposed>
 TAUTNN_FN Factor<M, Transposed> factor(const Factor<M, Transposed>& already) {
   return already;
@@ -169,6 +175,7 @@ struct Plus : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b) const 
 struct Minus : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b) const { return a - b; } };
 struct Times : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b) const { return a * b; } };
 struct Over : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b) const { return a / b; } };
+struct MultiplyAdd : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b, V c) const { return math::multiply_add(a, b, c); } };
 struct Negate : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return -x; } };
 struct Square : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return x * x; } };
 struct Sqrt : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return math::sqrt(x); } };
@@ -188,6 +195,9 @@ template <class A, class B> requires Operands<A, B>
 TAUTNN_FN auto operator*(const A& a, const B& b) { return map(function::Times{}, a, b); }
 template <class A, class B> requires Operands<A, B>
 TAUTNN_FN auto operator/(const A& a, const B& b) { return map(function::Over{}, a, b); }
+/// a * b + c, which waits less long for `a` and `b` than it would if the compiler chose.
+template <Operand A, Operand B, Operand C>
+TAUTNN_FN auto multiply_add(const A& a, const B& b, const C& c) { return map(function::MultiplyAdd{}, a, b, c); }
 template <Operand E> TAUTNN_FN auto operator-(const E& e) { return map(function::Negate{}, e); }
 template <Operand E> TAUTNN_FN auto square(const E& e) { return map(function::Square{}, e); }
 template <Operand E> TAUTNN_FN auto sqrt(const E& e) { return map(function::Sqrt{}, e); }

@@ -71,6 +71,29 @@ TAUTNN_FN Matrix<P, R, C> matrix(P data, R rows, C columns) {
   return {data, rows, columns, columns};
 }
 
+// Two kinds of matrix let a one-row product go faster. To anything else they are plain matrices.
+
+/// A row that an earlier step of the same sample wrote, and so is probably still in registers.
+template <class M>
+struct JustComputed : M {};
+
+/// Weights that also exist in the blocks of kernels/packing.hpp.
+template <class M, std::size_t Lanes, std::size_t BlockRows>
+struct Packed : M {
+  static constexpr std::size_t lanes = Lanes, block_rows = BlockRows;
+  const typename M::Element* blocks;
+};
+
+template <class M>
+inline constexpr bool is_just_computed = false;
+template <class M>
+inline constexpr bool is_just_computed<JustComputed<M>> = true;
+
+template <class M>
+inline constexpr bool is_packed = false;
+template <class M, std::size_t Lanes, std::size_t BlockRows>
+inline constexpr bool is_packed<Packed<M, Lanes, BlockRows>> = true;
+
 /// `Count` columns from column `First` on.
 template <std::size_t First, std::size_t Count, class P, class R, class C, class S>
 TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m) {

@@ -69,6 +69,7 @@ class Fitter {
     if (restores() && history_.best_epoch) {
       Backend::write(trainer_.tensors().block, weights,
                      [&](std::size_t i) { return state_.best_weights[i]; });
+      trainer_.internals().derive_all();
     }
     return std::move(history_);
   }

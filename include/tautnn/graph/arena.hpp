@@ -5,14 +5,12 @@
 #include <array>
 #include <cstddef>
 
+#include "tautnn/support/rounding.hpp"
+
 namespace tautnn::detail {
 
 /// Blocks of at least this many elements start on a multiple of it: a cache line of floats.
 inline constexpr std::size_t line_elements = 16;
-
-constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
-  return (size + unit - 1) / unit * unit;
-}
 
 /// First fit, over at most `Capacity` blocks in use at a time.
 template <std::size_t Capacity>

@@ -64,10 +64,7 @@ class Snapshot {
         Backend::write(in_trainer, size, [&](std::size_t i) { return values[i]; });
       }
     });
-    constexpr bool whole =
-        std::is_same_v<typename Run::Weights, WholeWeights<Net, typename Run::Pointer>>;
-    derive<Net, typename Backend::Engine, std::conditional_t<whole, void, typename Run::Frozen>>(
-        run().weights);
+    run().derive_all();
     Backend::write(state_memory(), state_size, [&](std::size_t i) { return state_[i]; });
     trainer_.optimizer = optimizer_;
     run().seed = {counts_.seed};

@@ -36,10 +36,10 @@ struct GRULevel : detail::Recurrent<GRULevel<In, Hidden, Level>, In, Hidden, 3, 
       if constexpr (Pass::saves) pass.assign(pass.at_step(all_previous, t), h);
       pass.assign(share, matmul(h, weight_hh) + bias_hh);
       auto [share_r, share_z, share_n] = Base::split(share);
-      pass.assign_all(assignment(r, detail::gate(r + share_r)),
-                      assignment(z, detail::gate(z + share_z)),
-                      assignment(n, detail::squash(n + r * share_n)),
-                      assignment(h, (1 - z) * n + z * h), assignment(pass.at_step(y, t), h));
+      pass.assign_all(
+          assignment(r, detail::gate(r + share_r)), assignment(z, detail::gate(z + share_z)),
+          assignment(n, detail::squash(n + r * share_n)),
+          assignment(h, multiply_add(1 - z, n, z * h)), assignment(pass.at_step(y, t), h));
     }
   }
 

@@ -29,7 +29,7 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
     auto all_gates = get<0>(Base::working_memory(pass));
     auto sums = pass.at_step(get<1>(pass.temporary()), 0);
     auto [sum_i, sum_f, sum_g, sum_o] = Base::split(sums);
-    pass.assign(all_gates, matmul(x, weight_ih) + (bias_ih + bias_hh));
+    pass.assign(all_gates, matmul(x, weight_ih) + bias_ih + bias_hh);
     for (std::size_t t = 0; t < pass.steps; ++t) {
       auto [i, f, g, o] = Base::split(pass.at_step(all_gates, t));
       pass.assign(sums, matmul(h, weight_hh) + pass.at_step(all_gates, t));
@@ -40,7 +40,7 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
       }
       pass.assign_all(assignment(i, detail::gate(sum_i)), assignment(f, detail::gate(sum_f)),
                       assignment(g, detail::squash(sum_g)), assignment(o, detail::gate(sum_o)),
-                      assignment(c, f * c + i * g));
+                      assignment(c, multiply_add(i, g, f * c)));
       pass.assign_all(assignment(h, o * detail::squash(c)), assignment(pass.at_step(y, t), h));
     }
   }

@@ -1,7 +1,7 @@
 // tanh and sigmoid for recurrent layers, where each step waits for the one before.
 //
 // In float they are a ratio of two short polynomials, with half the latency of those in
-// elementary.hpp, and an error below 4e-7. That is absolute for the sigmoid, which is all that a
+// elementary.hpp, and an error below 4.1e-7. That is absolute for the sigmoid, which is all that a
 // gate needs.
 #pragma once
 
@@ -10,27 +10,25 @@
 namespace tautnn::math {
 namespace internal {
 
-/// Term n of a polynomial in x^2, for tanh(x / Divisor).
-template <bool Numerator, int Divisor>
-struct TanhRatio {
-  // A minimax fit of tanh(x) / x up to 8.7, past which it rises through 1.
-  static constexpr double term(int n) {
-    constexpr double above[] = {1, 0.134032123, 0.00352193535, 2.10437069e-05, 1.39620074e-08};
-    constexpr double below[] = {1, 0.467365369, 0.0259772126, 0.000332875147, 8.02386385e-07};
-    double value = Numerator ? above[n] / (Divisor * Divisor) : below[n];
-    for (int i = 0; i < n; ++i) value /= Divisor * Divisor;
-    return value;
-  }
-};
-
-/// tanh(x / Divisor) / Divisor.
+/// tanh(x / Divisor) / Divisor, for a power of two, which scales the terms exactly.
 template <int Divisor, class V>
 TAUTNN_FN V tanh_by_ratio(V x) {
+  constexpr double unit = Divisor * Divisor;
   const V limit = constant<V>(1.0 / Divisor), reach = constant<V>(12 * Divisor);
-  const V x2 = at_most(x * x, reach * reach), x4 = x2 * x2;
-  const V above =
-      math::clamp(x, -reach, reach) * polynomial<TanhRatio<true, Divisor>, 0, 4>(x2, x4);
-  return math::clamp(above / polynomial<TanhRatio<false, Divisor>, 0, 4>(x2, x4), -limit, limit);
+  const V s = at_most(x * x, reach * reach);
+  // A minimax fit of tanh(x) / x up to 8.7, past which it rises through 1. Both sides are of degree
+  // four in s. As two quadratics each, they take the fewest multiplications in a row and in all.
+  const V first =
+      multiply_add(s + constant<V>(1331.71375 * unit), s, constant<V>(13048.4111 * unit * unit));
+  const V second =
+      multiply_add(multiply_add(s, constant<V>(0.0174006 / unit), constant<V>(3.05378222)), s,
+                   constant<V>(95.5121918 * unit));
+  const V third =
+      multiply_add(s + constant<V>(73.4952545 * unit), s, constant<V>(175.254669 * unit * unit));
+  const V fourth =
+      multiply_add(s + constant<V>(341.361176 * unit), s, constant<V>(7111.26416 * unit * unit));
+  return math::clamp(math::clamp(x, -reach, reach) * first * second / (third * fourth), -limit,
+                     limit);
 }
 
 }  // namespace internal

@@ -205,13 +205,27 @@ TAUTNN_INLINE V sqrt(V x) {
 template <Register V>
 using Half = xsimd::make_sized_batch_t<Scalar<V>, V::size / 2>;
 
+/// The register with twice the lanes of `V`.
+template <Register V>
+using Twice = xsimd::make_sized_batch_t<Scalar<V>, V::size * 2>;
+
+template <Register V>
+TAUTNN_INLINE Half<V> low_half(V x) {
+  return x86::low(x.data);
+}
+
+template <Register V>
+TAUTNN_INLINE Half<V> high_half(V x) {
+  return x86::high(x.data);
+}
+
 template <Register V>
 TAUTNN_INLINE Scalar<V> sum_of_lanes(V x) {
 #if TAUTNN_HAS_X86_SIMD
   if constexpr (sizeof(V) == 16) {
     return x86::sum(x.data);
   } else {
-    return sum_of_lanes(Half<V>(x86::low(x.data)) + Half<V>(x86::high(x.data)));
+    return sum_of_lanes(low_half(x) + high_half(x));
   }
 #elif XSIMD_VERSION_MAJOR < 9
   return xsimd::hadd(x);

@@ -10,6 +10,7 @@
 #include "tautnn/layers/activation.hpp"
 #include "tautnn/layers/reorder.hpp"
 #include "tautnn/runtime/frame.hpp"
+#include "tautnn/runtime/packed_weights.hpp"
 #include "tautnn/runtime/pass.hpp"
 
 namespace tautnn::detail {
@@ -152,7 +153,12 @@ class TaskRunner {
 
   template <std::size_t Id, class S>
   static TAUTNN_INLINE constexpr auto values(const F& frame) {
-    return shaped<S>(frame, ConstPointer{address_of<Id>(frame)});
+    auto matrix = shaped<S>(frame, ConstPointer{address_of<Id>(frame)});
+    if constexpr (Id != 0 && ops::is_one<decltype(matrix.rows)>) {
+      return ops::JustComputed<decltype(matrix)>{matrix};
+    } else {
+      return matrix;
+    }
   }
 
   static TAUTNN_INLINE constexpr auto output(const F& frame) {
@@ -205,8 +211,13 @@ class TaskRunner {
     if constexpr (trains() && (role == Role::statistic || role == Role::counter)) {
       return staged<J>(frame);
     } else {
-      return tensor_matrix<Net, tensor_index(J)>(
-          ConstPointer{frame.weights.template at<tensor_index(J)>()});
+      constexpr std::size_t index = tensor_index(J);
+      auto matrix = tensor_matrix<Net, index>(ConstPointer{frame.weights.template at<index>()});
+      if constexpr (is_packed<decltype(frame.weights)> && ops::is_one<decltype(frame.rows)>) {
+        return frame.weights.template with_blocks<index>(matrix);
+      } else {
+        return matrix;
+      }
     }
   }
 
@@ -237,36 +248,6 @@ TAUTNN_INLINE constexpr void run_backward([[maybe_unused]] const F& frame) {
     constexpr std::size_t i = count - 1 - reversed;
     if constexpr (schedule<Net, Mode>.tasks[i].runs_backward) {
       TaskRunner<Net, Mode, Engine, F, i>::backward(frame);
-    }
-  });
-}
-
-template <class L>
-inline constexpr bool has_derived = [] {
-  for (const State& state : L::state) {
-    if (state.role == Role::derived) return true;
-  }
-  return false;
-}();
-
-template <class Net, std::size_t Member, class Engine, class Weights, std::size_t... J>
-TAUTNN_INLINE constexpr void derive_layer(const Weights& weights, std::index_sequence<J...>) {
-  constexpr std::size_t first = layout<Net>.layers[Member].first_tensor;
-  TypeOf<layout<Net>.layers[Member].type>::derive(
-      ops::Primitives<Engine>{},
-      tensor_matrix<Net, first + J>(weights.template at<first + J>())...);
-}
-
-/// Recomputes derived tensors: all of them, or with `Frozen` those that training changes.
-template <class Net, class Engine, class Frozen = void, class Weights>
-TAUTNN_INLINE constexpr void derive([[maybe_unused]] const Weights& weights) {
-  unroll<is_sound<Net> ? layer_count<Net> : 0>([&](auto member) TAUTNN_LAMBDA {
-    using L = TypeOf<layout<Net>.layers[member].type>;
-    if constexpr (has_derived<L>) {
-      if constexpr (std::is_void_v<Frozen> ||
-                    tuning<Net, UnlessVoid<Frozen, Freeze<>>>.trains[member]) {
-        derive_layer<Net, member, Engine>(weights, std::make_index_sequence<L::state.size()>{});
-      }
     }
   });
 }

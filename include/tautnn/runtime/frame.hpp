@@ -32,6 +32,7 @@ struct BatchSize {
 /// All tensors in one block, as `layout` places them.
 template <class Net, class Pointer>
 struct WholeWeights {
+  static constexpr std::size_t size = layout<Net>.size;
   Pointer block;
 
   template <std::size_t Tensor>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tautnn/math/random.hpp"
+#include "tautnn/runtime/derive.hpp"
 #include "tautnn/runtime/view.hpp"
 
 namespace tautnn::inline TAUTNN_TARGET {
@@ -15,15 +16,21 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// A `View` that owns its weights, in one block that it allocates when it is made. The block never
 /// moves, so Views and Trainers of a model stay valid when it is moved or assigned to.
 template <class Net, class T = float, class Backend = Cpu>
-class Model : public View<Net, T, Backend> {
+class Model : public View<Net, T, Backend>,
+              public detail::SingleSample<Model<Net, T, Backend>, Net, T, Backend> {
   using Base = View<Net, T, Backend>;
   using Buffer = typename Backend::template Buffer<T>;
-  static constexpr std::size_t size = weight_count<Net>;
+  using Single = detail::SingleSample<Model, Net, T, Backend>;
+  using Weights = detail::OwnedWeights<Net, Backend, T>;
+  static constexpr std::size_t size = weight_count<Net>, room = Weights::size;
 
  public:
+  using typename Single::Prediction;
+  using typename Single::Sample;
+
   /// Starts each tensor as its layer says. A seed gives the same values with every compiler,
   /// standard library and back end.
-  explicit Model(Seed seed = {}) : Model(Buffer(size), seed) {
+  explicit Model(Seed seed = {}) : Model(Buffer(room), seed) {
     const Random random{seed};
     std::size_t index = 0;
     for (const detail::StoredTensor& tensor : detail::layout<Net>.tensors) {
@@ -36,7 +43,7 @@ class Model : public View<Net, T, Backend> {
 
   /// Copies the weights of a View or Model of any precision and back end.
   template <class U, class Other>
-  explicit Model(const View<Net, U, Other>& source) : Model(Buffer(size), Seed{}) {
+  explicit Model(const View<Net, U, Other>& source) : Model(Buffer(room), Seed{}) {
     Other::read(source.data(), size, [&](const U* host) {
       Backend::write(block_.data(), size, [&](std::size_t i) { return host[i]; });
     });
@@ -49,16 +56,16 @@ class Model : public View<Net, T, Backend> {
     seed_ = source.seed();
   }
 
-  Model(const Model& other) : Model(Buffer(size), other.seed_) { *this = other; }
+  Model(const Model& other) : Model(Buffer(room), other.seed_) { *this = other; }
   Model(Model&& other) noexcept : Model(std::move(other.block_), other.seed_) {}
 
   Model& operator=(const Model& other) {
     if (this == &other) return *this;
     if (block_.data() == nullptr) {  // It was moved from.
-      block_ = Buffer(size);
+      block_ = Buffer(room);
       Base::operator=(Model::view_of(block_));
     }
-    Backend::copy(other.data(), size, block_.data());
+    Backend::copy(other.data(), room, block_.data());
     seed_ = other.seed_;
     return *this;
   }
@@ -70,6 +77,14 @@ class Model : public View<Net, T, Backend> {
     Base::operator=(Model::view_of(block_));
     seed_ = other.seed_;
     return *this;
+  }
+
+  /// The calls of a View. Single samples are faster here, with a packed copy of the weights.
+  using Single::operator();
+
+  template <detail::Batch E>
+  auto operator()(const E& x) const {
+    return Base::operator()(x);
   }
 
   /// Replaces the tensor with this state_dict key by an xtensor expression of PyTorch's shape.
@@ -97,10 +112,11 @@ class Model : public View<Net, T, Backend> {
   /// The seed that it was made with, which its Trainers draw dropout masks from.
   Seed seed() const noexcept { return seed_; }
 
-  /// The weights, as a Trainer changes them.
-  detail::WholeWeights<Net, detail::PointerTo<Backend, T>> mutable_tensors() noexcept {
-    return {block_.data()};
-  }
+  /// The weights, as the engine addresses them.
+  detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept { return {{this->data()}}; }
+
+  /// The same for a Trainer, which calls `detail::derive` after each change.
+  Weights mutable_tensors() noexcept { return {{block_.data()}}; }
 
  private:
   struct Over : Base {

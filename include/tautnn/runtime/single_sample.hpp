@@ -28,29 +28,37 @@ struct Workspace {
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 template <class Net, class Engine, class T, class Weights>
-TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output, T* scratch) {
+TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output,
+                                        Workspace<Net, T>& workspace) {
   if constexpr (InputShape<Net>::timed) {
     static_cast<void>(&fault::needs_stream<Net>);
   } else {
     run_forward<Net, Inference, Engine>(
-        Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, scratch});
+        Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, &workspace.values[0]});
   }
 }
 
-/// One flat function for the whole network, so that small layers pass values in registers.
-template <class Net, class T, class Weights>
-TAUTNN_FLATTEN void infer_at_run_time(Weights weights, const T* input, T* output,
-                                      T* scratch) noexcept {
-  run_sample<Net, kernels::Engine<>>(weights, input, output, scratch);
+template <class Net, class Engine, class T, class Weights>
+TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output) {
+  Workspace<Net, T> workspace;
+  run_sample<Net, Engine>(weights, input, output, workspace);
 }
 
-template <class Net, class T, class Weights>
+/// One flat function for the whole network, so that small layers pass values in registers. Without
+/// a `workspace` it has its own, whose stores the compiler can then drop.
+template <class Net, class T, class Weights, class... Given>
+TAUTNN_FLATTEN void infer_at_run_time(Weights weights, const T* input, T* output,
+                                      Given&... workspace) noexcept {
+  run_sample<Net, kernels::Engine<>>(weights, input, output, workspace...);
+}
+
+template <class Net, class T, class Weights, class... Given>
 TAUTNN_INLINE constexpr void infer(Weights weights, const T* input, T* output,
-                                   T* scratch) noexcept {
+                                   Given&... workspace) noexcept {
   if (TAUTNN_IS_CONSTANT_EVALUATED()) {
-    run_sample<Net, kernels::Engine<false>>(weights, input, output, scratch);
+    run_sample<Net, kernels::Engine<false>>(weights, input, output, workspace...);
   } else {
-    infer_at_run_time<Net>(weights, input, output, scratch);
+    infer_at_run_time<Net>(weights, input, output, workspace...);
   }
 }
 
@@ -104,18 +112,14 @@ class SingleSample {
       (*this)(std::span<const T>{x}, std::span<T>{y});
       return y;
     } else if constexpr (fits_stack<Net, T>()) {
-      Workspace<Net, T> workspace;
-      return (*this)(x, workspace);
+      return predict(x);
     } else {
       return {};
     }
   }
 
   constexpr Prediction operator()(const Sample& x, Workspace<Net, T>& workspace) const noexcept {
-    if (!check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
-    Prediction y;
-    infer<Net>(static_cast<const Self&>(*this).tensors(), x.data(), y.data(), &workspace.values[0]);
-    return y;
+    return predict(x, workspace);
   }
 
   /// Any number of samples, one after another, into as many predictions. The spans must not
@@ -124,22 +128,15 @@ class SingleSample {
     if constexpr (!on_host<Backend>) {
       const std::size_t rows = count_samples<Net>(x, y);
       if (rows == 0 || refuse_overlap(x, y)) return;
-      Batches<Backend>::template predict_samples<Net>(static_cast<const Self&>(*this).tensors(),
-                                                      x.data(), rows, y.data());
+      Batches<Backend>::template predict_samples<Net>(weights(), x.data(), rows, y.data());
     } else if constexpr (fits_stack<Net, T>()) {
-      Workspace<Net, T> workspace;
-      (*this)(x, y, workspace);
+      predict_each(x, y);
     }
   }
 
   void operator()(std::span<const T> x, std::span<T> y,
                   Workspace<Net, T>& workspace) const noexcept {
-    const std::size_t rows = count_samples<Net>(x, y);
-    if (rows == 0 || refuse_overlap(x, y)) return;
-    for (std::size_t row = 0; row < rows; ++row) {
-      infer<Net>(static_cast<const Self&>(*this).tensors(), &x[row * inputs], &y[row * outputs],
-                 &workspace.values[0]);
-    }
+    predict_each(x, y, workspace);
   }
 
   template <class U, std::size_t N, class... Rest>
@@ -148,6 +145,24 @@ class SingleSample {
   constexpr Prediction operator()(const std::array<U, N>&, Rest&...) const noexcept {
     if constexpr (is_sound<Net>) static_cast<void>(&fault::wrong_sample<Sample, std::array<U, N>>);
     return {};
+  }
+
+ private:
+  TAUTNN_INLINE constexpr auto weights() const { return static_cast<const Self&>(*this).tensors(); }
+
+  TAUTNN_INLINE constexpr Prediction predict(const Sample& x, auto&... workspace) const {
+    if (!check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
+    Prediction y;
+    infer<Net>(weights(), x.data(), y.data(), workspace...);
+    return y;
+  }
+
+  void predict_each(std::span<const T> x, std::span<T> y, auto&... workspace) const {
+    const std::size_t rows = count_samples<Net>(x, y);
+    if (rows == 0 || refuse_overlap(x, y)) return;
+    for (std::size_t row = 0; row < rows; ++row) {
+      infer<Net>(weights(), &x[row * inputs], &y[row * outputs], workspace...);
+    }
   }
 };
 

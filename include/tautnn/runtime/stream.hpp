@@ -70,7 +70,7 @@ class Stream {
   }
 
   /// The same for a network whose scratch memory is too large for the stack.
-  TAUTNN_NOINLINE TAUTNN_FLATTEN void process(std::span<const T> x, std::span<T> y,
+  TAUTNN_ONE_COPY TAUTNN_FLATTEN void process(std::span<const T> x, std::span<T> y,
                                               Workspace<Net, T>& workspace) noexcept {
     run(x.data(), y.data(), count_steps(x, y), workspace);
   }
@@ -89,7 +89,7 @@ class Stream {
   }
 
   // Steps and blocks share this one copy of the code, so they round alike.
-  TAUTNN_NOINLINE TAUTNN_FLATTEN void run_on_stack(const T* x, T* y, std::size_t steps) noexcept {
+  TAUTNN_ONE_COPY TAUTNN_FLATTEN void run_on_stack(const T* x, T* y, std::size_t steps) noexcept {
     Workspace<Net, T> workspace;
     run(x, y, steps, workspace);
   }

@@ -29,6 +29,13 @@
 #define TAUTNN_TRAP() __builtin_trap()
 #endif
 
+// g++ specialises a function for constant arguments, and may then round each copy differently.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define TAUTNN_ONE_COPY __attribute__((noinline, noclone))
+#else
+#define TAUTNN_ONE_COPY TAUTNN_NOINLINE
+#endif
+
 #ifndef TAUTNN_SMALL_CODE
 #define TAUTNN_SMALL_CODE 0
 #endif
@@ -67,8 +74,15 @@
 #if TAUTNN_HAS_SIMD && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
 #define TAUTNN_HAS_SHUFFLE 1
 #define TAUTNN_SHUFFLE(...) __builtin_shufflevector(__VA_ARGS__)
+// Keeps the compiler from merging a register's load with its neighbour's.
+#if defined(__aarch64__)
+#define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+w"(value))
+#else
+#define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+v"(value))
+#endif
 #else
 #define TAUTNN_HAS_SHUFFLE 0
+#define TAUTNN_HIDE_ORIGIN(value)
 #endif
 
 // g++ 12 warns that its own AVX-512 intrinsics read an undefined register (GCC bug 105593).

@@ -44,7 +44,7 @@ class TrainingRun {
   using Layout = typename Memory::Layout;
   using Pointer = PointerTo<Backend, T>;
   using Mode = Training<Frozen>;
-  using Weights = std::conditional_t<OwnsWeights<Network>, WholeWeights<Net, Pointer>,
+  using Weights = std::conditional_t<OwnsWeights<Network>, OwnedWeights<Net, Backend, T>,
                                      SplitWeights<Net, Frozen, T>>;
 
   static constexpr const auto& tuned = tuning<Net, Frozen>;
@@ -228,6 +228,12 @@ class TrainingRun {
     derive<Net, typename Backend::Engine, Frozen>(weights);
     has_gradients_ = false;
     updated_in_pass_ = pass_;
+  }
+
+  /// Call it after writing to `weights`. Those of a Model can change even where they are frozen.
+  void derive_all() {
+    derive<Net, typename Backend::Engine, std::conditional_t<OwnsWeights<Network>, void, Frozen>>(
+        weights);
   }
 
   static constexpr ops::Primitives<typename Backend::Engine> primitives{};

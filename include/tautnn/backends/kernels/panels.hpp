@@ -37,10 +37,9 @@ TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t col
 }
 
 /// The most vectors across a tile.
-template <class V, class Rows>
+template <class V>
 constexpr std::size_t widest_tile() {
   if (TAUTNN_SMALL_CODE) return 1;
-  if (ops::is_one<Rows>) return lane_count<V> == 1 ? sums_in_flight : register_count / 2;
   if (lane_count<V> == 1) return 4;
   return register_count == 32 ? 5 : 3;
 }
@@ -54,14 +53,6 @@ constexpr std::size_t tallest_tile(std::size_t vectors) {
   return std::clamp<std::size_t>((register_count - vectors - 1) / vectors, 1, sums_in_flight);
 }
 
-/// A tile of one row has few sums, so it splits the inner dimension to have more in flight.
-template <class V, class Depth>
-constexpr std::size_t splits_for(std::size_t vectors) {
-  if (!Fixed<Depth> || TAUTNN_SMALL_CODE) return 1;
-  const std::size_t wanted = divide_up(lane_count<V> == 1 ? 4 : sums_in_flight, vectors);
-  return std::clamp<std::size_t>(width_of<Depth> / 4, 1, wanted);
-}
-
 /// All rows of `Width` columns of the product.
 template <class V, std::size_t Width, class A, class Left, class Right>
 TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const Right& right,
@@ -69,15 +60,16 @@ TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const 
   using Rows = typename A::Target::Rows;
   constexpr std::size_t vectors = divide_up(Width, lane_count<V>),
                         tallest = tallest_tile<V>(vectors);
-  constexpr std::size_t splits =
-      ops::is_one<Rows> ? splits_for<V, decltype(left.columns())>(vectors) : 1;
-
   constexpr std::size_t height = balanced(Fixed<Rows> ? width_of<Rows> : tallest, tallest);
   RowRange left_over = rows_of(share, a.matrix.rows, height);
   std::size_t& row = left_over.begin;
   const auto tiles_of = [&](auto rows) TAUTNN_LAMBDA {
     for (; row + rows <= left_over.end; row += rows) {
-      multiply_tile<V, rows, Width, splits>(a, starting_at(left, row, 0), right, row, column);
+      auto part = starting_at(left, row, 0);
+      Tile<V, rows, Width> tile;
+      tile.clear();
+      for (std::size_t k = 0; k < part.columns(); ++k) tile.add(part, right, k);
+      tile.finish(a, row, column);
     }
   };
   tiles_of(Index<height>{});

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "tautnn/backends/kernels/dots.hpp"
-#include "tautnn/backends/kernels/flat_row.hpp"
+#include "tautnn/backends/kernels/one_row.hpp"
 #include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/kernels/transpose.hpp"
 
@@ -24,11 +24,10 @@ TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
   auto product = ops::product_in(a.formula);
-  for_each_panel<V, Columns::value - Spared, widest_tile<V, typename A::Target::Rows>()>(
-      [&](std::size_t first, auto width) TAUTNN_LAMBDA {
-        multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first,
-                                 share);
-      });
+  for_each_panel<V, Columns::value - Spared, widest_tile<V>()>([&](std::size_t first,
+                                                                   auto width) TAUTNN_LAMBDA {
+    multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first, share);
+  });
 }
 
 /// The columns that would fill only part of the widest register.
@@ -45,9 +44,9 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   constexpr std::size_t depth = Right::Rows::value, width = Right::Columns::value;
   constexpr std::size_t stride = decltype(right.matrix.stride)::value;
   constexpr std::size_t tail = ragged<T, Simd>(width);
-  if constexpr (Simd && ops::is_one<typename Left::Rows> && is_flat_row<Right>) {
-    multiply_flat_row(a, left.matrix, right.matrix);
-  } else if constexpr (!ops::is_one<typename Left::Rows> && suits_dot_tiles<T, depth, tail>() &&
+  if constexpr (ops::is_one<typename Left::Rows>) {
+    multiply_row<Simd>(a, left.matrix, right.matrix);
+  } else if constexpr (suits_dot_tiles<T, depth, tail>() &&
                        (stride == 1 || depth * tail * sizeof(T) <= panel_bytes)) {
     if constexpr (tail < width) multiply_by_tiles<Simd, tail>(a, share);
     if constexpr (stride == 1) {
@@ -73,8 +72,7 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   using V = VectorFor<T, Simd, typename Right::Rows>;
   constexpr std::size_t depth = Right::Columns::value,
                         stride = decltype(right.matrix.stride)::value;
-  constexpr std::size_t vectors =
-      std::min(widest_tile<V, typename Left::Rows>(), panel_bytes / sizeof(V) / depth);
+  constexpr std::size_t vectors = std::min(widest_tile<V>(), panel_bytes / sizeof(V) / depth);
   if constexpr (lane_count<V> == 1 || stride == 1) {
     multiply_by_tiles<Simd>(a, share);
   } else if constexpr (vectors == 0) {

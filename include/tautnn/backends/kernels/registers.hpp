@@ -8,9 +8,11 @@
 
 #include "tautnn/backends/matrix.hpp"
 #include "tautnn/math/lanes.hpp"
+#include "tautnn/support/rounding.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
+using detail::divide_up;
 using detail::Index;
 using detail::unroll;
 using math::lane_count;
@@ -22,10 +24,19 @@ inline constexpr std::size_t register_count = 32;
 inline constexpr std::size_t register_count = 16;
 #endif
 
+/// The lanes of the processor's widest register, whether or not this file's kernels use it.
+#if TAUTNN_HAS_SIMD
+template <class T>
+inline constexpr std::size_t native_lanes = xsimd::batch<T>::size;
+#else
+template <class T>
+inline constexpr std::size_t native_lanes = 1;
+#endif
+
 template <class T, bool Simd, std::size_t Width>
 constexpr auto choose_vector() {
 #if TAUTNN_KERNELS_USE_SIMD
-  constexpr std::size_t widest = xsimd::batch<T>::size, narrowest = 16 / sizeof(T);
+  constexpr std::size_t widest = native_lanes<T>, narrowest = 16 / sizeof(T);
   if constexpr (!Simd || Width == 1) {
     return std::type_identity<T>{};
   } else if constexpr (Width > widest / 2 || widest == narrowest) {
@@ -135,9 +146,11 @@ TAUTNN_INLINE void store_part(math::Scalar<V>* to, V v, Pieces<N>) {
     v.store_unaligned(to);
 #if TAUTNN_HAS_X86_SIMD
   } else if constexpr (sizeof(V) > 16) {
-    store_part(to, math::Half<V>(math::x86::low(v.data)), Pieces<(N < half ? N : half)>{});
-    if constexpr (N > half)
-      store_part(to + half, math::Half<V>(math::x86::high(v.data)), Pieces<N - half>{});
+    store_part(to, math::low_half(v), Pieces<(N < half ? N : half)>{});
+    if constexpr (N > half) store_part(to + half, math::high_half(v), Pieces<N - half>{});
+  } else if constexpr (N >= 2) {
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_castps_si128(v.data));
+    if constexpr (N == 3) to[2] = v.data[2];
 #endif
   } else {
     store_lanes(to, v, N);

@@ -8,10 +8,6 @@
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
-constexpr std::size_t divide_up(std::size_t size, std::size_t unit) {
-  return (size + unit - 1) / unit;
-}
-
 /// The size of the fewest equal pieces, each at most `limit`, that cover `size`.
 constexpr std::size_t balanced(std::size_t size, std::size_t limit) {
   return divide_up(size, divide_up(size, limit));
@@ -23,6 +19,7 @@ inline constexpr std::size_t sums_in_flight = 8;
 /// `Rows` rows by `Width` elements of a product.
 template <class V, std::size_t Rows, std::size_t Width>
 struct Tile {
+  using Vector = V;
   using T = math::Scalar<V>;
   static constexpr std::size_t lanes = lane_count<V>, vectors = divide_up(Width, lanes);
 
@@ -58,6 +55,14 @@ struct Tile {
     for_each([&](auto r, auto c) TAUTNN_LAMBDA { sums[r][c] = sums[r][c] + other.sums[r][c]; });
   }
 
+  /// The same registers, of which only `Fewer` elements count.
+  template <std::size_t Fewer>
+  TAUTNN_INLINE constexpr auto first() const {
+    Tile<V, Rows, Fewer> tile;
+    for_each([&](auto r, auto c) TAUTNN_LAMBDA { tile.sums[r][c] = sums[r][c]; });
+    return tile;
+  }
+
   /// Applies the rest of the formula, such as a bias and an activation, and stores the result.
   template <class A>
   TAUTNN_INLINE constexpr void finish(const A& a, std::size_t row, std::size_t column) const {
@@ -81,47 +86,5 @@ struct Tile {
     }
   }
 };
-
-/// Calls `body(split, i)` for each i below `Count`, taking the splits in turn. It is all unrolled
-/// if that stays short, at `Cost` multiply-adds for each call.
-template <std::size_t Splits, std::size_t Count, std::size_t Cost, class Body>
-TAUTNN_INLINE constexpr void for_each_split(const Body& body) {
-  constexpr std::size_t looped = Count * Cost <= 64 ? 0 : Count - Count % Splits;
-  if constexpr (looped > 0) {
-    for (std::size_t i = 0; i < looped; i += Splits) {
-      unroll<Splits>([&](auto s) TAUTNN_LAMBDA { body(s, i + s); });
-    }
-  }
-  unroll<Count - looped>([&](auto i) TAUTNN_LAMBDA { body(Index<i % Splits>{}, looped + i); });
-}
-
-/// Adds all tiles into the first: pairs, then pairs of pairs.
-template <class TileType, std::size_t Splits>
-TAUTNN_INLINE constexpr void join_splits(TileType (&tiles)[Splits]) {
-  unroll<Splits - 1>([&](auto i) TAUTNN_LAMBDA {
-    constexpr std::size_t last = Splits - 1 - i;
-    tiles[last & (last - 1)].add(tiles[last]);
-  });
-}
-
-/// Computes one tile of `a`'s product. `left` and `right` start at the tile's row and column. With
-/// several `Splits`, each takes its share of the inner dimension, for a shorter dependency chain.
-template <class V, std::size_t Rows, std::size_t Width, std::size_t Splits, class A, class Left,
-          class Right>
-TAUTNN_INLINE constexpr void multiply_tile(const A& a, const Left& left, const Right& right,
-                                           std::size_t row, std::size_t column) {
-  Tile<V, Rows, Width> tiles[Splits];
-  unroll<Splits>([&](auto s) TAUTNN_LAMBDA { tiles[s].clear(); });
-  if constexpr (Splits == 1) {
-    for (std::size_t k = 0; k < left.columns(); ++k) tiles[0].add(left, right, k);
-  } else {
-    // Scalar code is for small processors, where unrolling costs flash.
-    constexpr std::size_t cost = lane_count<V> == 1 ? 64 : divide_up(Width, lane_count<V>);
-    for_each_split<Splits, decltype(left.columns())::value, cost>(
-        [&](auto s, std::size_t k) TAUTNN_LAMBDA { tiles[s].add(left, right, k); });
-    join_splits(tiles);
-  }
-  tiles[0].finish(a, row, column);
-}
 
 }  // namespace tautnn::kernels::inline TAUTNN_TARGET
