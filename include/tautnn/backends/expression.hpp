@@ -179,7 +179,6 @@ struct MultiplyAdd : Cheap { template <class V> TAUTNN_FN V operator()(V a, V b,
 struct Negate : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return -x; } };
 struct Square : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return x * x; } };
 struct Sqrt : Cheap { template <class V> TAUTNN_FN V operator()(V x) const { return math::sqrt(x); } };
-struct QuickSqrt { template <class V> TAUTNN_FN V operator()(V x) const { return math::quick_sqrt(x); } };
 struct Exp { template <class V> TAUTNN_FN V operator()(V x) const { return math::exp(x); } };
 struct Log { template <class V> TAUTNN_FN V operator()(V x) const { return math::log(x); } };
 // clang-format on

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tautnn/backends/cpu.hpp"
 #include "tautnn/graph/shape.hpp"
 #include "tautnn/runtime/frame.hpp"
 #include "tautnn/support/error.hpp"
@@ -110,7 +111,10 @@ class ElementReader {
 template <class E, class T>
 void copy_elements(const E& e, std::size_t size, T* to) {
   const T* from = ElementReader<T, E>{e}.next(size, to);
-  if (from != to) std::copy_n(from, size, to);
+  if (from == to) return;
+  // In whole registers, as the kernels will load it. After a memcpy those loads would stall.
+  ops::Primitives<Cpu::Engine>{}.assign(ops::matrix(to, size, Index<1>{}),
+                                        ops::matrix(from, size, Index<1>{}));
 }
 
 /// Throws unless the targets have the predictions' shape or, for class indices, that shape without

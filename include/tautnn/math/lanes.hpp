@@ -284,20 +284,6 @@ TAUTNN_FN V clamp(V x, V low, V high) {
   return at_most(at_least(x, low), high);
 }
 
-/// The square root of a finite number, to within about an epsilon. Where it can, it leaves the
-/// divider free for a division beside it.
-template <class V>
-TAUTNN_FN V quick_sqrt(V x) {
-#if TAUTNN_HAS_X86_SIMD && defined(__AVX512F__)
-  if constexpr (sizeof(V) == 64 && sizeof(Scalar<V>) == 4) {
-    // One Newton step doubles the 14 bits of the estimate.
-    const V inverse = x86::inverse_root(at_least(x, V(1e-37F)).data), root = x * inverse;
-    return multiply_add(multiply_add(-root, root, x), inverse * V(0.5F), root);
-  }
-#endif
-  return math::sqrt(x);
-}
-
 /// -1, 0 or 1.
 template <class V>
 TAUTNN_FN V sign(V x) {

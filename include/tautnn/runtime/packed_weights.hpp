@@ -45,7 +45,7 @@ inline constexpr auto packed_layout = [] {
   for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
     const auto& [state, member, offset] = layout<Net>.tensors[i];
     const bool is_dense = state.transposed && state.shape.rank == 2 && state.size() > 0;
-    if (!is_dense || state.size() * sizeof(T) > kernels::most_packed_bytes) continue;
+    if (!is_dense || state.size() * sizeof(T) > kernels::first_cache_bytes) continue;
     const auto blocks = kernels::best_blocks<T>(state.size() / state.columns(), state.columns(),
                                                 reads_callers_inputs<Net>(member));
     const bool in_place = blocks.as_stored() && offset % blocks.lanes == 0;

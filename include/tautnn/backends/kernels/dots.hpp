@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <type_traits>
-#include <utility>
 
 #include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/kernels/reduce.hpp"
+#include "tautnn/backends/kernels/shuffles.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
@@ -23,8 +23,7 @@ TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, cons
   auto bare = ops::assignment(a.matrix, a.adds, 0);
   for (std::size_t row = 0; row < a.matrix.rows; ++row) {
     for (std::size_t column = 0; column < a.matrix.columns; ++column) {
-      // The row counts decide how the last lanes are loaded.
-      auto terms = ops::rows(left, row, left.rows) *
+      auto terms = ops::rows(left, row, std::size_t{1}) *
                    ops::matrix(columns + column * Stride, std::size_t{1}, left.columns);
       cursor<T>(row, column, Index<1>{})
           .write(bare, reduce_row<true, false>(ops::Sum{}, terms, 0, left.columns));
@@ -43,16 +42,6 @@ constexpr bool suits_dot_tiles() {
          (Width == 1 || 4 * cost < 3 * Depth);
 }
 
-#if TAUTNN_HAS_SHUFFLE
-
-/// Adds neighbouring blocks of `Block` lanes. The sums of `a` and of `b` take turns in the result.
-template <std::size_t Block, class V, std::size_t... Lane>
-TAUTNN_INLINE V add_blocks(V a, V b, std::index_sequence<Lane...>) {
-  constexpr std::size_t to_b = sizeof...(Lane) - Block;
-  return V(TAUTNN_SHUFFLE(a.data, b.data, (Lane + Lane / Block % 2 * to_b)...)) +
-         V(TAUTNN_SHUFFLE(a.data, b.data, (Lane + Lane / Block % 2 * to_b + Block)...));
-}
-
 /// Lane i of the result is the sum of the lanes of `sums[i]`.
 template <std::size_t Count, class V>
 TAUTNN_INLINE V sum_each(V (&sums)[V::size]) {
@@ -60,8 +49,8 @@ TAUTNN_INLINE V sum_each(V (&sums)[V::size]) {
     return sums[0];
   } else {
     unroll<Count / 2>([&](auto i) TAUTNN_LAMBDA {
-      sums[i] =
-          add_blocks<Count / 2>(sums[i], sums[i + Count / 2], std::make_index_sequence<V::size>{});
+      const V a = sums[i], b = sums[i + Count / 2];
+      sums[i] = blocks_in_turn<Count / 2, 0>(a, b) + blocks_in_turn<Count / 2, 1>(a, b);
     });
     return sum_each<Count / 2>(sums);
   }
@@ -110,12 +99,5 @@ TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* 
   }
   if constexpr (one_run) finish_apart(a);
 }
-
-#else
-
-template <std::size_t Width, std::size_t Stride, class... Arguments>
-void multiply_by_dot_tiles(const Arguments&...);
-
-#endif
 
 }  // namespace tautnn::kernels::inline TAUTNN_TARGET

@@ -29,10 +29,11 @@ class RowSums {
           : std::clamp<std::size_t>(
                 steps / 3, 1, std::bit_ceil(divide_up(lanes == 1 ? 4 : sums_in_flight, registers)));
 
-  /// Where many registers share each input, it hardly matters where that comes from.
-  static constexpr bool from_registers = ops::is_just_computed<X> && shuffles<V> &&
-                                         registers <= 5 * Arrangement::patterns &&
-                                         !TAUTNN_SMALL_CODE;
+  /// Shuffles save loads, but need a longer loop. That is not worth it where many registers share
+  /// each input, or the weights come from afar.
+  static constexpr bool from_registers =
+      ops::is_just_computed<X> && steps * registers * sizeof(V) <= first_cache_bytes &&
+      shuffles<V> && registers <= 5 * Arrangement::patterns && !TAUTNN_SMALL_CODE;
 
   /// The inputs of one round of the loop. A short product needs no loop, but scalar code is for
   /// small processors, where unrolling costs flash.
@@ -63,11 +64,7 @@ class RowSums {
       for (std::size_t k = 0; k < looped; k += round) add<round>(x + k, weights_at(k));
     }
     if constexpr (looped < depth) add<depth - looped>(x + looped, weights_at(looped));
-    // Pairs of sets, then pairs of pairs.
-    unroll<splits - 1>([&](auto i) TAUTNN_LAMBDA {
-      constexpr std::size_t last = splits - 1 - i;
-      sets_[last & (last - 1)].add(sets_[last]);
-    });
+    join_splits(sets_);
     return Arrangement::fold(sets_[0]);
   }
 

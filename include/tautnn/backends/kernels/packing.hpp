@@ -9,7 +9,7 @@
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
 /// A larger matrix comes from the second-level cache, however it is arranged.
-inline constexpr std::size_t most_packed_bytes = 65536;
+inline constexpr std::size_t first_cache_bytes = 32768;
 
 /// A matrix cut into blocks of `rows` rows, each of which fills a register of `lanes` lanes.
 struct Blocks {

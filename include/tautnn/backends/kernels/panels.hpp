@@ -65,11 +65,7 @@ TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const 
   std::size_t& row = left_over.begin;
   const auto tiles_of = [&](auto rows) TAUTNN_LAMBDA {
     for (; row + rows <= left_over.end; row += rows) {
-      auto part = starting_at(left, row, 0);
-      Tile<V, rows, Width> tile;
-      tile.clear();
-      for (std::size_t k = 0; k < part.columns(); ++k) tile.add(part, right, k);
-      tile.finish(a, row, column);
+      multiply_tile<V, rows, Width>(a, starting_at(left, row, 0), right, row, column);
     }
   };
   tiles_of(Index<height>{});

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "tautnn/backends/kernels/map.hpp"
+#include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/primitives.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
@@ -77,8 +77,7 @@ constexpr void reduce_rows(Join join, const A& given) {
 }
 
 template <bool Simd, class A>
-constexpr void total(const A& given) {
-  A a = given;
+constexpr void total(const A& a) {
   using T = typename A::Element;
   const auto size = ops::extents_of(a.formula);
   T sum = 0;
@@ -102,6 +101,25 @@ constexpr void sum_columns(const A& given) {
   using V = VectorFor<typename A::Element, Simd, Columns>;
   if constexpr (ops::is_one<Columns>) {
     total<Simd>(a);
+  } else if constexpr (Fixed<Columns> && A::Source::cheap && lane_count<V> > 1 &&
+                       width_of<Columns> >= 4 * lane_count<V>) {
+    // Wide rows are enough to hide the latency, and read in order they are quicker to fetch.
+    const auto rows = ops::extents_of(a.formula).rows;
+    for_each_panel<V, Columns::value, register_count / 2>([&](std::size_t first,
+                                                              auto width) TAUTNN_LAMBDA {
+      using Sums = Tile<V, 1, width>;
+      Sums tile;
+      tile.clear();
+      const auto place = [&](std::size_t row, auto c) TAUTNN_LAMBDA {
+        return cursor<V>(row, first + c * Sums::lanes, typename Sums::template Count<c>{});
+      };
+      for (std::size_t row = 0; row < rows; ++row) {
+        Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA {
+          tile.sums[0][c] = tile.sums[0][c] + ops::evaluate(a.formula, place(row, c));
+        });
+      }
+      Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA { place(0, c).write(a, tile.sums[0][c]); });
+    });
   } else {
     const auto rows = ops::extents_of(a.formula).rows;
     constexpr std::size_t chains =

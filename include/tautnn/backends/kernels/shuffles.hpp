@@ -47,6 +47,19 @@ struct HalfOfEach {
   }
 };
 
+/// Of each two blocks of `Block` lanes, the first or second: one of `a`, then one of `b`.
+template <std::size_t Lanes, std::size_t Block, std::size_t Which>
+struct BlocksInTurn {
+  static constexpr std::size_t source(std::size_t lane) {
+    return lane + lane / Block % 2 * (Lanes - Block) + Which * Block;
+  }
+};
+
+template <std::size_t Block, std::size_t Which, class V>
+TAUTNN_INLINE V blocks_in_turn(V a, V b) {
+  return shuffle<BlocksInTurn<lane_count<V>, Block, Which>>(a, b);
+}
+
 /// Adds the two halves of each run of `Run` lanes: first those of `a`, then those of `b`.
 template <std::size_t Run, class V>
 TAUTNN_INLINE V add_halves(V a, V b) {

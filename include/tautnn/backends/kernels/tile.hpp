@@ -87,4 +87,34 @@ struct Tile {
   }
 };
 
+/// Adds all tiles into the first: pairs, then pairs of pairs.
+template <class TileType, std::size_t Splits>
+TAUTNN_INLINE constexpr void join_splits(TileType (&tiles)[Splits]) {
+  unroll<Splits - 1>([&](auto i) TAUTNN_LAMBDA {
+    constexpr std::size_t last = Splits - 1 - i;
+    tiles[last & (last - 1)].add(tiles[last]);
+  });
+}
+
+/// Computes one tile of `a`'s product. `left` and `right` start at the tile's row and column.
+template <class V, std::size_t Rows, std::size_t Width, class A, class Left, class Right>
+TAUTNN_INLINE constexpr void multiply_tile(const A& a, const Left& left, const Right& right,
+                                           std::size_t row, std::size_t column) {
+  // A tile with few sums splits a long inner dimension, to have more in flight.
+  constexpr std::size_t sums = Rows * divide_up(Width, lane_count<V>);
+  constexpr bool is_long = lane_count<V> > 1 && width_of<decltype(left.columns())> >= 16;
+  constexpr std::size_t splits = is_long ? std::clamp<std::size_t>(sums_in_flight / sums, 1, 4) : 1;
+  Tile<V, Rows, Width> tiles[splits];
+  unroll<splits>([&](auto s) TAUTNN_LAMBDA { tiles[s].clear(); });
+  const std::size_t depth = left.columns(), whole = depth - depth % splits;
+  for (std::size_t k = 0; k < whole; k += splits) {
+    unroll<splits>([&](auto s) TAUTNN_LAMBDA { tiles[s].add(left, right, k + s); });
+  }
+  if constexpr (splits > 1) {
+    for (std::size_t k = whole; k < depth; ++k) tiles[0].add(left, right, k);
+  }
+  join_splits(tiles);
+  tiles[0].finish(a, row, column);
+}
+
 }  // namespace tautnn::kernels::inline TAUTNN_TARGET

@@ -35,11 +35,10 @@ void adam_update(const auto& adam, const auto& pass, auto step, auto parameter, 
   // The second correction is moved into the two constants, which saves an operation per parameter.
   const double root = math::sqrt(1 - step.power_of(beta2, 1));
   const double size = adam.lr * root / (1 - step.power_of(beta1, 0));
-  pass.assign_all(assignment(mean, beta1 * mean + (1 - beta1) * gradient),
-                  assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
-                  assignment(parameter, start - size * mean /
-                                                    (map(ops::function::QuickSqrt{}, mean_square) +
-                                                     adam.eps * root)));
+  pass.assign_all(
+      assignment(mean, beta1 * mean + (1 - beta1) * gradient),
+      assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
+      assignment(parameter, start - size * mean / (sqrt(mean_square) + adam.eps * root)));
 }
 
 }  // namespace detail
