@@ -87,7 +87,8 @@ void print_table(const std::string& table, const std::map<std::string, double>& 
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       if (time_of(i) != nanoseconds.end()) {
         const double time = time_of(i)->second, ratio = time / time_of(0)->second;
-        const int unit = time < 1e3 ? 0 : time < 1e6 ? 1 : time < 1e9 ? 2 : 3;
+        // From 999.5 on, three digits would round to a thousand.
+        const int unit = time < 999.5 ? 0 : time < 999.5e3 ? 1 : time < 999.5e6 ? 2 : 3;
         std::printf(" %.3g %s", time / std::pow(1e3, unit),
                     std::array{"ns", "us", "ms", "s"}.at(static_cast<std::size_t>(unit)));
         if (i > 0) std::printf(" (%.2fx)", ratio);

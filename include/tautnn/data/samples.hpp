@@ -37,7 +37,16 @@ void gather_samples(const Tensor<T, Rank>& from, std::span<const std::size_t> ro
                     Tensor<T, Rank>& to) {
   const std::size_t width = sample_size(from);
   T* next = to.data();
-  for (const std::size_t row : rows) next = std::copy_n(from.data() + row * width, width, next);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    // Shuffled rows of a large data set miss the cache, and the processor cannot guess them.
+    constexpr std::size_t ahead = 48;
+    if (i + ahead < rows.size() && width > 0) {
+      const T* const coming = from.data() + rows[i + ahead] * width;
+      TAUTNN_PREFETCH(coming);
+      TAUTNN_PREFETCH(coming + width - 1);
+    }
+    next = std::copy_n(from.data() + rows[i] * width, width, next);
+  }
 }
 
 /// Writes the values of a number, a range or an xtensor expression, the last index running fastest.

@@ -15,6 +15,7 @@
 #define TAUTNN_FLATTEN
 #define TAUTNN_SIGNATURE __FUNCSIG__
 #define TAUTNN_TRAP() __debugbreak()
+#define TAUTNN_PREFETCH(address) static_cast<void>(address)
 #else
 #if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__)
 // Firmware built for size: kernels do not unroll.
@@ -27,6 +28,7 @@
 #define TAUTNN_COLD __attribute__((noinline, cold))
 #define TAUTNN_SIGNATURE __PRETTY_FUNCTION__
 #define TAUTNN_TRAP() __builtin_trap()
+#define TAUTNN_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
 // g++ specialises a function for constant arguments, and may then round each copy differently.
