@@ -201,6 +201,7 @@ TAUTNN_INLINE V sqrt(V x) {
   return xsimd::sqrt(x);
 }
 
+#if TAUTNN_HAS_X86_SIMD
 /// The register with half the lanes of `V`.
 template <Register V>
 using Half = xsimd::make_sized_batch_t<Scalar<V>, V::size / 2>;
@@ -218,6 +219,7 @@ template <Register V>
 TAUTNN_INLINE Half<V> high_half(V x) {
   return x86::high(x.data);
 }
+#endif
 
 template <Register V>
 TAUTNN_INLINE Scalar<V> sum_of_lanes(V x) {
@@ -255,6 +257,9 @@ TAUTNN_INLINE V at_most(V x, V bound) {
 
 TAUTNN_END_INTRINSICS
 #endif
+
+// Only x86 has registers of several sizes, but templates must find the names everywhere.
+void low_half(), high_half();
 
 /// `number` in every lane of a `V`, without a conversion warning.
 template <class V, class Number>

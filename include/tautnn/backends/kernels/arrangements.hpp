@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "tautnn/backends/kernels/shuffles.hpp"
@@ -115,8 +116,8 @@ struct PackedBlocks {
     } else if constexpr (Count == 1 && block == lane_count<W>) {
       return fold_rows<RowsLeft>(Tile<W, 1, block>{{{sums[0]}}}).sums[0][0];
     } else if constexpr (Count == 1 && has_halves<W>) {
-      const math::Half<W> halves[] = {math::low_half(sums[0]), math::high_half(sums[0])};
-      return fold_blocks<RowsLeft, 2>(&halves[0]);
+      const std::array halves{math::low_half(sums[0]), math::high_half(sums[0])};
+      return fold_blocks<RowsLeft, 2>(halves.data());
     } else {
       W halved[divide_up(Count, 2)];
       unroll<divide_up(Count, 2)>([&](auto i) TAUTNN_LAMBDA {
