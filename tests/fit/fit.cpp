@@ -111,6 +111,21 @@ TEST_CASE_FIXTURE(LineFixture, "schedules, clipping, callbacks and progress") {
   CHECK(out.str().find('\r') == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(LineFixture, "bad settings are refused before any step") {
+  const auto refused = [&](FitOptions<> options, const char* cause) {
+    options.progress = nullptr;
+    const auto steps = trainer.steps();
+    check_error([&] { fit(trainer, to_one, mse_loss, options); }, {cause});
+    CHECK(trainer.steps() == steps);
+  };
+  refused({.schedule = StepLR{}}, "step_size");
+  refused({.checkpoint = "no such folder/run.safetensors"}, "no such folder");
+  refused({.validation = &to_one, .monitor = "accuracy"}, "has loss, val_loss");
+  fit(trainer, to_one, mse_loss,
+      {.epochs = 2, .schedule = CosineAnnealingLR{.T_max = 2}, .progress = nullptr});
+  refused({}, "learning rate is 0");
+}
+
 TEST_CASE_FIXTURE(LineFixture, "every epoch has another order, also over several calls") {
   const Dataset data{xt::zeros<float>({20, 1}), xt::arange(20.0F)};
   std::vector<std::vector<double>> orders;

@@ -26,6 +26,12 @@ class FitFile {
   explicit operator bool() const { return !path_.empty(); }
   const std::filesystem::path& path() const { return path_; }
 
+  /// Throws now, and not after an epoch, if there is no folder to write the file in.
+  void expect_folder() const {
+    if (path_.has_parent_path() && !std::filesystem::is_directory(path_.parent_path()))
+      detail::fail("fit: cannot write ", path_.string(), ": there is no such folder");
+  }
+
   void write(const Metadata& names, const detail::io::Transfer& transfer) const {
     write_(path_, names, transfer);
   }

@@ -31,6 +31,15 @@ std::string non_finite_sample(const Data& data, const char* which) {
   return row == none ? "" : text(" (row ", row, " of the ", which, " data is not finite)");
 }
 
+void step_schedule(LRSchedule& any, auto& optimizer, double loss) {
+  std::visit(
+      [&](auto& schedule) {
+        if constexpr (requires { schedule.step(optimizer); }) schedule.step(optimizer);
+        if constexpr (requires { schedule.step(optimizer, loss); }) schedule.step(optimizer, loss);
+      },
+      any);
+}
+
 template <class TrainerType, class Data, class Criterion>
 class Fitter {
   using Run = typename TrainerType::Run;
@@ -46,12 +55,20 @@ class Fitter {
     if (options.validation != nullptr && options.validation->size() == 0)
       fail("fit: the validation data has no rows");
     if (direction_ == 0)
-      fail("fit: cannot monitor \"", monitor_, "\": it is not a loss or metric of this run");
+      fail("fit: cannot monitor \"", monitor_, "\"; this run has ", series_names());
     if (options.patience == 0) fail("fit: patience must be at least 1");
+    options.checkpoint.expect_folder();
+    options.save_best.expect_folder();
+    // A trial step on copies reports bad settings now, and not after an epoch.
+    auto optimizer = trainer.optimizer;
+    auto schedule = options.schedule;
+    step_schedule(schedule, optimizer, 0);
   }
 
   History run() {
     files_.resume(state_);
+    if (history_.epochs() == 0 && trainer_.steps() > 0 && trainer_.optimizer.lr == 0)
+      fail("fit: the learning rate is 0, as a schedule may have left it; set trainer.optimizer.lr");
     const Seed seed = options_.seed.value_or(trainer_.internals().seed);
     Loader loader{data_,
                   {.batch_size = options_.batch_size,
@@ -79,6 +96,15 @@ class Fitter {
   std::size_t fewest_rows() const {
     const std::size_t steps = InputShape<typename Run::Net>::timed ? data_.x.shape()[1] : 1;
     return std::max(Run::min_rows, steps < Run::min_steps ? Run::min_steps : 1);
+  }
+
+  std::string series_names() const {
+    std::string all;
+    for (const Tally* tally : {&training_, &validation_}) {
+      for (const std::string& name : tally->names()) all += (all.empty() ? "" : ", ") + name;
+      if (options_.validation == nullptr) break;
+    }
+    return all;
   }
 
   bool restores() const { return options_.restore_best.value_or(options_.patience.has_value()); }
@@ -163,14 +189,7 @@ class Fitter {
     if (progress_) progress_->epoch(values_);
 
     note_best();
-    std::visit(
-        [&](auto& schedule) {
-          if constexpr (requires { schedule.step(trainer_.optimizer); })
-            schedule.step(trainer_.optimizer);
-          if constexpr (requires { schedule.step(trainer_.optimizer, loss); })
-            schedule.step(trainer_.optimizer, watched_loss);
-        },
-        state_.schedule);
+    step_schedule(state_.schedule, trainer_.optimizer, watched_loss);
     call(options_.on_epoch_end, {history_.epochs(), batches, loss, history_});
   }
 

@@ -72,6 +72,8 @@ class Tally {
     targets_.clear();
   }
 
+  const std::vector<std::string>& names() const { return names_; }
+
   /// 1 if the series `name` should fall, -1 if it should rise, and 0 if it is not one of these.
   double direction(const std::string& name) const {
     for (std::size_t i = 0; i < names_.size(); ++i) {
