@@ -18,7 +18,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(NOT MSVC)
   # The kernels unroll themselves, so -O3 gains little and takes much longer to compile.
-  target_compile_options(example_support PUBLIC $<$<CONFIG:Release>:-O2>)
+  target_compile_options(example_support PUBLIC $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 endif()
 
 # The programs go beside each other, and a source folder may have a program's name.

@@ -37,6 +37,7 @@ class Classifier(nn.Module):
 
 
 def main(table: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     header, *rows = csv.reader(table.read_text().splitlines())
     classes = sorted({row[-1] for row in rows})
     x = torch.tensor([[float(cell) for cell in row[1:-1]] for row in rows])

@@ -1,15 +1,7 @@
 // All of <tautnn/tautnn.hpp>, plus the Cuda back end. Compile with nvcc, and link with cuBLAS.
 #pragma once
 
-// nvcc warns of a loop over no tensors, in a network that has none.
-#ifdef __NVCC__
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 186
-#endif
 #include "tautnn/tautnn.hpp"
-#ifdef __NVCC__
-#pragma nv_diagnostic pop
-#endif
 
 #pragma push_macro("min")
 #pragma push_macro("max")

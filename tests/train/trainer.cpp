@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <sstream>
 #include <vector>
 
 #include "testing/allocations.hpp"
@@ -141,6 +142,16 @@ TEST_CASE_FIXTURE(Line<>, "two losses of one prediction add up, each with its sc
   CHECK(slope() == 3.5);
   absolute.backward();
   CHECK(slope() == 3.5 + 12);
+}
+
+TEST_CASE_FIXTURE(Line<>, "a sum of losses scales, prints and goes backward") {
+  const auto prediction = trainer.forward(x);
+  const auto sum = (mse_loss(prediction, y) + 4 * l1_loss(prediction, y)) / 2;
+  std::ostringstream out;
+  out << sum << ' ' << mse_loss(model(x), y) + l1_loss(model(x), y);
+  CHECK(out.str() == "11 13");
+  sum.backward();
+  CHECK(slope() == 7 + 4);
 }
 
 TEST_CASE_FIXTURE(Line<>, "a prediction is an xtensor, and what is made of it is plain") {

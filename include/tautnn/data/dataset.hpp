@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -122,6 +123,12 @@ BasicDataset<T, InputRank, TargetRank> subset(const BasicDataset<T, InputRank, T
   part.target_names = data.target_names;
   part.class_names = data.class_names;
   return part;
+}
+
+/// The same for a list: `subset(data, {2, 0})`.
+template <class Data>
+Data subset(const Data& data, std::initializer_list<std::size_t> rows) {
+  return subset(data, std::span{rows.begin(), rows.size()});
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

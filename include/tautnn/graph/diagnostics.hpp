@@ -83,7 +83,7 @@ struct ReshapingAssignment {
   }
 };
 
-template <class Layer, class Input, class Output>
+template <class Layer, class Input>
 struct ZeroSize {
   template <class Where>
   static void report() {

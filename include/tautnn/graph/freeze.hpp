@@ -72,7 +72,7 @@ inline constexpr auto tuning = [] {
 
   for (const Role role : all_roles) {
     bool extends_run = false;
-    for (std::size_t i = 0; i < tensors.size(); ++i) {
+    for (std::size_t i = 0; i != tensors.size(); ++i) {
       if (tensors[i].state.role != role) continue;
       const bool changes = result.trains[tensors[i].member] && role != Role::buffer;
       result.offsets[i] = changes ? result.size : none;

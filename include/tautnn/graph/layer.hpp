@@ -29,17 +29,17 @@ struct InputOf<M> {
 template <class Preferred, class Otherwise>
 using UnlessVoid = std::conditional_t<std::is_void_v<Preferred>, Otherwise, Preferred>;
 
-/// "name(first, second)", or the name alone.
+}  // namespace detail
+
+/// "name(first, second)", or the name alone, for a layer's `label()`. Takes text and numbers.
 template <class... Arguments>
-constexpr Text label(std::string_view name, const Arguments&... arguments) {
-  Text text;
+constexpr detail::Text layer_label(std::string_view name, const Arguments&... arguments) {
+  detail::Text text;
   text << name;
   [[maybe_unused]] const char* separator = "(";
   ((text << separator << arguments, separator = ", "), ...);
   return text << (sizeof...(arguments) > 0 ? ")" : "");
 }
-
-}  // namespace detail
 
 /// A layer derives from `Layer<itself>`, hides the defaults below that do not suit it, and gives
 ///
@@ -93,7 +93,7 @@ struct Layer {
   static constexpr std::size_t min_training_rows = 1;
 
   /// Names the layer in summaries.
-  static constexpr detail::Text label() { return detail::label(detail::type_name<Self>); }
+  static constexpr detail::Text label() { return layer_label(detail::type_name<Self>); }
 
   template <class In>
   constexpr auto operator()(Value<In> x) const {

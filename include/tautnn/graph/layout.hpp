@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
-#include <type_traits>
 
 #include "tautnn/graph/members.hpp"
 #include "tautnn/graph/state.hpp"

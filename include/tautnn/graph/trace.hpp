@@ -11,6 +11,7 @@
 #include "tautnn/graph/state.hpp"
 #include "tautnn/graph/type_key.hpp"
 #include "tautnn/support/pack.hpp"
+#include "tautnn/support/rounding.hpp"
 
 namespace tautnn::detail {
 
@@ -139,7 +140,7 @@ constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others)
   constexpr std::size_t rows = C::template Seen<First>::rows;
   Tracer& tracer = *x.tracer;
   if constexpr (First::size == 0 || Output::size == 0) {
-    tracer.reject<fault::ZeroSize<L, First, Output>>(member);
+    tracer.reject<fault::ZeroSize<L, First>>(member);
   }
   const Step step{.call = key_of<C>,
                   .member = member,
@@ -147,7 +148,7 @@ constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others)
                   .inputs = {x.id, others.id...},
                   .output_size = Output::size,
                   .multiply_adds = L::template multiply_adds<First>,
-                  .min_samples = rows == 0 ? 1 : (L::min_training_rows + rows - 1) / rows,
+                  .min_samples = rows == 0 ? 1 : divide_up(L::min_training_rows, rows),
                   .carried = C::Carried::template per_sample<1>,
                   .saved = {C::Saved::template per_sample<rows>, C::Saved::per_batch},
                   .temporary = {C::Temporary::template per_sample<rows>, C::Temporary::per_batch},

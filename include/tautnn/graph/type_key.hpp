@@ -6,7 +6,6 @@
 // its function, so nothing depends on the order of instantiation.
 #pragma once
 
-#include <string_view>
 #include <type_traits>
 
 #include "tautnn/support/portability.hpp"

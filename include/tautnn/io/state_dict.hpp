@@ -51,7 +51,8 @@ inline constexpr const Dtype& dtype_of = sizeof(T) == 4 ? f32 : f64;
 template <class T>
 void check_finite(const Slot& slot, const T* block, Problems& problems) {
   const T* const values = block + slot.offset;
-  if (std::all_of(values, values + slot.state.size(), math::is_finite<T>)) return;
+  const auto is_finite = [](T value) { return math::is_finite(value); };
+  if (std::all_of(values, values + slot.state.size(), is_finite)) return;
   const char* problem = "holds a NaN or infinity";
   if (slot.state.role == Role::derived) {
     problem = "is not finite when computed from its layer's tensors; is a variance negative?";

@@ -54,7 +54,7 @@ struct LeakyReLU : Activation<LeakyReLU<NegativeSlope>> {
   static constexpr double negative_slope = NegativeSlope.value();
   static_assert(negative_slope >= 0, "tautnn: LeakyReLU's negative slope cannot be below 0");
   static constexpr bool cheap = true;
-  static constexpr auto label() { return detail::label("LeakyReLU", negative_slope); }
+  static constexpr auto label() { return layer_label("LeakyReLU", negative_slope); }
 
   template <class V>
   static TAUTNN_FN V value(V x) {
@@ -72,7 +72,7 @@ template <Number Alpha = Number{1.0}>
 struct ELU : Activation<ELU<Alpha>> {
   static constexpr double alpha = Alpha.value();
   static_assert(alpha >= 0, "tautnn: ELU's alpha cannot be below 0");
-  static constexpr auto label() { return detail::label("ELU", alpha); }
+  static constexpr auto label() { return layer_label("ELU", alpha); }
 
   template <class V>
   static TAUTNN_FN V value(V x) {

@@ -51,8 +51,8 @@ struct BatchNorm : Layer<Self> {
   static constexpr std::size_t min_training_rows = 2;
 
   static constexpr auto label() {
-    if constexpr (eps != 1e-5) return detail::label(type_name<Self>, N, eps);
-    return detail::label(type_name<Self>, N);
+    if constexpr (eps != 1e-5) return layer_label(type_name<Self>, N, eps);
+    return layer_label(type_name<Self>, N);
   }
 
   static constexpr void derive(auto pass, auto weight, auto bias, auto running_mean,

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <type_traits>
 
 #include "tautnn/backends/destination.hpp"
 #include "tautnn/layers/options.hpp"
@@ -70,7 +69,7 @@ struct Convolution {
   static constexpr std::size_t recognised =
       WeightAndBias<Options...>::recognised + (group_options > 0);
 
-  static constexpr bool depthwise = groups > 1 && groups == In&& groups == Out;
+  static constexpr bool depthwise = groups > 1 && (groups == In) && (groups == Out);
   /// The channels are worked on in this many parts.
   static constexpr std::size_t parts = depthwise ? 1 : groups, part_in = In / parts,
                                part_out = Out / parts;
@@ -88,7 +87,7 @@ struct Convolution {
     Text rest = window;
     if (groups > 1) rest << ", groups " << groups;
     if (!WeightAndBias<Options...>::has_bias) rest << ", NoBias";
-    return detail::label(name, In, Out, rest.view());
+    return layer_label(name, In, Out, rest.view());
   }
 
   template <class Pass>

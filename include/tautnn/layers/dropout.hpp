@@ -38,7 +38,7 @@ struct Dropout : Layer<Dropout<P>> {
   static constexpr bool fuses = true;
   static constexpr Order order = Order::any;
   static constexpr Idle idle = Idle::in_inference;
-  static constexpr auto label() { return detail::label("Dropout", p); }
+  static constexpr auto label() { return layer_label("Dropout", p); }
 
   template <class Pass, class X>
   static constexpr void forward(Pass pass, X x, auto y) {

@@ -40,7 +40,7 @@ struct Embedding : Layer<Embedding<Count, Size>> {
 
   static constexpr std::array state{State{"weight", {Count, Size}, Init::normal(1)}};
   static constexpr std::size_t index_limit = Count;
-  static constexpr auto label() { return detail::label("Embedding", Count, Size); }
+  static constexpr auto label() { return layer_label("Embedding", Count, Size); }
 
   static constexpr void forward(auto pass, auto x, auto y, auto weight) {
     pass.assign(y, gather(detail::LookUp{}, weight, ops::reshaped<1>(x)));

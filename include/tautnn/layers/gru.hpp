@@ -21,13 +21,13 @@ struct GRULevel : detail::Recurrent<GRULevel<In, Hidden, Level>, In, Hidden, 3, 
   template <class S>
   using Temporary = Saved<S>;
 
-  static constexpr auto label() { return detail::label("GRU", In, Hidden); }
+  static constexpr auto label() { return layer_label("GRU", In, Hidden); }
 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
                                 auto bias_ih, auto bias_hh) {
     auto [h] = pass.carried();
-    auto [all_gates, all_shares, all_previous] = Base::working_memory(pass);
+    auto [all_gates, all_shares, all_previous] = pass.saved_or_temporary();
     pass.assign(all_gates, matmul(x, weight_ih) + bias_ih);
     for (std::size_t t = 0; t < pass.steps; ++t) {
       auto gates = pass.at_step(all_gates, t),

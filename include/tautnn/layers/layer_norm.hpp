@@ -29,18 +29,18 @@ struct LayerNorm : Layer<LayerNorm<N, Eps>> {
   static constexpr bool fuses = true;
 
   static constexpr auto label() {
-    if constexpr (eps != 1e-5) return detail::label("LayerNorm", N, eps);
-    return detail::label("LayerNorm", N);
+    if constexpr (eps != 1e-5) return layer_label("LayerNorm", N, eps);
+    return layer_label("LayerNorm", N);
   }
 
   static constexpr void forward(auto pass, auto x, auto y, auto weight, auto bias) {
-    auto [mean, inverse_deviation] = moments(pass);
+    auto [mean, inverse_deviation] = pass.saved_or_temporary();
     measure(pass, x, mean, inverse_deviation);
     pass.assign(y, (x - mean) * inverse_deviation * weight + bias);
   }
 
   static constexpr void backward(auto pass, auto x, auto y, auto weight, auto bias) {
-    const auto [mean, inverse_deviation] = moments(pass);
+    const auto [mean, inverse_deviation] = pass.saved_or_temporary();
     const auto [along_one, along_x] = pass.temporary();
     const auto normal = (x - mean) * inverse_deviation;
     const auto gradient = y.grad() * weight;
@@ -53,16 +53,6 @@ struct LayerNorm : Layer<LayerNorm<N, Eps>> {
   }
 
  private:
-  /// The places of each row's mean and inverse deviation.
-  template <class Pass>
-  static constexpr auto moments(Pass pass) {
-    if constexpr (Pass::saves) {
-      return pass.saved();
-    } else {
-      return pass.temporary();
-    }
-  }
-
   static constexpr void measure(auto pass, auto x, auto mean, auto inverse_deviation) {
     // Sums are taken about the first element, so a large mean costs no precision.
     auto first = ops::columns<0, 1>(x);

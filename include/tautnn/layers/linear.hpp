@@ -28,8 +28,8 @@ struct Linear : Layer<Linear<In, Out, Options...>> {
   static constexpr bool fuses = true;
 
   static constexpr auto label() {
-    if constexpr (state.size() == 1) return detail::label("Linear", In, Out, "NoBias");
-    return detail::label("Linear", In, Out);
+    if constexpr (state.size() == 1) return layer_label("Linear", In, Out, "NoBias");
+    return layer_label("Linear", In, Out);
   }
 
   static constexpr void forward(auto pass, auto x, auto y, auto weight, auto... bias) {

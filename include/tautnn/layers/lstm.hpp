@@ -20,13 +20,13 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
   template <class>
   using Temporary = Scratch<PerRow<4 * Hidden>, PerRow<4 * Hidden>>;
 
-  static constexpr auto label() { return detail::label("LSTM", In, Hidden); }
+  static constexpr auto label() { return layer_label("LSTM", In, Hidden); }
 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
                                 auto bias_ih, auto bias_hh) {
     auto [h, c] = pass.carried();
-    auto all_gates = get<0>(Base::working_memory(pass));
+    auto all_gates = get<0>(pass.saved_or_temporary());
     auto sums = pass.at_step(get<1>(pass.temporary()), 0);
     auto [sum_i, sum_f, sum_g, sum_o] = Base::split(sums);
     pass.assign(all_gates, matmul(x, weight_ih) + bias_ih + bias_hh);

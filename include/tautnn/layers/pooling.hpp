@@ -79,7 +79,7 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
 
   static constexpr bool fuses = true;
   static constexpr auto label() {
-    return detail::label(type_name<Self>, Base::window_label().view());
+    return layer_label(type_name<Self>, Base::window_label().view());
   }
 
   template <class Pass, class G = typename Base::template Geometry<typename Pass::In>>

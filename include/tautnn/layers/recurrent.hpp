@@ -46,15 +46,6 @@ struct Recurrent : Layer<Self> {
     }(std::make_index_sequence<Gates>{});
   }
 
-  /// Where the forward pass works: in memory that lasts, if a backward pass may follow.
-  template <class Pass>
-  static constexpr auto working_memory(Pass pass) {
-    if constexpr (Pass::saves)
-      return pass.saved();
-    else
-      return pass.temporary();
-  }
-
   /// The gradients of one of the two products, over all steps at once.
   static constexpr void product_backward(auto pass, auto input, auto weight, auto bias,
                                          auto gradient) {

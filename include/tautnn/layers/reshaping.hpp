@@ -59,6 +59,7 @@ struct LastStep : Layer<LastStep> {
   }
 };
 
+// The same as functions, for a forward().
 // clang-format off
 template <class S> constexpr auto flatten(Value<S> x) { return Flatten{}(x); }
 template <class S> constexpr auto last_step(Value<S> x) { return LastStep{}(x); }

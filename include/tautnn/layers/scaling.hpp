@@ -27,7 +27,7 @@ struct Scaler : Layer<Self> {
       State{Measure == Spread::range ? "min" : "mean", {N}, Init::unfitted(), Role::buffer},
       State{"scale", {N}, Init::unfitted(), Role::buffer}};
   static constexpr bool fuses = true;
-  static constexpr auto label() { return detail::label(type_name<Self>, N); }
+  static constexpr auto label() { return layer_label(type_name<Self>, N); }
 
   static constexpr void forward(auto pass, auto x, auto y, auto offset, auto scale) {
     if constexpr (Inverse) {

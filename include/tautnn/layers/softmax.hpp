@@ -55,6 +55,7 @@ struct LogSoftmax : Layer<LogSoftmax> {
   }
 };
 
+// The same as functions, for a forward().
 // clang-format off
 template <class S> constexpr auto softmax(Value<S> x) { return Softmax{}(x); }
 template <class S> constexpr auto log_softmax(Value<S> x) { return LogSoftmax{}(x); }

@@ -27,6 +27,7 @@ struct Padding {};
 template <std::size_t Height, std::size_t Width = Height>
 struct Dilation {};
 
+/// Splits the channels of a convolution into this many groups that do not mix.
 template <std::size_t Count>
 struct Groups {};
 

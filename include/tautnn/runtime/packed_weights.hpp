@@ -31,7 +31,7 @@ struct PackedLayout {
 template <class Net>
 constexpr bool reads_callers_inputs(std::size_t member) {
   const auto& tasks = schedule<Net, Inference>.tasks;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
+  for (std::size_t i = 0; i != tasks.size(); ++i) {
     if (plan<Net>.steps[i].member == member && tasks[i].inputs[0] == 0) return true;
   }
   return false;
@@ -42,7 +42,7 @@ inline constexpr auto packed_layout = [] {
   PackedLayout<tensor_count<Net>> result{.size = layout<Net>.size};
   // A time series runs in a Stream, which takes any View.
   if (InputShape<Net>::timed) return result;
-  for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
+  for (std::size_t i = 0; i != tensor_count<Net>; ++i) {
     const auto& [state, member, offset] = layout<Net>.tensors[i];
     const bool is_dense = state.transposed && state.shape.rank == 2 && state.size() > 0;
     if (!is_dense || state.size() * sizeof(T) > kernels::first_cache_bytes) continue;

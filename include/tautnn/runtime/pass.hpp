@@ -77,6 +77,14 @@ struct Pass : ops::Primitives<Engine> {
     return temporary_memory.cut(typename C::Temporary{});
   }
 
+  /// `saved()` if a backward pass may follow, and otherwise `temporary()`.
+  TAUTNN_INLINE constexpr auto saved_or_temporary() const {
+    if constexpr (Saves)
+      return saved();
+    else
+      return temporary();
+  }
+
   /// The matrices that the layer lists in `Carried`, for a structured binding.
   TAUTNN_INLINE constexpr auto carried() const { return state_memory.cut(typename C::Carried{}); }
 

@@ -37,8 +37,11 @@ struct FixedText {
     return *this;
   }
 
-  template <std::unsigned_integral Number>
+  template <std::integral Number>
   constexpr FixedText& operator<<(Number number) {
+    if constexpr (std::signed_integral<Number>) {
+      if (number < 0) return *this << '-' << 0 - static_cast<std::uint64_t>(number);
+    }
     if (number >= 10) *this << static_cast<Number>(number / 10);
     return *this << static_cast<char>('0' + number % 10);
   }

@@ -1,88 +1,14 @@
 // Calling a loss: on a Trainer's prediction, where it can go backward, or on plain numbers.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 #include "tautnn/layers/scaling.hpp"
 #include "tautnn/support/flattened.hpp"
-#include "tautnn/train/criterion.hpp"
+#include "tautnn/train/plain_loss.hpp"
 #include "tautnn/train/run.hpp"
-
-namespace tautnn::inline TAUTNN_TARGET {
-
-/// The loss of plain predictions.
-template <class T>
-class Loss {
- public:
-  explicit Loss(T value = math::not_a_number<T>) noexcept : value_(value) {}
-  Loss(const Loss& loss, T factor) noexcept : value_(loss.value_ * factor) {}
-
-  /// The loss as a number.
-  T item() const noexcept { return value_; }
-
- private:
-  T value_;
-};
-
-}  // namespace tautnn::inline TAUTNN_TARGET
-
-namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// The type of a run's losses: a number, or a device's promise of one.
-template <class Run>
-struct LossOf {
-  using type = Loss<typename Run::T>;
-};
-
-template <class Run>
-  requires(!on_host<typename Run::Backend>)
-struct LossOf<Run> {
-  using type = typename decltype(Run::device)::Value;
-};
-
-}  // namespace tautnn::detail::inline TAUTNN_TARGET
-
-namespace tautnn::inline TAUTNN_TARGET {
-
-/// The loss of `trainer.forward(x)`. Its `item()` stays valid for good.
-template <class TicketType>
-class TrainingLoss : public detail::LossOf<typename TicketType::Run>::type {
-  using T = typename TicketType::Run::T;
-  using Value = typename detail::LossOf<typename TicketType::Run>::type;
-
- public:
-  TrainingLoss(const Value& value, TicketType ticket, std::uint64_t number, T scale = 1) noexcept
-      : Value(value), ticket_(ticket), number_(number), scale_(scale) {}
-
-  /// Adds this loss's gradients to the trainer's: once, and before its next forward() or step().
-  void backward() const {
-    // Pass 0 was refused, and that has been reported.
-    if (ticket_.pass != 0)
-      ticket_.run->template backward<typename TicketType::Engine>(ticket_.pass, number_, scale_);
-  }
-
-  /// The loss and its gradients scaled, as when several batches make one step.
-  friend TrainingLoss operator*(const TrainingLoss& loss, double factor) noexcept {
-    const auto scale = static_cast<T>(factor);
-    return {Value{loss, scale}, loss.ticket_, loss.number_, loss.scale_ * scale};
-  }
-  friend TrainingLoss operator*(double factor, const TrainingLoss& loss) noexcept {
-    return loss * factor;
-  }
-  friend TrainingLoss operator/(const TrainingLoss& loss, double divisor) noexcept {
-    return loss * (1 / divisor);
-  }
-
- private:
-  TicketType ticket_;
-  std::uint64_t number_;
-  T scale_;
-};
-
-}  // namespace tautnn::inline TAUTNN_TARGET
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -240,39 +166,6 @@ auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& 
 template <class P>
 concept WholePrediction =
     requires(P p) { p.storage().ticket; } && !requires(P p) { p.expression(); };
-
-/// The elements of scratch that `plain_loss` needs.
-constexpr std::size_t plain_loss_scratch(std::size_t rows, std::size_t columns) {
-  return loss_columns * rows + loss_rows * columns + 2;
-}
-
-/// The loss of predictions in host memory, whose width only run time knows.
-template <class Criterion, class T>
-T plain_loss(const Criterion& criterion, const T* predictions, const T* targets, std::size_t rows,
-             std::size_t columns, T* scratch, MisuseHandler report) {
-  if (!check_loss_arguments(criterion, predictions, targets, rows, columns, report))
-    return Loss<T>{}.item();
-  T* const per_row = scratch + 2;
-  const LossPass<kernels::Engine<false>, Cpu, T*, std::size_t, std::size_t> pass{
-      {}, rows, columns, per_row, rows, per_row + loss_columns * rows, scratch + 1};
-  evaluate_criterion(criterion, pass, ops::matrix(predictions, rows, columns),
-                     ops::matrix(targets, rows, target_columns<Criterion>(columns)),
-                     ops::matrix(scratch, Index<1>{}, Index<1>{}), ops::Discard{});
-  return *scratch;
-}
-
-/// One sample's prediction, against its targets or its class index.
-template <class Criterion, class T, std::size_t N, class Targets>
-Loss<T> loss_of_sample(const Criterion& criterion, const std::array<T, N>& prediction,
-                       const Targets& targets) noexcept {
-  constexpr std::size_t width = target_columns<Criterion>(N);
-  static_assert(fixed_count<Targets> == width,
-                "tautnn: the targets do not match the prediction's size");
-  T converted[width], scratch[plain_loss_scratch(1, N)];
-  Cpu::write(&converted[0], width, flattened(targets));
-  return Loss<T>{plain_loss(criterion, prediction.data(), &converted[0], 1, N, &scratch[0],
-                            call_misuse_handler)};
-}
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <type_traits>
 
 #include "tautnn/graph/schedule.hpp"
 #include "tautnn/runtime/model.hpp"

@@ -72,10 +72,9 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   using Backend = typename Network::Device;
   using Source = std::conditional_t<detail::OwnsWeights<Network>, Network&, const Network&>;
   using Given = TrainerMemory<Network, Optimizer, (Rows > 0 ? Rows : 1), Frozen>;
-  using Memory = std::conditional_t<
-      Rows == 0, detail::HeapMemory<Network, Optimizer::state_slots, Frozen>,
-      detail::CallersMemory<T, detail::TrainingLayout<Network, Optimizer::state_slots, Frozen, 1>,
-                            Rows>>;
+  using Memory =
+      std::conditional_t<Rows == 0, detail::HeapMemory<Network, Optimizer::state_slots, Frozen>,
+                         detail::CallersMemory<T, typename Given::Layout, Rows>>;
   static constexpr std::size_t inputs = detail::InputShape<Net>::size;
 
   static_assert(Rows == 0 || detail::on_host<Backend>, "tautnn: a TrainerMemory is host memory");

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tautnn/hosted/cuda/guard.hpp"
+#include "tautnn/train/loss_values.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
 
@@ -24,13 +25,17 @@ struct LossPage {
 
 /// The counterpart of Loss. It shares its page, so it stays valid even without its Trainer.
 template <class T>
-class DeferredLoss {
+class DeferredLoss : public AnyLoss {
  public:
   DeferredLoss() = default;
   DeferredLoss(std::shared_ptr<LossPage<T>> page, std::size_t slot)
       : page_(std::move(page)), slot_(slot) {}
-  DeferredLoss(const DeferredLoss& loss, T factor) noexcept
-      : page_(loss.page_), slot_(loss.slot_), factor_(loss.factor_ * factor) {}
+
+  DeferredLoss scaled(double factor) const noexcept {
+    DeferredLoss copy = *this;
+    copy.factor_ *= static_cast<T>(factor);
+    return copy;
+  }
 
   /// The loss as a number. Waits for the device, and throws if any step so far was not finite.
   T item() const {

@@ -67,6 +67,7 @@ struct BCEWithLogitsLoss {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
+// Each is called as `loss(prediction, target)`, with its criterion as an optional third argument.
 inline constexpr LossFunction<BCELoss> binary_cross_entropy;
 inline constexpr LossFunction<BCEWithLogitsLoss> binary_cross_entropy_with_logits;
 

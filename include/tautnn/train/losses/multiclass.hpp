@@ -89,6 +89,7 @@ struct NLLLoss {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
+// Each is called as `loss(prediction, target)`, with its criterion as an optional third argument.
 inline constexpr LossFunction<CrossEntropyLoss> cross_entropy;
 inline constexpr LossFunction<NLLLoss> nll_loss;
 

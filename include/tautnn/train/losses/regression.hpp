@@ -62,6 +62,7 @@ struct HuberLoss {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
+// Each is called as `loss(prediction, target)`, with its criterion as an optional third argument.
 inline constexpr LossFunction<MSELoss> mse_loss;
 inline constexpr LossFunction<L1Loss> l1_loss;
 inline constexpr LossFunction<HuberLoss> huber_loss;

@@ -24,7 +24,8 @@ TAUTNN_FN const char* adam_problem(const auto& adam) {
   const bool sound = finite_and_not_negative(adam.lr, adam.eps, adam.weight_decay, beta1, beta2) &&
                      adam.eps > 0 && beta1 < 1 && beta2 < 1;
   return sound ? nullptr
-               : "Adam needs finite lr and weight_decay of at least 0, eps above 0, and betas in "
+               : "Adam or AdamW needs finite lr and weight_decay of at least 0, eps above 0, and "
+                 "betas in "
                  "[0, 1)";
 }
 

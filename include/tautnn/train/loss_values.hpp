@@ -1,0 +1,137 @@
+// What calling a loss gives, and the arithmetic on it.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <iosfwd>
+
+#include "tautnn/math/lanes.hpp"
+#include "tautnn/runtime/frame.hpp"
+
+namespace tautnn::detail {
+
+/// The base of all that has `item()` and `scaled(factor)`.
+struct AnyLoss {
+  // Compilers print the next line.
+  void backward() const = delete;  // Only a loss of trainer.forward(x), as it is, goes backward.
+};
+
+template <class L>
+concept IsLoss = std::derived_from<L, AnyLoss>;
+
+}  // namespace tautnn::detail
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// The loss of plain predictions.
+template <class T>
+class Loss : public detail::AnyLoss {
+ public:
+  explicit Loss(T value = math::not_a_number<T>) noexcept : value_(value) {}
+
+  /// The loss as a number.
+  T item() const noexcept { return value_; }
+  Loss scaled(double factor) const noexcept { return Loss{value_ * static_cast<T>(factor)}; }
+
+ private:
+  T value_;
+};
+
+}  // namespace tautnn::inline TAUTNN_TARGET
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// The type of a run's losses: a number, or a device's promise of one.
+template <class Run>
+struct LossOf {
+  using type = Loss<typename Run::T>;
+};
+
+template <class Run>
+  requires(!on_host<typename Run::Backend>)
+struct LossOf<Run> {
+  using type = typename decltype(Run::device)::Value;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// The loss of `trainer.forward(x)`. Its `item()` stays valid for good.
+template <class TicketType>
+class TrainingLoss : public detail::LossOf<typename TicketType::Run>::type {
+  using T = typename TicketType::Run::T;
+  using Value = typename detail::LossOf<typename TicketType::Run>::type;
+
+ public:
+  TrainingLoss(const Value& value, TicketType ticket, std::uint64_t number, T scale = 1) noexcept
+      : Value(value), ticket_(ticket), number_(number), scale_(scale) {}
+
+  /// Adds this loss's gradients to the trainer's: once, and before its next forward() or step().
+  void backward() const {
+    // Pass 0 was refused, and that has been reported.
+    if (ticket_.pass != 0)
+      ticket_.run->template backward<typename TicketType::Engine>(ticket_.pass, number_, scale_);
+  }
+
+  TrainingLoss scaled(double factor) const noexcept {
+    return {Value::scaled(factor), ticket_, number_, scale_ * static_cast<T>(factor)};
+  }
+
+ private:
+  TicketType ticket_;
+  std::uint64_t number_;
+  T scale_;
+};
+
+/// `first + second`. Each term takes a backward pass of its own.
+template <class First, class Second>
+class LossSum : public detail::AnyLoss {
+ public:
+  LossSum(const First& first, const Second& second) noexcept : first_(first), second_(second) {}
+
+  auto item() const { return first_.item() + second_.item(); }
+
+  void backward() const {
+    first_.backward();
+    second_.backward();
+  }
+
+  LossSum scaled(double factor) const noexcept {
+    return {first_.scaled(factor), second_.scaled(factor)};
+  }
+
+ private:
+  First first_;
+  Second second_;
+};
+
+// Arithmetic applies to a loss and its gradients alike, as when several batches make one step.
+
+template <detail::IsLoss First, detail::IsLoss Second>
+LossSum<First, Second> operator+(const First& first, const Second& second) noexcept {
+  return {first, second};
+}
+
+template <detail::IsLoss L>
+L operator*(const L& loss, double factor) noexcept {
+  return loss.scaled(factor);
+}
+
+template <detail::IsLoss L>
+L operator*(double factor, const L& loss) noexcept {
+  return loss.scaled(factor);
+}
+
+template <detail::IsLoss L>
+L operator/(const L& loss, double divisor) noexcept {
+  return loss.scaled(1 / divisor);
+}
+
+/// Prints `loss.item()`.
+template <class Traits, detail::IsLoss L>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const L& loss) {
+  return out << loss.item();
+}
+
+}  // namespace tautnn::inline TAUTNN_TARGET
