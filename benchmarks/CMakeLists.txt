@@ -16,5 +16,7 @@ foreach(name crossover latency sweep)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE tautnn_harness)
 endforeach()
+# sweep.py builds the other widths.
+target_compile_definitions(benchmark_sweep PRIVATE SWEEP_FIRST=1 SWEEP_LAST=2)
 
 add_subdirectory(csv)

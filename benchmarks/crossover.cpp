@@ -87,7 +87,11 @@ int main(int argc, char** argv) {
     compare_maps<8>(rows);
     compare_maps<70>(rows);
     compare_maps<256>(rows);
+    compare_products<12, 8>(rows);
+    compare_products<16, 16>(rows);
+    compare_products<32, 16>(rows);
     compare_products<32, 32>(rows);
+    compare_products<64, 64>(rows);
     compare_products<200, 70>(rows);
     compare_products<256, 128>(rows);
     compare_products<256, 256>(rows);

@@ -110,7 +110,7 @@ TAUTNN_INLINE constexpr void multiply_arranged(const A& a, const X& x, const T* 
 template <class V>
 inline constexpr std::size_t widest_row = TAUTNN_SMALL_CODE    ? 1
                                           : lane_count<V> == 1 ? sums_in_flight
-                                                               : register_count / 2;
+                                                               : register_count * 3 / 4;
 
 /// Whether reading `M` as one stream repays the shuffles and the folding.
 template <class V, class M>
