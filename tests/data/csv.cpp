@@ -12,10 +12,10 @@
 
 #include "data/random_file.hpp"
 #include "data/values.hpp"
-#include "report/comma_locale.hpp"
-#include "report/folder.hpp"
 #include "tautnn/math/random.hpp"
+#include "testing/comma_locale.hpp"
 #include "testing/errors.hpp"
+#include "testing/folder.hpp"
 
 using namespace tautnn;
 using testing::check_error;

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string>
 
-#include "report/folder.hpp"
 #include "tautnn/io/weights.hpp"
+#include "testing/folder.hpp"
 
 namespace testing {
 

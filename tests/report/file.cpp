@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <string>
 
-#include "report/folder.hpp"
 #include "testing/errors.hpp"
+#include "testing/folder.hpp"
 
 using tautnn::detail::write_file;
 using namespace testing;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "report/text.hpp"
 #include "testing/errors.hpp"
+#include "testing/text.hpp"
 
 using namespace tautnn;
 using testing::check_error;

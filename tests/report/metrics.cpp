@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "report/comma_locale.hpp"
-#include "report/text.hpp"
+#include "testing/comma_locale.hpp"
 #include "testing/errors.hpp"
+#include "testing/text.hpp"
 
 using namespace tautnn;
 using testing::check_error;

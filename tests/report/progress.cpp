@@ -9,8 +9,8 @@
 #include <string>
 #include <thread>
 
-#include "report/text.hpp"
 #include "testing/allocations.hpp"
+#include "testing/text.hpp"
 
 using namespace tautnn;
 using testing::has;

@@ -8,7 +8,7 @@
 #include <iterator>
 #include <string>
 
-#include "report/text.hpp"
+#include "testing/text.hpp"
 
 namespace testing {
 
