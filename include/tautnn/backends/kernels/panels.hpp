@@ -36,12 +36,14 @@ TAUTNN_INLINE constexpr F starting_at(F factor, std::size_t row, std::size_t col
   return factor;
 }
 
-/// The most vectors across a tile.
+/// The most vectors across a tile, for a result of `columns` columns.
 template <class V>
-constexpr std::size_t widest_tile() {
+constexpr std::size_t widest_tile(std::size_t columns) {
   if (TAUTNN_SMALL_CODE) return 1;
   if (lane_count<V> == 1) return 4;
-  return register_count == 32 ? 5 : 3;
+  if (register_count == 32) return 5;
+  // Three take all 16 registers, and the compiler often wants one for itself.
+  return divide_up(columns, lane_count<V>) == 3 ? 3 : 2;
 }
 
 /// The most rows of a tile that is `vectors` across. It also holds a row of the right side and an

@@ -24,8 +24,9 @@ TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
   auto product = ops::product_in(a.formula);
-  for_each_panel<V, Columns::value - Spared, widest_tile<V>()>([&](std::size_t first,
-                                                                   auto width) TAUTNN_LAMBDA {
+  constexpr std::size_t columns = Columns::value - Spared;
+  for_each_panel<V, columns, widest_tile<V>(columns)>([&](std::size_t first,
+                                                          auto width) TAUTNN_LAMBDA {
     multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first, share);
   });
 }
@@ -72,7 +73,8 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   using V = VectorFor<T, Simd, typename Right::Rows>;
   constexpr std::size_t depth = Right::Columns::value,
                         stride = decltype(right.matrix.stride)::value;
-  constexpr std::size_t vectors = std::min(widest_tile<V>(), panel_bytes / sizeof(V) / depth);
+  constexpr std::size_t vectors =
+      std::min(widest_tile<V>(Right::Rows::value), panel_bytes / sizeof(V) / depth);
   if constexpr (lane_count<V> == 1 || stride == 1) {
     multiply_by_tiles<Simd>(a, share);
   } else if constexpr (vectors == 0) {

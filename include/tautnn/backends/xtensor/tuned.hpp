@@ -17,7 +17,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 #if TAUTNN_HAS_SIMD && (defined(__AVX2__) || defined(__aarch64__))
 inline constexpr std::size_t blas_from = std::size_t{512} * 512;
 #else
-inline constexpr std::size_t blas_from = std::size_t{32} * 32;
+inline constexpr std::size_t blas_from = std::size_t{32} * 16;
 #endif
 
 /// Threads share a product of at least this many weights, if each gets this many multiply-adds.
