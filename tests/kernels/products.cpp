@@ -1,3 +1,4 @@
+// The three products of a batch, at sizes that reach each kernel.
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -47,6 +48,18 @@ void check_batches() {
     check_backward<T, In, Out>(rows);
   }
 }
+
+template <class Rows, size_t Columns>
+using Of = tautnn::ops::Matrix<float*, Rows, Index<Columns>>;
+
+/// Whether `assign` takes this product. It would compute any other past the end of a matrix.
+template <class Target, class Left, class Right>
+constexpr bool fits = tautnn::ops::product_fits<Target, decltype(matmul(Left{}, Right{}))>;
+
+static_assert(fits<Of<size_t, 3>, Of<size_t, 5>, Of<Index<5>, 3>>);
+static_assert(!fits<Of<size_t, 3>, Of<size_t, 5>, Of<Index<4>, 3>>, "the factors differ in depth");
+static_assert(!fits<Of<size_t, 3>, Of<size_t, 5>, Of<Index<5>, 1>>, "a column is not broadcast");
+static_assert(!fits<Of<size_t, 3>, Of<Index<1>, 5>, Of<Index<5>, 3>>, "nor is a row");
 
 }  // namespace
 

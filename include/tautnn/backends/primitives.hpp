@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/backends/destination.hpp"
 
@@ -38,6 +39,20 @@ constexpr void scatter_row_by_row(const M& target, const Indices& indices, const
   }
 }
 
+/// Whether two extents can be equal. Only run time knows a batch's, but it is never an `Index<1>`.
+template <class A, class B>
+inline constexpr bool may_match =
+    std::is_same_v<A, B> || (!(Fixed<A> && Fixed<B>) && !is_one<A> && !is_one<B>);
+
+/// Whether a product's factors fit each other, and it has the size of the matrix `Target`. Engines
+/// compute it in the destination's place, so it cannot be broadcast.
+template <class Target, class P>
+inline constexpr bool product_fits =
+    may_match<decltype(std::declval<P>().left.columns()),
+              decltype(std::declval<P>().right.rows())> &&
+    may_match<decltype(std::declval<P>().left.rows()), typename Target::Rows> &&
+    may_match<decltype(std::declval<P>().right.columns()), typename Target::Columns>;
+
 /// An `Engine` gives `map`, `multiply`, `gather`, `scatter`, `sum_columns`, `reduce_rows`, `total`
 /// and `generate`, over Assignments. A formula may read its own destination, at the element being
 /// written.
@@ -59,10 +74,14 @@ struct Primitives {
         static_assert(A::Source::products == 1, "tautnn: a formula can hold one product");
         static_assert(!A::may_add || is_bare_product<typename A::Source>,
                       "tautnn: a gradient can be a product or element-wise, but not both");
-        if constexpr (requires { product_in(a.formula).sources; })
+        if constexpr (requires { product_in(a.formula).sources; }) {
           engine.gather(a);
-        else
+        } else {
+          static_assert(product_fits<typename A::Target, decltype(product_in(a.formula))>,
+                        "tautnn: a matmul must take [n, k] and [k, m] to a destination of [n, m]; "
+                        "to broadcast it, assign it to a Temporary first");
           engine.multiply(a);
+        }
       }
     }
   }
