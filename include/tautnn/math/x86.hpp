@@ -65,8 +65,6 @@ TAUTNN_INLINE __m512d join(__m256d a, __m256d b) {
 TAUTNN_INLINE __m512 join(__m256 a, __m256 b) {
   return _mm512_castpd_ps(join(_mm256_castps_pd(a), _mm256_castps_pd(b)));
 }
-
-
 TAUTNN_INLINE __m512 widen(__m256 v) { return _mm512_zextps256_ps512(v); }
 TAUTNN_INLINE __m512d widen(__m256d v) { return _mm512_zextpd256_pd512(v); }
 TAUTNN_INLINE void load_repeated(__m512d& v, const void* from, std::size_t bytes) {

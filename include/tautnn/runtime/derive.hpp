@@ -27,7 +27,7 @@ TAUTNN_INLINE constexpr void derive_layer([[maybe_unused]] const Weights& weight
     L::derive(ops::Primitives<Engine>{},
               tensor_matrix<Net, first + J>(weights.template at<first + J>())...);
   }
-  if constexpr (is_packed<Weights>) (weights.template pack<first + J>(), ...);
+  if constexpr (has_packed_copies<Weights>) (weights.template pack<first + J>(), ...);
 }
 
 /// Renews derived tensors and packed copies: all, or with `Frozen` those that training changes.

@@ -213,7 +213,8 @@ class TaskRunner {
     } else {
       constexpr std::size_t index = tensor_index(J);
       auto matrix = tensor_matrix<Net, index>(ConstPointer{frame.weights.template at<index>()});
-      if constexpr (is_packed<decltype(frame.weights)> && ops::is_one<decltype(frame.rows)>) {
+      if constexpr (has_packed_copies<decltype(frame.weights)> &&
+                    ops::is_one<decltype(frame.rows)>) {
         return frame.weights.template with_blocks<index>(matrix);
       } else {
         return matrix;

@@ -80,6 +80,7 @@ class Model : public View<Net, T, Backend>,
   }
 
   /// The calls of a View. Single samples are faster here, with a packed copy of the weights.
+  /// They add in another order, so their last bits may differ from a View's.
   using Single::operator();
 
   template <detail::Batch E>

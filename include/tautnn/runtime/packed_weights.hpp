@@ -28,6 +28,7 @@ struct PackedLayout {
   std::size_t size = 0;
 };
 
+/// Whether layer `member` takes the network's input, which comes from memory and not registers.
 template <class Net>
 constexpr bool reads_callers_inputs(std::size_t member) {
   const auto& tasks = schedule<Net, Inference>.tasks;
@@ -55,7 +56,8 @@ inline constexpr auto packed_layout = [] {
   return result;
 }();
 
-/// A block of weights in host memory that starts on a cache line, and has room for the copies.
+/// A block of weights in host memory that starts on a cache line, and has room for the copies. That
+/// room must start as zeros, which pad the blocks.
 template <class Net, class T>
 struct PackedWeights : WholeWeights<Net, T*> {
   static constexpr const auto& packed = packed_layout<Net, std::remove_const_t<T>>;
@@ -83,9 +85,9 @@ struct PackedWeights : WholeWeights<Net, T*> {
 };
 
 template <class Weights>
-inline constexpr bool is_packed = false;
+inline constexpr bool has_packed_copies = false;
 template <class Net, class T>
-inline constexpr bool is_packed<PackedWeights<Net, T>> = true;
+inline constexpr bool has_packed_copies<PackedWeights<Net, T>> = true;
 
 /// How a Model addresses its weights.
 template <class Net, class Backend, class T>

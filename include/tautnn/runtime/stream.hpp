@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-
 #include <span>
 
 #include "tautnn/runtime/model.hpp"

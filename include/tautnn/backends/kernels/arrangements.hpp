@@ -1,8 +1,8 @@
 // The ways in which the weights of a one-row product can lie in registers.
 //
 // An arrangement takes the matrix `rows` rows at a time, in `registers` registers that lie `pitch`
-// elements after the last ones. Each register has a sum of its own. `fold` finally adds up the
-// lanes that belong to the same column.
+// elements after the last ones. Each register has a sum of its own, whose first `columns_each`
+// lanes can start from an addend. `fold` finally adds up the lanes that belong to the same column.
 #pragma once
 
 #include <algorithm>

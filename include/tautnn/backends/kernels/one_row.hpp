@@ -13,7 +13,7 @@
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
-/// The sums of `Depth` inputs of type `X`, times weights in an `Arrangement`.
+/// The sums of a row of inputs, of matrix type `X`, times weights in an `Arrangement`.
 template <class Arrangement, class X>
 class RowSums {
   using V = typename Arrangement::Vector;
@@ -22,7 +22,8 @@ class RowSums {
                                rows = Arrangement::rows, registers = Arrangement::registers,
                                steps = divide_up(depth, rows);
 
-  /// One row has few sums, so the steps take turns among several sets of them.
+  /// One row has too few sums to hide the latency, so the steps take turns among several sets of
+  /// them. A set has to be added up at the end, so each gets at least three steps.
   static constexpr std::size_t splits =
       TAUTNN_SMALL_CODE
           ? 1
@@ -35,12 +36,15 @@ class RowSums {
       ops::is_just_computed<X> && steps * registers * sizeof(V) <= first_cache_bytes &&
       shuffles<V> && registers <= 5 * Arrangement::patterns && !TAUTNN_SMALL_CODE;
 
-  /// The inputs of one round of the loop. A short product needs no loop, but scalar code is for
-  /// small processors, where unrolling costs flash.
-  static constexpr std::size_t round = std::max(rows * splits, from_registers ? lanes : 1),
-                               looped = lanes > 1 && !TAUTNN_SMALL_CODE && steps * registers <= 64
-                                            ? 0
-                                            : depth - depth % round;
+  /// The inputs of one round of the loop: a step for each set, and at least a register to shuffle.
+  static constexpr std::size_t round = std::max(rows * splits, from_registers ? lanes : 1);
+
+  /// A short product needs no loop, but scalar code is for small processors, where unrolling costs
+  /// flash.
+  static constexpr bool unrolled = lanes > 1 && !TAUTNN_SMALL_CODE && steps * registers <= 64;
+
+  /// The inputs that the loop takes. Straight code takes the rest.
+  static constexpr std::size_t looped = unrolled ? 0 : depth - depth % round;
 
  public:
   /// Starts from zero.
@@ -57,6 +61,7 @@ class RowSums {
     });
   }
 
+  /// Adds every input's products, and gives the row of results as a Tile.
   TAUTNN_INLINE constexpr auto add_all(const T* x, const T* weights) {
     const auto weights_at = [&](std::size_t k)
                                 TAUTNN_LAMBDA { return weights + k / rows * Arrangement::pitch; };
@@ -69,6 +74,7 @@ class RowSums {
   }
 
  private:
+  /// Adds the products of `Size` inputs. Registers past the last pattern keep using it.
   template <std::size_t Size>
   TAUTNN_INLINE constexpr void add(const T* x, const T* weights) {
     unroll<divide_up(Size, rows)>([&](auto step) TAUTNN_LAMBDA {
@@ -122,6 +128,7 @@ constexpr bool suits_flat_rows() {
   return depth >= std::max<std::size_t>(12, Flat::rows) && Flat::registers < register_count;
 }
 
+/// Takes the packed copy if there is one, and else the better way to read the matrix as stored.
 template <bool Simd, class A, class X, class M>
 TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matrix) {
   using T = typename A::Element;
@@ -130,6 +137,7 @@ TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matri
   if constexpr (ops::is_packed<M> && shuffles<Flat>) {
     constexpr Blocks blocks{depth, width, M::lanes, M::block_rows};
     using V = VectorFor<T, Simd, Index<blocks.lanes>>;
+    // A panel can start only where a block is one row. `best_blocks` keeps the others to one panel.
     constexpr std::size_t widest = blocks.rows == 1 ? widest_row<V> : register_count;
     for_each_panel<V, width, widest>([&](std::size_t first, auto part) TAUTNN_LAMBDA {
       multiply_arranged<PackedBlocks<V, part, blocks.rows, blocks.pitch()>, part>(

@@ -15,6 +15,7 @@ inline constexpr std::size_t first_cache_bytes = 32768;
 struct Blocks {
   std::size_t depth, width, lanes, rows;
 
+  // The columns of a block, the blocks in each direction, and the elements of a row of blocks.
   TAUTNN_INLINE constexpr std::size_t columns() const { return lanes / rows; }
   TAUTNN_INLINE constexpr std::size_t across() const { return divide_up(width, columns()); }
   TAUTNN_INLINE constexpr std::size_t down() const { return divide_up(depth, rows); }

@@ -9,6 +9,8 @@
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
+// Maps for `shuffle`. `Spread` and `Blend` make the pattern of an arrangement's register `I`.
+
 /// For inputs that start at lane `First`, and repeat every `Repeat` lanes. It takes the nearest
 /// copy, since shuffles over short distances are faster.
 template <class Arrangement, std::size_t I, std::size_t First, std::size_t Repeat>
@@ -43,7 +45,7 @@ TAUTNN_INLINE constexpr auto pattern_from_memory(const T* x) {
     return V(x[first]);
   } else if constexpr (first + 1 == last) {
     V one(x[first]), next(last < Count ? x[last] : T{});
-    TAUTNN_HIDE_ORIGIN(one.data);
+    TAUTNN_HIDE_ORIGIN(one.data);  // Or the compiler would make one wide load of the two.
     return shuffle<Blend<Arrangement, I>>(one, next);
   } else {
     const V inputs = Count < rows ? load<V>(x, Pieces<Count>{}) : load_repeated<V, rows>(x);
@@ -56,8 +58,10 @@ TAUTNN_INLINE constexpr auto pattern_from_memory(const T* x) {
 template <class Arrangement, std::size_t I, std::size_t First, std::size_t Size, class T>
 TAUTNN_INLINE auto pattern_from_registers(const T* x) {
   using V = typename Arrangement::Vector;
-  constexpr std::size_t lanes = Arrangement::lanes,
-                        piece = std::min(lanes, std::bit_floor(Size ^ First));
+  constexpr std::size_t lanes = Arrangement::lanes;
+  // A row is stored in whole registers, then in a piece for each set bit of what is left. So the
+  // highest bit in which `First` differs from `Size` is the size of the piece that holds it.
+  constexpr std::size_t piece = std::min(lanes, std::bit_floor(Size ^ First));
   constexpr bool in_one_piece = piece >= Arrangement::rows;
   constexpr std::size_t lane = in_one_piece ? First % piece : 0;
   const V inputs = load<V>(x + (First - lane), Pieces<(in_one_piece ? piece : Size - First)>{});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/backends/kernels/panels.hpp"
 #include "tautnn/backends/primitives.hpp"

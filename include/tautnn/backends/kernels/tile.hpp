@@ -92,7 +92,7 @@ template <class TileType, std::size_t Splits>
 TAUTNN_INLINE constexpr void join_splits(TileType (&tiles)[Splits]) {
   unroll<Splits - 1>([&](auto i) TAUTNN_LAMBDA {
     constexpr std::size_t last = Splits - 1 - i;
-    tiles[last & (last - 1)].add(tiles[last]);
+    tiles[last & (last - 1)].add(tiles[last]);  // Its partner lacks its lowest set bit.
   });
 }
 
