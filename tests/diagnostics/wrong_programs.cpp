@@ -94,8 +94,7 @@ using Net = Sequential<Linear<8, 5000>, Linear<5000, 1>>;
 using Net = Sequential<Shape<2, 4>, Conv1d<2, 3, 3>, Conv1d<2, 1, 2>, Flatten>;
 
 #elif defined(KERNEL_TOO_LARGE)
-// expect: At<0> | Conv2d<1, 1 | Expects<Shape<1, 3, 4>> | Receives<Shape<1, 2, 4>> | kernel is
-// larger
+// expect: At<0> | Conv2d<1, 1 | Expects<Shape<1, 3, 4>> | Receives<Shape<1, 2, 4>> | larger
 using Net = Sequential<Shape<1, 2, 4>, Conv2d<1, 1, 3>, GlobalAvgPool>;
 
 #elif defined(IMAGE_WITHOUT_SHAPE)

@@ -1,3 +1,4 @@
+// The kernels that are no products, at widths that leave registers partly empty.
 #include <doctest/doctest.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The calls of a Model that take xtensor expressions.
 #include "tautnn/hosted/batches.hpp"
 
 #include <doctest/doctest.h>

@@ -3,10 +3,12 @@
 #include <doctest/doctest.h>
 
 #include <array>
-#include <filesystem>
+#include <cmath>
+#include <cstddef>
 #include <utility>
 
 #include "tautnn/tautnn.hpp"
+#include "testing/folder.hpp"
 
 using namespace tautnn;
 
@@ -28,8 +30,7 @@ void check_after(Model<Net>& model, const auto& change) {
 
 }  // namespace
 
-TEST_CASE("single samples follow every change of the weights") {
-  const auto file = std::filesystem::current_path() / "packed_weights.safetensors";
+TEST_CASE_FIXTURE(testing::OutputFolder, "single samples follow every change of the weights") {
   const Dataset data{xt::ones<float>({4, 5}), xt::ones<float>({4, 3})};
   Model<Net> model{Seed{1}};
   const Model<Net> other{Seed{2}};
@@ -55,5 +56,12 @@ TEST_CASE("single samples follow every change of the weights") {
             {.epochs = 3, .validation = &opposite, .patience = 5, .progress = nullptr});
     REQUIRE(history.best_epoch < history.epochs() - 1);
   });
-  std::filesystem::remove(file);
+
+  Model<Net> swapped{Seed{4}};
+  check_after(model, [&] { std::swap(model, swapped); });
+  check_after(swapped, step);  // The trainer follows the block.
+  check_after(model, [&] {
+    const Model<Net> taker = std::move(model);
+    model = other;
+  });
 }

@@ -1,3 +1,4 @@
+// Models and Views with the core alone: constants, weights, copies, and calls on arrays and spans.
 #include <doctest/doctest.h>
 
 #include <cmath>
@@ -9,8 +10,10 @@
 
 #include "tautnn/core.hpp"
 #include "testing/allocations.hpp"
+#include "testing/misuse.hpp"
 
 using namespace tautnn;
+using testing::check_misuse;
 
 namespace {
 
@@ -65,18 +68,6 @@ class Listed {
   Sequential<Block, Tanh> body_;
 };
 
-std::string last_misuse;
-
-/// Collects misuse in `last_misuse` while it lives.
-struct NoteMisuse {
-  MisuseHandler before = set_misuse_handler([](const Misuse& misuse) {
-    char message[200];
-    misuse.describe(message, sizeof message);
-    last_misuse = message;
-  });
-  ~NoteMisuse() { set_misuse_handler(before); }
-};
-
 }  // namespace
 
 TEST_CASE("parameters are read and set in PyTorch's order") {
@@ -92,11 +83,9 @@ TEST_CASE("parameters are read and set in PyTorch's order") {
   plain.set("0.weight", {2, 3});
   CHECK(plain({1, 1})[0] == 5);
 
-  const NoteMisuse note;
-  plain.set("0.weight", weight);
-  CHECK(last_misuse == "\"0.weight\" has 2 values, but the call gives 4");
-  plain.set("0.bias", weight);
-  CHECK(last_misuse == "the network has no tensor \"0.bias\"");
+  check_misuse([&] { plain.set("0.weight", weight); },
+               "\"0.weight\" has 2 values, but the call gives 4");
+  check_misuse([&] { plain.set("0.bias", weight); }, "the network has no tensor \"0.bias\"");
   CHECK(plain({1, 1})[0] == 5);
 }
 
@@ -139,7 +128,7 @@ TEST_CASE("models in a vector, and misaligned inputs and weights, give the same 
   const View<Pima> view{std::span<const float>{shifted}.subspan(1 + x.size())};
   std::array<float, 1> y{};
   view(std::span{shifted}.subspan(1, x.size()), y);
-  CHECK(y == model(x));
+  CHECK(y == View<Pima>{model}(x));
 }
 
 TEST_CASE("a View follows its model through assignment") {
@@ -147,7 +136,8 @@ TEST_CASE("a View follows its model through assignment") {
   const View<Pima>& base = model;
   const View<Pima> view = base;
   model = Model<Pima>{Seed{2}};
-  CHECK(view({1, 2}) == Model<Pima>{Seed{2}}({1, 2}));
+  const Model<Pima> second{Seed{2}};
+  CHECK(view({1, 2}) == View<Pima>{second}({1, 2}));
 }
 
 TEST_CASE("swapping models frees neither block") {
@@ -159,13 +149,12 @@ TEST_CASE("swapping models frees neither block") {
 }
 
 TEST_CASE("spans of the wrong size are reported, and nothing is written") {
-  const NoteMisuse note;
   std::vector<float> x{1, 2, -9, 2}, y{7, 7};
-  tiny(std::span{x}.first(3), y);
-  CHECK(last_misuse ==
-        "the network expects spans of [rows, 2] and [rows, 1] values, but they hold 3 and 2");
-  tiny(x, std::span{x}.last(2));
-  CHECK(last_misuse == "the network cannot write its output over its input");
+  check_misuse(
+      [&] { tiny(std::span{x}.first(3), y); },
+      "the network expects spans of [rows, 2] and [rows, 1] values, but they hold 3 and 2");
+  check_misuse([&] { tiny(x, std::span{x}.last(2)); },
+               "the network cannot write its output over its input");
   CHECK(y == std::vector<float>{7, 7});
   tiny(x, y);
   CHECK(y == std::vector<float>{33, 1});

@@ -1,3 +1,4 @@
+// Streams against PyTorch, and their promises about blocks, state and misuse.
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include "signals/samples/series_v1.hpp"
 #include "testing/allocations.hpp"
 #include "testing/fixtures.hpp"
+#include "testing/misuse.hpp"
 
 namespace signals {
 namespace {
@@ -50,21 +52,6 @@ Model<Sequential<GRU<1, 1>>> zero_gru() {
     model.set(key, Samples(3, 0));
   return model;
 }
-
-/// Keeps the message of the last misuse while it lives.
-struct Misuses {
-  static inline std::array<char, 200> last{};
-  MisuseHandler before =
-      set_misuse_handler([](const Misuse& misuse) { misuse.describe(last.data(), last.size()); });
-
-  ~Misuses() { set_misuse_handler(before); }
-
-  static std::string take() {
-    std::string message = last.data();
-    last = {};
-    return message;
-  }
-};
 
 }  // namespace
 
@@ -162,34 +149,27 @@ TEST_CASE("silence leaves no subnormal state, and the caller's floating-point mo
 }
 
 TEST_CASE("a wrong block is reported, and leaves the state alone") {
-  const Misuses misuses;
   Samples x = signal_of(4), y(6);
   Stream stream{series};
-  stream.process(x, y);
-  CHECK(!Misuses::take().empty());
-  stream.process(std::span{x}.first(3), std::span{y}.first(3));
-  CHECK(!Misuses::take().empty());
-  stream.process(std::span{x}.first(6), std::span{x}.last(6));
-  CHECK(!Misuses::take().empty());
+  check_misuse([&] { stream.process(x, y); }, "hold 8 and 6");
+  check_misuse([&] { stream.process(std::span{x}.first(3), std::span{y}.first(3)); },
+               "hold 3 and 3");
+  check_misuse([&] { stream.process(std::span{x}.first(6), std::span{x}.last(6)); },
+               "over its input");
   CHECK(processed(stream, x) == in_one_block(signal_of(4)));
 }
 
 TEST_CASE("an index outside an embedding is reported by samples and streams") {
-  const Misuses misuses;
   const std::string message = "Embedding: input 0 is 3, but must be a whole number from 0 to 2";
   const Model<Sequential<Shape<1>, Embedding<3, 1>>> table;
-  table(std::array{3.0F});
-  CHECK(Misuses::take() == message);
+  check_misuse([&] { table(std::array{3.0F}); }, message);
 
   Model<Sequential<TimeSeries<1>, Embedding<3, 1>, LastStep>> model;
   model.set("0.weight", Samples{10, 11, 12});
   Stream stream{model};
-  stream.step({3});
-  CHECK(Misuses::take() == message);
-  CHECK(processed(stream, {3, 1}) == Samples{0, 0});
-  CHECK(Misuses::take() == message);
+  check_misuse([&] { stream.step({3}); }, message);
+  check_misuse([&] { CHECK(processed(stream, {3, 1}) == Samples{0, 0}); }, message);
   CHECK(processed(stream, {2, 0}) == Samples{12, 10});
-  CHECK(Misuses::take().empty());
 }
 
 }  // namespace signals

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "testing/fixtures.hpp"
-#include "train/misuse.hpp"
+#include "testing/misuse.hpp"
 
 using namespace tautnn;
 using namespace testing;

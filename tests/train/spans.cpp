@@ -8,7 +8,7 @@
 #include "tautnn/core.hpp"
 #include "testing/allocations.hpp"
 #include "testing/fixtures.hpp"
-#include "train/misuse.hpp"
+#include "testing/misuse.hpp"
 
 using namespace tautnn;
 using namespace testing;
@@ -34,6 +34,16 @@ struct Device {
     std::array<float, 2> values{};
     trainer.copy_weights(values);
     return numbers(values);
+  }
+};
+
+struct DropsAResult {
+  using Input = Shape<1>;
+  Linear<1, 1, NoBias> used, dropped;
+
+  constexpr auto forward(auto input) const {
+    dropped(input);
+    return used(input);
   }
 };
 
@@ -119,25 +129,11 @@ TEST_CASE_FIXTURE(Device<>, "a handler that returns cannot let a NaN reach the w
   CHECK(weights() == Numbers{1 - 28 * 0.125, 2 - 14 * 0.125});
 }
 
-namespace {
-
-struct DropsAResult {
-  using Input = tautnn::Shape<1>;
-  tautnn::Linear<1, 1, tautnn::NoBias> used, dropped;
-
-  constexpr auto forward(auto input) const {
-    dropped(input);
-    return used(input);
-  }
-};
-
-}  // namespace
-
 TEST_CASE("a layer whose result is dropped is not decayed") {
-  tautnn::Model<DropsAResult> model;
+  Model<DropsAResult> model;
   model.set_weights(std::array{1.0F, 1.0F});
-  tautnn::Trainer trainer{model, tautnn::SGD{.lr = 0.5, .weight_decay = 1}};
-  tautnn::mse_loss(trainer.forward(0.0F), 0).backward();
+  Trainer trainer{model, SGD{.lr = 0.5, .weight_decay = 1}};
+  mse_loss(trainer.forward(0.0F), 0).backward();
   trainer.step();
   CHECK(model.data()[0] == 0.5F);
   CHECK(model.data()[1] == 1);
