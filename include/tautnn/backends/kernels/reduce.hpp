@@ -27,9 +27,8 @@ TAUTNN_INLINE constexpr V fold(Join join, std::size_t count, const Term& term) {
 }
 
 template <class V, class E, class Count>
-inline constexpr std::size_t chains_for = lane_count<V> > 1 && (E::cheap) && width_of<Count> >= 8
-                                              ? 4
-                                              : 1;
+inline constexpr std::size_t chains_for =
+    (lane_count<V> > 1 && width_of<Count> >= 8 && E::cheap) ? 4 : 1;
 
 template <class V, class Join>
 TAUTNN_INLINE constexpr math::Scalar<V> join_lanes([[maybe_unused]] Join join, V v) {
