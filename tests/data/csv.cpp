@@ -353,7 +353,8 @@ TEST_CASE("random tables in random dialects are read exactly, and damaged ones s
     try {
       data = parse(file.text);
       CHECK(data.y.size() == data.size());
-      CHECK(std::all_of(data.x.begin(), data.x.end(), math::is_finite<float>));
+      CHECK(std::all_of(data.x.begin(), data.x.end(),
+                        [](float value) { return math::is_finite(value); }));
     } catch (const Error& error) {
       CHECK(std::string_view{error.what()}.starts_with("t.csv"));
     }

@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     tautnn::load(model, std::span{bytes, size}, options_from(size));
     const float* const weights = model.data();
     if (!std::all_of(weights, weights + tautnn::weight_count<Net>,
-                     tautnn::math::is_finite<float>)) {
+                     [](float value) { return tautnn::math::is_finite(value); })) {
       std::abort();
     }
   } catch (const tautnn::Error&) {
