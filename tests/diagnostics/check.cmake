@@ -10,7 +10,9 @@ execute_process(
   RESULT_VARIABLE status OUTPUT_VARIABLE message ERROR_VARIABLE message)
 
 string(REGEX MATCHALL "error:" errors "${message}")
-string(REGEX MATCHALL "\n" lines "${message}")
+# From version 14, g++ also quotes the source under each "required from". Those quotes do not count.
+string(REGEX REPLACE "(required from[^\n]*\n)( +[0-9]* \\|[^\n]*\n)+" "\\1" unquoted "${message}")
+string(REGEX MATCHALL "\n" lines "${unquoted}")
 list(LENGTH errors error_count)
 list(LENGTH lines line_count)
 if(NOT expected OR status EQUAL 0 OR NOT error_count EQUAL 1 OR line_count GREATER 15)
