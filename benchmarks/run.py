@@ -16,7 +16,7 @@ from xml.sax.saxutils import escape
 ROOT = Path(__file__).parents[1]
 # These two would hold OpenBLAS to older instructions.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-NOT_PEERS = ("FMA peak", "tautnn, PureXtensor", "One thread", "200000 rows")
+NOT_PEERS = ("FMA peak", "tautnn, View", "tautnn, PureXtensor", "One thread", "200000 rows")
 
 
 def output_of(*command: object, **variables: str) -> str:

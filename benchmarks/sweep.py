@@ -1,6 +1,6 @@
 """Times a network at every hidden width from 1 to 300, to show cliffs.
 
-Arguments go to the compiler, in place of -march=native. Building takes about ten minutes of one core.
+Arguments go to the compiler in place of -march=native. Building takes 12 minutes on two cores.
 """
 
 import os
