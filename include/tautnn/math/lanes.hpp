@@ -259,7 +259,10 @@ TAUTNN_END_INTRINSICS
 #endif
 
 // Only x86 has registers of several sizes, but templates must find the names everywhere.
-void low_half(), high_half();
+template <Real T>
+T low_half(T);
+template <Real T>
+T high_half(T);
 
 /// `number` in every lane of a `V`, without a conversion warning.
 template <class V, class Number>
