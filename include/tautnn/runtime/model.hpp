@@ -114,7 +114,7 @@ class Model : public View<Net, T, Backend>,
   Seed seed() const noexcept { return seed_; }
 
   /// The weights, as the engine addresses them.
-  detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept { return {this->data()}; }
+  detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept { return {block_.data()}; }
 
   /// The same for a Trainer, which calls `detail::derive` after each change.
   Weights mutable_tensors() noexcept { return {block_.data()}; }

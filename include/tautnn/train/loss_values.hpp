@@ -10,14 +10,11 @@
 
 namespace tautnn::detail {
 
-/// The base of all that has `item()` and `scaled(factor)`.
-struct AnyLoss {
-  // Compilers print the next line.
-  void backward() const = delete;  // Only a loss of trainer.forward(x), as it is, goes backward.
-};
-
 template <class L>
-concept IsLoss = std::derived_from<L, AnyLoss>;
+concept IsLoss = requires(const L& loss) {
+  loss.item();
+  { loss.scaled(1.0) } -> std::same_as<L>;
+};
 
 }  // namespace tautnn::detail
 
@@ -25,13 +22,16 @@ namespace tautnn::inline TAUTNN_TARGET {
 
 /// The loss of plain predictions.
 template <class T>
-class Loss : public detail::AnyLoss {
+class Loss {
  public:
   explicit Loss(T value = math::not_a_number<T>) noexcept : value_(value) {}
 
   /// The loss as a number.
   T item() const noexcept { return value_; }
   Loss scaled(double factor) const noexcept { return Loss{value_ * static_cast<T>(factor)}; }
+
+  // Compilers print the next line.
+  void backward() const = delete;  // Only a loss of trainer.forward(x), as it is, goes backward.
 
  private:
   T value_;
@@ -86,7 +86,7 @@ class TrainingLoss : public detail::LossOf<typename TicketType::Run>::type {
 
 /// `first + second`. Each term takes a backward pass of its own.
 template <class First, class Second>
-class LossSum : public detail::AnyLoss {
+class LossSum {
  public:
   LossSum(const First& first, const Second& second) noexcept : first_(first), second_(second) {}
 

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "tautnn/hosted/cuda/guard.hpp"
-#include "tautnn/train/loss_values.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
 
@@ -25,7 +24,7 @@ struct LossPage {
 
 /// The counterpart of Loss. It shares its page, so it stays valid even without its Trainer.
 template <class T>
-class DeferredLoss : public AnyLoss {
+class DeferredLoss {
  public:
   DeferredLoss() = default;
   DeferredLoss(std::shared_ptr<LossPage<T>> page, std::size_t slot)
