@@ -6,7 +6,7 @@
 namespace {
 
 template <class Network>
-void infer(const Network& network, const float* input, float* output) {
+void predict_one(const Network& network, const float* input, float* output) {
   const auto y = network(*reinterpret_cast<const typename Network::Sample*>(input));
   std::memcpy(output, y.data(), sizeof y);
 }
@@ -16,10 +16,11 @@ void infer(const Network& network, const float* input, float* output) {
 void dense::add_tautnn_samples() {
   for_each_sample_work([]<class W>(const char* table, W) {
     const auto model = make_model<W>();
-    add_sample<W>(table, "tautnn",
-                  [model](const float* input, float* output) { infer(model, input, output); });
+    add_sample<W>(table, "tautnn", [model](const float* input, float* output) {
+      predict_one(model, input, output);
+    });
     add_sample<W>(table, "tautnn, View", [model](const float* input, float* output) {
-      infer<tautnn::View<Network<W>>>(model, input, output);
+      predict_one<tautnn::View<Network<W>>>(model, input, output);
     });
   });
 }
