@@ -38,10 +38,12 @@ struct LSTMLevel : detail::Recurrent<LSTMLevel<In, Hidden, Level>, In, Hidden, 4
         pass.assign_all(assignment(pass.at_step(get<1>(pass.saved()), t), h),
                         assignment(pass.at_step(get<2>(pass.saved()), t), c));
       }
-      pass.assign_all(assignment(i, detail::gate(sum_i)), assignment(f, detail::gate(sum_f)),
-                      assignment(g, detail::squash(sum_g)), assignment(o, detail::gate(sum_o)),
+      // In the order in which they are needed: the output gate can wait for the cell.
+      pass.assign_all(assignment(f, detail::gate(sum_f)), assignment(i, detail::gate(sum_i)),
+                      assignment(g, detail::squash(sum_g)),
                       assignment(c, multiply_add(i, g, f * c)));
-      pass.assign_all(assignment(h, o * detail::squash(c)), assignment(pass.at_step(y, t), h));
+      pass.assign_all(assignment(o, detail::gate(sum_o)), assignment(h, o * detail::squash(c)),
+                      assignment(pass.at_step(y, t), h));
     }
   }
 
