@@ -113,19 +113,22 @@ LossSum<First, Second> operator+(const First& first, const Second& second) noexc
   return {first, second};
 }
 
-template <detail::IsLoss L>
-L operator*(const L& loss, double factor) noexcept {
-  return loss.scaled(factor);
+// The number's type is deduced too. Otherwise clang, meeting `2 * object`, would declare an
+// operator on two numbers before it looked at the constraint.
+
+template <detail::IsLoss L, std::convertible_to<double> Number>
+L operator*(const L& loss, Number factor) noexcept {
+  return loss.scaled(static_cast<double>(factor));
 }
 
-template <detail::IsLoss L>
-L operator*(double factor, const L& loss) noexcept {
-  return loss.scaled(factor);
+template <std::convertible_to<double> Number, detail::IsLoss L>
+L operator*(Number factor, const L& loss) noexcept {
+  return loss * factor;
 }
 
-template <detail::IsLoss L>
-L operator/(const L& loss, double divisor) noexcept {
-  return loss.scaled(1 / divisor);
+template <detail::IsLoss L, std::convertible_to<double> Number>
+L operator/(const L& loss, Number divisor) noexcept {
+  return loss * (1 / static_cast<double>(divisor));
 }
 
 /// Prints `loss.item()`.
