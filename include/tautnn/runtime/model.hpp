@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -10,6 +11,10 @@
 #include "tautnn/math/random.hpp"
 #include "tautnn/runtime/derive.hpp"
 #include "tautnn/runtime/view.hpp"
+
+namespace tautnn {
+struct Metadata;
+}  // namespace tautnn
 
 namespace tautnn::inline TAUTNN_TARGET {
 
@@ -54,10 +59,13 @@ class Model : public View<Net, T, Backend>,
   explicit Model(const Model<Net, U, Other>& source)
       : Model(static_cast<const View<Net, U, Other>&>(source)) {
     seed_ = source.seed();
+    names_ = source.kept_names();
   }
 
   Model(const Model& other) : Model(Buffer(room), other.seed_) { *this = other; }
-  Model(Model&& other) noexcept : Model(std::move(other.block_), other.seed_) {}
+  Model(Model&& other) noexcept : Model(std::move(other.block_), other.seed_) {
+    names_ = std::move(other.names_);
+  }
 
   Model& operator=(const Model& other) {
     if (this == &other) return *this;
@@ -67,6 +75,7 @@ class Model : public View<Net, T, Backend>,
     }
     Backend::copy(other.data(), room, block_.data());
     seed_ = other.seed_;
+    names_ = other.names_;
     return *this;
   }
 
@@ -76,6 +85,7 @@ class Model : public View<Net, T, Backend>,
     block_ = std::move(other.block_);
     Base::operator=(Model::view_of(block_));
     seed_ = other.seed_;
+    names_ = other.names_;
     return *this;
   }
 
@@ -113,6 +123,10 @@ class Model : public View<Net, T, Backend>,
   /// The seed that it was made with, which its Trainers draw dropout masks from.
   Seed seed() const noexcept { return seed_; }
 
+  /// The names of its columns and classes that came with its weights, for `save`. May be null.
+  const std::shared_ptr<const Metadata>& kept_names() const noexcept { return names_; }
+  void keep_names(std::shared_ptr<const Metadata> names) noexcept { names_ = std::move(names); }
+
   /// The weights, as the engine addresses them.
   detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept { return {block_.data()}; }
 
@@ -143,6 +157,7 @@ class Model : public View<Net, T, Backend>,
 
   Buffer block_;
   Seed seed_;
+  std::shared_ptr<const Metadata> names_;
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET
