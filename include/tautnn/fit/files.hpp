@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tautnn/io/archive.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::inline TAUTNN_TARGET {
 
@@ -29,7 +30,7 @@ class FitFile {
   /// Throws now, and not after an epoch, if there is no folder to write the file in.
   void expect_folder() const {
     if (path_.has_parent_path() && !std::filesystem::is_directory(path_.parent_path()))
-      detail::fail("fit: cannot write ", path_.string(), ": there is no such folder");
+      detail::fail("fit: cannot write ", detail::path_text(path_), ": there is no such folder");
   }
 
   void write(const Metadata& names, const detail::io::Transfer& transfer) const {

@@ -15,6 +15,7 @@
 #include "tautnn/fit/stored_history.hpp"
 #include "tautnn/io/checkpoint.hpp"
 #include "tautnn/runtime/exported.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -103,7 +104,7 @@ class FitFiles {
     save_best(state);
     snapshot.restore(path);
   } catch (const Error& error) {
-    fail("fit: cannot resume from \"", options_.checkpoint.path().string(),
+    fail("fit: cannot resume from \"", path_text(options_.checkpoint.path()),
          "\"; to start afresh, delete it or choose another path. ", error.what());
   }
 

@@ -16,6 +16,7 @@
 #include "tautnn/graph/reflection.hpp"
 #include "tautnn/io/state_dict.hpp"
 #include "tautnn/support/file.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -84,7 +85,7 @@ class ArchiveWriter final : public Archive {
  public:
   static void write(const std::filesystem::path& path, const Metadata& metadata,
                     const Transfer& transfer) {
-    ArchiveWriter archive{path.string()};
+    ArchiveWriter archive{path_text(path)};
     write_metadata(archive.writer_, metadata);
     transfer(archive);
     write_file(path, archive.writer_.bytes(archive.file_));

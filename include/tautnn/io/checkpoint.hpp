@@ -12,6 +12,7 @@
 
 #include "tautnn/io/archive.hpp"
 #include "tautnn/io/weights.hpp"
+#include "tautnn/support/path_text.hpp"
 #include "tautnn/train/trainer.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
@@ -57,7 +58,7 @@ class Snapshot {
                                 ": differs from the View's, which the trainer cannot change"));
       }
     });
-    refuse_misfit(path.string(), problems);
+    refuse_misfit(path_text(path), problems);
 
     for_each_tensor([&](std::size_t, auto in_trainer, const T* values, std::size_t size) {
       if constexpr (!is_read_only<decltype(in_trainer)>) {
@@ -88,7 +89,7 @@ class Snapshot {
   void for_each_tensor(const Visit& visit) const {
     unroll<tensor_count<Net>>([&](auto i) {
       const StoredTensor& tensor = layout<Net>.tensors[i];
-      visit(i, run().weights.template at<i>(), &weights_[tensor.offset], tensor.state.size());
+      visit(i, trainer_.tensors().template at<i>(), &weights_[tensor.offset], tensor.state.size());
     });
   }
 
@@ -131,7 +132,7 @@ void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
                      const std::filesystem::path& path, Extras... extras) {
   namespace io = detail::io;
   if (trainer.internals().has_gradients()) {
-    detail::fail(path.string(),
+    detail::fail(detail::path_text(path),
                  " was not written: a checkpoint holds no gradients; save it after step()");
   }
   io::Snapshot snapshot{trainer};

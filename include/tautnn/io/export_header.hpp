@@ -13,6 +13,7 @@
 #include "tautnn/io/weights.hpp"
 #include "tautnn/report/spelling.hpp"
 #include "tautnn/runtime/exported.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -111,7 +112,7 @@ void export_header(const View<Net, T, Backend>& model, const std::filesystem::pa
   }
   const io::Slots slots = io::slots_of<Net>();
   const std::vector<T> block = io::host_copy<Backend>(model.data(), weight_count<Net>);
-  io::refuse_non_finite(slots, block.data(), path.string());
+  io::refuse_non_finite(slots, block.data(), detail::path_text(path));
   detail::write_file(path, io::header_source(slots, block, detail::signature<Net>, name, metadata));
 }
 

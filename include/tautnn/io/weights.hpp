@@ -9,6 +9,7 @@
 #include "tautnn/io/state_dict.hpp"
 #include "tautnn/runtime/model.hpp"
 #include "tautnn/support/file.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -46,8 +47,8 @@ void save_block(const Slots& slots, const T* block, const std::filesystem::path&
                 const Metadata& metadata) {
   TensorFileWriter writer;
   write_metadata(writer, metadata);
-  write_tensors(writer, slots, block, path.string());
-  write_file(path, writer.bytes(path.string()));
+  write_tensors(writer, slots, block, path_text(path));
+  write_file(path, writer.bytes(path_text(path)));
 }
 
 template <class T, class Source>

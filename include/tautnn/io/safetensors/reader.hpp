@@ -14,6 +14,7 @@
 
 #include "tautnn/io/safetensors/header.hpp"
 #include "tautnn/support/error.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -45,7 +46,7 @@ inline std::optional<double> finite_value(const Dtype& dtype, std::uint64_t bits
 class TensorFile {
  public:
   TensorFile(const std::filesystem::path& path, JsonParser parser)
-      : name(path.string()), parse(parser), stream_(path, std::ios::binary) {
+      : name(path_text(path)), parse(parser), stream_(path, std::ios::binary) {
     std::error_code error;
     if (std::filesystem::is_directory(path, error))
       error = make_error_code(std::errc::is_a_directory);
