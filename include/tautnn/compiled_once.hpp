@@ -11,6 +11,8 @@
 
 #include "tautnn/tautnn.hpp"
 
+#include "tautnn/support/macros/hide.hpp"
+
 namespace tautnn::inline TAUTNN_TARGET {
 
 TAUTNN_INSTANCE Dataset read_csv(const std::filesystem::path&, const CsvOptions&);
@@ -29,3 +31,5 @@ TAUTNN_INSTANCE LoadResult load_block(const Slots&, float*, const std::filesyste
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io
 
 #undef TAUTNN_INSTANCE
+
+#include "tautnn/support/macros/restore.hpp"

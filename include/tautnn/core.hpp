@@ -2,11 +2,9 @@
 // standard library, and builds without exceptions and RTTI.
 #pragma once
 
-// <windows.h> and some firmware headers define these as macros.
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
+#include "tautnn/support/standard.hpp"
+
+#include "tautnn/support/macros/hide.hpp"
 
 // First, so that an architecture error has a short chain of includes above it.
 #include "tautnn/graph/diagnostics.hpp"
@@ -42,5 +40,4 @@
 #include "tautnn/train/schedules.hpp"
 #include "tautnn/train/trainer.hpp"
 
-#pragma pop_macro("max")
-#pragma pop_macro("min")
+#include "tautnn/support/macros/restore.hpp"

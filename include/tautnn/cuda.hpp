@@ -3,10 +3,7 @@
 
 #include "tautnn/tautnn.hpp"
 
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
+#include "tautnn/support/macros/hide.hpp"
 
 #include "tautnn/backends/cuda/backend.hpp"
 #include "tautnn/data/cuda_loader.hpp"
@@ -14,5 +11,4 @@
 #include "tautnn/hosted/cuda/batches.hpp"
 #include "tautnn/hosted/cuda/run.hpp"
 
-#pragma pop_macro("max")
-#pragma pop_macro("min")
+#include "tautnn/support/macros/restore.hpp"

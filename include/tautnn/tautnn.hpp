@@ -3,10 +3,7 @@
 
 #include "tautnn/core.hpp"
 
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
+#include "tautnn/support/macros/hide.hpp"
 
 #include "tautnn/data/classes.hpp"
 #include "tautnn/data/csv.hpp"
@@ -24,5 +21,4 @@
 #include "tautnn/report/plots.hpp"
 #include "tautnn/report/progress.hpp"
 
-#pragma pop_macro("max")
-#pragma pop_macro("min")
+#include "tautnn/support/macros/restore.hpp"
