@@ -1,5 +1,14 @@
 tautnn_add_test(report SOURCES
-  ../testing/allocations.cpp file.cpp history.cpp metrics.cpp plots.cpp progress.cpp)
+  ../testing/allocations.cpp history.cpp metrics.cpp plots.cpp progress.cpp)
+
+find_package(Threads REQUIRED)
+tautnn_add_test(files CORE SOURCES file.cpp)
+target_link_libraries(test_files PRIVATE Threads::Threads)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_sources(test_files PRIVATE file_on_linux.cpp)
+  target_link_options(test_files PRIVATE "LINKER:--wrap=fsync,--wrap=fcntl")
+  target_compile_definitions(test_files PRIVATE F_FULLFSYNC=51) # As on macOS.
+endif()
 
 # tautnn_add_wrong_programs would not know where xtensor is.
 if(NOT MSVC)

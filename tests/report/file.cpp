@@ -1,12 +1,20 @@
 #include "tautnn/support/file.hpp"
 
 #include <doctest/doctest.h>
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "testing/errors.hpp"
 #include "testing/folder.hpp"
@@ -90,4 +98,55 @@ TEST_CASE_FIXTURE(OutputFolder, "a read-only file is refused") {
   fs::permissions(file, fs::perms::owner_read);
   check_error([&] { write_file(file, "x"); }, {"output", "Permission denied"});
   CHECK(content(file) == "previous");
+}
+
+TEST_CASE_FIXTURE(OutputFolder, "temporary files of killed processes do not pile up") {
+  write_file(file, "previous");
+  for (int round = 0; round < 5; ++round) {
+    if (::fork() == 0) {
+      const rlimit small{100, 100};
+      ::setrlimit(RLIMIT_FSIZE, &small);
+      std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+      write_file(folder / std::to_string(round), std::string(200, 'x'));
+      ::_exit(0);
+    }
+    ::wait(nullptr);
+    CHECK(entries() == 2);
+  }
+  write_file(file, "next");
+  CHECK(entries() == 1);
+}
+
+TEST_CASE_FIXTURE(OutputFolder,
+                  "another machine's temporary file stays until it has long been idle") {
+  const auto leave = [&](const char* name, int idle_minutes) {
+    std::ofstream{folder / name} << "x";
+    fs::last_write_time(folder / name,
+                        fs::file_time_type::clock::now() - std::chrono::minutes(idle_minutes));
+  };
+  leave(".tautnn-1.tmp", 50);
+  leave(".tautnn-2.tmp", 70);
+  leave(".tautnn-notes", 70);
+  leave("mine.tmp", 70);
+  write_file(file, "x");
+  CHECK(!fs::exists(folder / ".tautnn-2.tmp"));
+  CHECK(entries() == 4);
+}
+
+TEST_CASE_FIXTURE(OutputFolder, "threads save to one file at once, and it is always whole") {
+  constexpr std::size_t size = 20'000;
+  std::atomic<int> whole{0};
+  std::vector<std::thread> threads;
+  for (const char letter : {'a', 'b', 'c', 'd'}) {
+    threads.emplace_back([&, letter] {
+      for (int round = 0; round < 25; ++round) {
+        write_file(file, std::string(size, letter));
+        const std::string found = content(file);
+        if (found == std::string(size, found[0])) ++whole;
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  CHECK(whole == 100);
+  CHECK(entries() == 1);
 }
