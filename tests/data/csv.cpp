@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -150,6 +152,90 @@ TEST_CASE("no row is taken for a title or a header") {
   CHECK(parse(above_flowers("7,8,lily\n")).size() == 4);
 }
 
+TEST_CASE("a header whose names are numbers is not read as data") {
+  const auto check_header = [](std::string_view text, CsvOptions options = {}) {
+    check_refused(text, {"t.csv, line 1, column", "header or data", ".header"}, options);
+    const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+    options.header = true;
+    CHECK(parse(text, options).size() == lines - 1);
+    options.header = false;
+    CHECK(parse(text, options).size() == lines);
+  };
+  for (const std::string_view text : {
+           "400,410,label\n0.1,0.2,a\n0.2,0.1,b\n",
+           "400,410,Sorte\n0.1,0.2,a\n0.2,0.1,b\n",
+           "4000.5,3990.2,3981,y\n0.1,0.2,0.3,a\n0.2,0.1,0.5,b\n",
+           "7157,672,1956,y\n0.1,0.2,0.3,a\n0.2,0.1,0.5,b\n",
+           "0.15,0.12,Class\n0.1,0.2,a\n0.2,0.1,b\n",
+           "10,25,y\n5,30,a\n40,2,b\n12,19,a\n7,7,b\n",
+           "1,2,y\n0.5,2.5,a\n1.5,0.5,b\n",
+           "1,2,3,y\n0,5,1,a\n4,1,7,b\n",
+           "400,410,425\n0.1,0.2,1\n0.2,0.1,0\n",
+           "10,20,30,40\n9.5,21,35.5,38.5\n12,18.5,29,44\n",
+           "2019,2020,2021\n1500,2500,1800\n2500,1700,2400\n",
+           "400,410,label\n0.1,0.2,a\n400,410,label\n0.2,0.1,b\n",
+       }) {
+    check_header(text);
+  }
+  for (const std::string_view text : {
+           "site,2021,2022\nA,1.5,2.5\nB,1.7,2.9\n",
+           "Land,2021,2022\nA,1500,2500\nB,2700,1900\n",
+           ",2021,2022\nA,1.5,2.5\nB,1.7,2.9\n",
+           ",10,25\nA,5,30\nB,40,2\n",
+           "day,10,25\n2024-01-01,5,30\n2024-01-02,40,2\n",
+       }) {
+    check_header(text, {.drop = {0}});
+  }
+  check_header("410,400\n405,401\n", {.targets = {}, .feature_names = {"400", "410"}});
+}
+
+TEST_CASE("a first row that only stands out is still data") {
+  CHECK(parse("1,2,a\n3,4,b\n").size() == 2);
+  CHECK(parse("1,2,y\n5,7,n\n").size() == 2);
+  CHECK(parse("A,1.5,2.5\nB,1.7,2.9\nC,1,2\n", {.drop = {0}}).size() == 3);
+  CHECK(parse("0,0,0\n10.5,11.5,1\n10.6,11.2,1\n").size() == 3);
+  CHECK(parse("5.1,3.5,rare\n1,2,a\n2,1,a\n6,2,b\n2,4,b\n").size() == 5);
+  CHECK(parse("400,410,a\n0.1,0.2,b\n0.2,0.1,a\n").size() == 3);
+  CHECK(parse("400,410,a\n0.1,0.2,b\n", {.class_names = {"a", "b"}}).size() == 2);
+  // Its label comes again only after the rows that the layout is judged from.
+  std::string text = "1,2,rare\n";
+  for (int row = 0; row < 200; ++row) text += "0.5,0.25,usual\n";
+  check_refused(text, {"header or data"});
+  CHECK(parse(text + "3,4,rare\n").size() == 202);
+}
+
+TEST_CASE("a column that its type cannot tell apart is refused") {
+  // From 2^30 on, floats are 128 apart, and 1700000000 is one of them.
+  constexpr std::string_view times = "t,y\n1700000000,0\n1700000020,1\n1700000050,0\n";
+  check_refused(times, {"t.csv, line 4, column 1 (\"t\")", "\"1700000050\" by 50", "span only 50",
+                        "read_csv<double>", ".drop"});
+  check_refused(times, {"line 4, column 1", "apart"}, {.targets = {"t"}});
+  CHECK(parse_csv<double>(times, "t.csv").x(2, 0) == 1700000050);
+  CHECK(parse(times, {.targets = {"t"}, .encode_targets = true}).class_names.size() == 3);
+  CHECK(parse(times, {.targets = {}, .drop = {"t"}}).size() == 3);
+
+  // An error of 64 is a thousandth of 64,000.
+  check_refused("t,y\n1700000000,0\n1700000064,0\n1700063872,0\n", {"line 3", "apart"});
+  CHECK(parse("t,y\n1700000000,0\n1700000064,0\n1700064128,0\n").size() == 3);
+  for (const std::string column : {"-16777216,0\n-16777217", "1.00000001,0\n1.00000002",
+                                   "0,0\n1e-50", "47.60621,0\n47.60622"}) {
+    check_refused("t,y\n" + column + ",0\n", {"column 1", "apart"});
+  }
+  for (const std::string column :
+       {"1700000050,0\n1700000050", "1700000000,0\n1700000128", "1700000001,0\n1800000001",
+        "1e30,0\n3e30", "0.3,0\n0.30000000000000004", "1e-50,0\n1", "16777215,0\n16777216",
+        "1700000000000000001,0\n1700000000000000001"}) {
+    CHECK(parse("t,y\n" + column + ",0\n").size() == 2);
+  }
+
+  // Neither a filled value nor a dropped row widens the range.
+  check_refused(std::string{times} + ",0\n", {"apart"}, {.missing = Missing::fill});
+  check_refused(std::string{times} + "5,\n", {"apart"}, {.missing = Missing::drop});
+  check_error(
+      [] { parse_csv<double>("t,y\n1700000000000000001,0\n1700000000000000003,0\n", "t.csv"); },
+      {"line 3, column 1", "a double cannot", "by 3", "span only 2"});
+}
+
 TEST_CASE("faults are reported with the file, line, column and cause") {
   const auto check_row = [](std::string_view row, std::initializer_list<std::string_view> parts) {
     check_refused(above_flowers("a,b,y\n\n").append(row), parts);
@@ -157,10 +243,11 @@ TEST_CASE("faults are reported with the file, line, column and cause") {
   check_row("1,2", {"t.csv, line 6, column 3", "expected 3 columns as on line 1, found 2"});
   check_row("1,2,rose,4", {"line 6, column 4", "found 4"});
   check_row("1,2x,rose", {"line 6, column 2 (\"b\")", "expected a number, found \"2x\""});
-  for (const std::string bad : {"0x10", "1.2.3", "1 2", "--1", "+-1", "1e", "-", ".", "\"7"}) {
+  for (const std::string bad :
+       {"0x10", "0x1p3", "++1", "1.2.3", "1 2", "--1", "+-1", "1e", "-", ".", "\"7"}) {
     check_row(bad + ",2,rose", {"line 6, column 1", "expected a number"});
   }
-  for (const std::string bad : {"inf", "-Infinity", "1e999", "1e39", "-nan"}) {
+  for (const std::string bad : {"inf", "-Infinity", "1e999", "1e-999", "1e39", "-nan"}) {
     check_row(bad + ",2,rose", {"line 6, column 1", "finite", bad});
   }
   check_row("1,,rose", {"line 6, column 2", "missing value"});
@@ -231,6 +318,22 @@ TEST_CASE("the global locale changes nothing") {
   const testing::CommaLocale locale;
   check_flowers(flower_rows, {});
   check_refused("a,y\n1,2" + std::string(1234, '\n') + "1,", {"line 1236,"});
+}
+
+TEST_CASE("the C locale changes nothing") {
+  if (std::setlocale(LC_NUMERIC, "de_DE.UTF-8") == nullptr) {
+    MESSAGE("skipped: the locale de_DE.UTF-8 is not installed");
+    return;
+  }
+  check_flowers("1.5e0,-2,rose\n3,0.425e1,iris\n5,6,rose\n", {});
+  std::setlocale(LC_NUMERIC, "C");
+}
+
+TEST_CASE("the ends of a double's range are read") {
+  using Limits = std::numeric_limits<double>;
+  const auto data = parse_csv<double>("a,b\n5e-324,1.7976931348623157e308\n", "t.csv");
+  CHECK(data.x(0, 0) == Limits::denorm_min());
+  CHECK(data.y(0, 0) == Limits::max());
 }
 
 TEST_CASE("targets and dropped columns are chosen by name or index") {

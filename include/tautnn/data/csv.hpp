@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +15,7 @@
 #include "tautnn/data/csv/options.hpp"
 #include "tautnn/data/csv/table.hpp"
 #include "tautnn/data/dataset.hpp"
+#include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
@@ -53,7 +53,7 @@ template <class T, class Input>
 BasicDataset<T> read_dataset(Input& input, std::string_view name, const CsvOptions& options) {
   Source source{std::string{name}};
   RowReader rows{input, source};
-  TableReader table{rows, options, static_cast<double>(std::numeric_limits<T>::max()), source};
+  TableReader table{rows, options, precision_of<T>, source};
   RowBlocks<T> features;
   RowBlocks<T> targets;
   while (table.next()) {
@@ -80,16 +80,16 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// line, the column and the cause. `read_csv<double>(path)` gives doubles.
 template <std::floating_point T = float>
 BasicDataset<T> read_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
+  const std::string name = detail::path_text(path);
   std::ifstream file{path, std::ios::binary};
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) {
-    detail::fail(path.string(), ": expected a file, found a folder");
+    detail::fail(name, ": expected a file, found a folder");
   }
   if (!file) {
-    detail::fail(path.string(), ": cannot open the file",
-                 error ? detail::text(": ", error.message()) : "");
+    detail::fail(name, ": cannot open the file", error ? detail::text(": ", error.message()) : "");
   }
-  return detail::csv::read_dataset<T>(file, path.string(), options);
+  return detail::csv::read_dataset<T>(file, name, options);
 }
 
 /// Like `read_csv`, for text in memory. Messages call the text `name`.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <set>
@@ -11,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tautnn/data/csv/numeric_header.hpp"
 #include "tautnn/data/csv/preview.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
@@ -27,6 +27,8 @@ struct Layout {
   bool open_ended = false;
   /// `width` names, or none.
   std::vector<std::string> header{};
+  /// Set if the first row is taken for data, but only later rows can show that it is.
+  std::optional<HeaderDoubt> doubt{};
 
   /// Cells past the width do not count while they are empty.
   void check_width(std::size_t line, std::size_t cells, std::size_t extent,
@@ -68,6 +70,8 @@ class LayoutFinder {
     layout.width = std::max(first.extent, std::min(usual_extent_, first.cells.size()));
     layout.open_ended = first.cells.size() > layout.width;
     if (has_header) read_header(top, layout);
+    if (!has_header && !options_.header)
+      layout.doubt = NumericHeader{layout.data, options_}.doubt();
     // Before any column is looked up, since a header of the wrong width would be blamed for that.
     const PreviewRow& row = layout.data[0];
     layout.check_width(row.line, row.cells.size(), row.extent, source_);
@@ -182,7 +186,10 @@ class LayoutFinder {
   bool is_header(std::size_t top) const {
     const PreviewRow& row = rows_[top];
     if (row.count(Kind::missing) == row.cells.size()) return false;
-    if (has_wanted_names(row)) return true;
+    if (has_wanted_names(row)) {
+      if (row.count(Kind::word) > 0) return true;
+      fail_undecided(source_, {row.line, 0}, "its numbers are the names in .feature_names");
+    }
     const bool has_numbers = row.count(Kind::number) > 0;
     std::optional<std::size_t> odd_word;
     bool only_typos = true;
@@ -192,24 +199,20 @@ class LayoutFinder {
       only_typos = only_typos && starts_like_number(row.cells[column]);
     }
     if (odd_word && (has_numbers || only_typos || shares_a_label(top))) {
-      fail_undecided({row.line, *odd_word}, show(row.cells[*odd_word].text) +
-                                                " is not a number, but the row looks like data");
+      fail_undecided(
+          source_, {row.line, *odd_word},
+          show(row.cells[*odd_word].text) + " is not a number, but the row looks like data");
     }
     if (odd_word) return true;
     if (!has_numbers) {
       if (shares_a_label(top)) return false;
       if (in_numeric_columns(rows_.back(), Kind::number) == 0) return true;
-      fail_undecided({row.line, 0},
+      fail_undecided(source_, {row.line, 0},
                      "it has neither names nor numbers above the columns of numbers");
     }
     if (!numbers_its_columns(top)) return false;
     if (row.cells[0].text.empty() && rows_are_numbered(top)) return true;
-    fail_undecided({row.line, 0}, "its numbers count up like the names of columns");
-  }
-
-  [[noreturn]] void fail_undecided(Place place, const std::string& reason) const {
-    fail(source_.at(place), "cannot tell whether the first row is a header or data: ", reason,
-         "; correct it, or set .header to true or false");
+    fail_undecided(source_, {row.line, 0}, "its numbers count up like the names of columns");
   }
 
   /// Whether the row has every feature that the caller named, as scoring with a saved model does.
@@ -217,7 +220,7 @@ class LayoutFinder {
     std::set<std::string_view> absent(options_.feature_names.begin(), options_.feature_names.end());
     if (absent.empty()) return false;
     for (const PreviewCell& cell : row.cells) absent.erase(cell.text);
-    return absent.empty() && row.count(Kind::word) > 0;
+    return absent.empty();
   }
 
   /// Whether one of the row's words comes again in its column, in a row of data.
@@ -252,14 +255,6 @@ class LayoutFinder {
       above_fractions = above_fractions && first_fraction(rows_.subspan(top + 1), column);
     }
     return !shares_a_label(top) && (start == 0 ? count >= 2 : count >= 3 && above_fractions);
-  }
-
-  static const PreviewRow* first_fraction(std::span<const PreviewRow> rows, std::size_t column) {
-    for (const PreviewRow& row : rows) {
-      if (row.kind(column) != Kind::number) continue;
-      if (row.cells[column].value != std::floor(row.cells[column].value)) return &row;
-    }
-    return nullptr;
   }
 
   void read_header(std::size_t top, Layout& layout) const {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +13,7 @@
 
 #include "tautnn/data/csv/cells.hpp"
 #include "tautnn/math/lanes.hpp"
+#include "tautnn/support/from_chars.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
@@ -30,7 +30,7 @@ struct Number {
 /// Reads all of `text` in C's spelling.
 TAUTNN_INLINE std::optional<Number> parse_plain(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = double_from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size() || text.empty()) return std::nullopt;
   return Number{value, error == std::errc{} && math::is_finite(value)};
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -75,6 +76,16 @@ inline std::vector<std::size_t> widths_of(std::span<const PreviewRow> rows) {
   widths.reserve(rows.size());
   for (const PreviewRow& row : rows) widths.push_back(row.cells.size());
   return widths;
+}
+
+inline bool is_whole(double value) { return value == std::floor(value); }
+
+/// The first of `rows` that has a fraction in the column, or null.
+inline const PreviewRow* first_fraction(std::span<const PreviewRow> rows, std::size_t column) {
+  for (const PreviewRow& row : rows) {
+    if (row.kind(column) == Kind::number && !is_whole(row.cells[column].value)) return &row;
+  }
+  return nullptr;
 }
 
 /// The most frequent of `values`, and how often it occurs. Of equals, the largest.

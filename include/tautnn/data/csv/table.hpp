@@ -11,25 +11,27 @@
 #include <vector>
 
 #include "tautnn/data/csv/columns.hpp"
+#include "tautnn/data/csv/rounding.hpp"
 #include "tautnn/data/csv/targets.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
 class TableReader {
  public:
-  /// `largest` is the largest value of the type that the samples are stored in.
-  TableReader(RowReader& rows, const CsvOptions& options, double largest, Source& source)
+  TableReader(RowReader& rows, const CsvOptions& options, Precision precision, Source& source)
       : rows_(rows),
         options_(options),
         source_(source),
-        numbers_(options.decimal, largest, source),
+        numbers_(options.decimal, largest(precision), source),
         preview_(choose_preview(rows, options, source)),
         layout_(LayoutFinder{preview_, options, source}.find()),
         columns_(ColumnSelector{layout_, options, source}.select()),
         target_reader_(options, numbers_, source),
         features_(columns_.features.size()),
-        targets_(columns_.targets.size()) {
-    if (!math::is_finite(options.fill_value) || std::abs(options.fill_value) > largest) {
+        targets_(columns_.targets.size()),
+        feature_rounding_(columns_.features, precision, options),
+        target_rounding_(columns_.targets, precision, options) {
+    if (!math::is_finite(options.fill_value) || std::abs(options.fill_value) > largest(precision)) {
       fail(source.name, ": expected a finite .fill_value, found ", options.fill_value);
     }
     first_column_unread_ =
@@ -45,6 +47,8 @@ class TableReader {
     while (rows_.next()) {
       check_row();
       if (read_row()) {
+        feature_rounding_.add(features_, rows_);
+        target_rounding_.add(targets_, rows_);
         ++samples_;
         return true;
       }
@@ -89,6 +93,7 @@ class TableReader {
     if (first_column_unread_ && total_line_ == 0 && is_total(cells[0].text))
       total_line_ = rows_.line();
     last_line_ = rows_.line();
+    if (layout_.doubt && layout_.doubt->is_settled_by(cells)) layout_.doubt.reset();
     for (const std::size_t column : columns_.blank_targets) {
       if (!is_missing(cells[column].text, options_.missing_markers)) {
         fail(source_.at(place(column)), "found the target ", show(cells[column].text),
@@ -151,7 +156,10 @@ class TableReader {
   }
 
   void finish() const {
+    if (layout_.doubt) fail_undecided(source_, layout_.doubt->place, layout_.doubt->reason);
     numbers_.check_certain(preview_.separator.character);
+    feature_rounding_.check(source_);
+    target_rounding_.check(source_);
     if (total_line_ == last_line_) {
       fail(source_.at({total_line_, 0}), "the last row holds totals, not a sample; remove it");
     }
@@ -178,6 +186,8 @@ class TableReader {
   TargetReader target_reader_;
   std::vector<double> features_;
   std::vector<double> targets_;
+  RoundingCheck feature_rounding_;
+  RoundingCheck target_rounding_;
   std::size_t samples_ = 0;
   std::size_t dropped_rows_ = 0;
   std::size_t filled_values_ = 0;

@@ -1,0 +1,145 @@
+// Refuses a column whose numbers are too close together for their type, such as timestamps.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tautnn/data/csv/options.hpp"
+#include "tautnn/data/csv/rows.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::csv {
+
+/// What the samples are stored as. Numbers are read as doubles, so a wider type gains nothing.
+enum class Precision : std::uint8_t { float32, float64 };
+
+template <class T>
+inline constexpr Precision precision_of =
+    std::same_as<T, float> ? Precision::float32 : Precision::float64;
+
+constexpr double largest(Precision precision) {
+  return precision == Precision::float32 ? static_cast<double>(std::numeric_limits<float>::max())
+                                         : std::numeric_limits<double>::max();
+}
+
+/// Watches each column until its range is so wide that no later number can matter. For most columns
+/// that takes two rows.
+class RoundingCheck {
+ public:
+  RoundingCheck(const std::vector<std::size_t>& columns, Precision precision,
+                const CsvOptions& options)
+      : precision_(precision), options_(options) {
+    for (std::size_t i = 0; i < columns.size(); ++i) watched_.push_back({i, columns[i]});
+  }
+
+  /// `values` are those of the columns in the current row of `rows`.
+  TAUTNN_INLINE void add(std::span<const double> values, const RowReader& rows) {
+    if (!watched_.empty()) watch(values, rows);
+  }
+
+  /// Call at the end of the file.
+  void check(const Source& source) const {
+    for (const Column& column : watched_) {
+      if (column.is_constant() || column.worst_error <= most_loss * column.range()) continue;
+      const bool is_float = precision_ == Precision::float32;
+      fail(source.at({column.worst_line, column.in_file}), "a ", is_float ? "float" : "double",
+           " cannot tell the numbers of this column apart: it changes ", show(column.worst_text),
+           " by ", column.worst_error, ", and they span only ", column.range(),
+           "; shift or rescale them in the file, ", is_float ? "use read_csv<double>, " : "",
+           "or name the column in .drop");
+    }
+  }
+
+ private:
+  /// The share of a column's range that rounding may cost.
+  static constexpr double most_loss = 1e-3;
+  /// From here on, a double does not hold every whole number.
+  static constexpr double gaps_from = 0x1p53;
+
+  struct Column {
+    std::size_t in_values = 0;
+    std::size_t in_file = 0;
+    /// The latest value if a repeat of it tells nothing new, and otherwise one that no cell has.
+    double repeated = std::numeric_limits<double>::max();
+    bool started = false;
+    /// The ends of the range count from the first value, which keeps digits past a double's.
+    double first = 0, least = 0, greatest = 0;
+    double worst_error = 0;
+    std::size_t worst_line = 0;
+    std::string worst_text{};
+
+    double range() const { return greatest - least; }
+
+    /// 0.3 and 0.30000000000000004 are one number, computed in two ways.
+    bool is_constant() const {
+      const double noise = 8 * std::numeric_limits<double>::epsilon() * std::abs(first);
+      return range() <= (noise < 1 ? noise : 0);
+    }
+
+    /// A later, larger number has a larger error, but widens the range by more.
+    bool is_safe() const {
+      using Float = std::numeric_limits<float>;
+      return most_loss * range() > Float::epsilon() * (std::abs(first) + range()) + Float::min();
+    }
+  };
+
+  void watch(std::span<const double> values, const RowReader& rows) {
+    bool any_safe = false;
+    for (Column& column : watched_) {
+      const double value = values[column.in_values];
+      if (value == column.repeated) continue;
+      note(column, value, rows);
+      any_safe = any_safe || column.is_safe();
+    }
+    if (any_safe) std::erase_if(watched_, [](const Column& column) { return column.is_safe(); });
+  }
+
+  TAUTNN_NOINLINE void note(Column& column, double value, const RowReader& rows) const {
+    const std::string_view cell = rows.cells()[column.in_file].text;
+    // A value that was filled in would widen the range, and hide the loss.
+    if (value == options_.fill_value && is_missing(cell, options_.missing_markers)) return;
+    const bool is_large = std::abs(value) >= gaps_from;
+    const double lost = is_large ? lost_in_reading(cell, value) : 0;
+    if (!is_large) column.repeated = value;
+
+    const double offset = (column.started ? value - column.first : 0) + lost;
+    if (!column.started) {
+      column.started = true;
+      column.first = value;
+      column.least = column.greatest = offset;
+    }
+    column.least = std::min(column.least, offset);
+    column.greatest = std::max(column.greatest, offset);
+
+    const double stored = precision_ == Precision::float32 ? static_cast<float>(value) : value;
+    if (const double error = std::abs(value - stored + lost); error > column.worst_error) {
+      column.worst_error = error;
+      column.worst_line = rows.line();
+      column.worst_text = cell;
+    }
+  }
+
+  /// How much more than `value` a 64-bit integer is, such as a time in nanoseconds.
+  static double lost_in_reading(std::string_view cell, double value) {
+    if (value < 0) return -lost_in_reading(cell.substr(1), -value);
+    std::uint64_t exact = 0;
+    const char* last = cell.data() + cell.size();
+    if (value >= 0x1p64 || std::from_chars(cell.data(), last, exact).ptr != last) return 0;
+    return static_cast<double>(
+        static_cast<std::int64_t>(exact - static_cast<std::uint64_t>(value)));
+  }
+
+  Precision precision_;
+  const CsvOptions& options_;
+  std::vector<Column> watched_;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::csv
