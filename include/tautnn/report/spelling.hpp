@@ -1,12 +1,14 @@
 // Spells numbers and users' labels for people to read, the same under every locale.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstddef>
-#include <cwchar>
-#include <locale>
+#include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -40,29 +42,36 @@ inline Digits rounded(double value) {
                : Digits(value, std::chars_format::scientific, 3);
 }
 
+/// The character that `bytes` spell in UTF-8, or zero if they spell none. Paths have the standard
+/// library's only decoder that is neither deprecated nor subject to the locale.
+inline char32_t code_point(std::string_view bytes) {
+  if (bytes.size() == 1) return static_cast<unsigned char>(bytes[0]);
+  try {
+    return std::filesystem::path(std::u8string(bytes.begin(), bytes.end())).u32string()[0];
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+}
+
 /// Calls `visit(code_point, bytes)` for each character of UTF-8 `label`. What neither XML nor a
 /// terminal takes as text arrives as U+FFFD; tabs and line breaks arrive as they are.
 template <class Visit>
 void for_each_character(std::string_view label, const Visit& visit) {
-  const auto& utf8 =
-      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  const std::u8string bytes(label.begin(), label.end());
-  for (std::size_t at = 0; at < bytes.size();) {
-    std::mbstate_t state{};
-    const char8_t* next = nullptr;
-    char32_t code = 0;
-    char32_t* decoded = nullptr;
-    utf8.in(state, &bytes[at], bytes.data() + bytes.size(), next, &code, &code + 1, decoded);
-    const auto size = decoded == &code ? 1 : static_cast<std::size_t>(next - &bytes[at]);
+  for (std::size_t at = 0; at < label.size();) {
+    // The first of several bytes starts with as many ones as there are bytes.
+    const auto ones =
+        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(label[at])));
+    const std::string_view bytes = label.substr(at, std::max<std::size_t>(ones, 1));
+    const char32_t code = ones == 0 || bytes.size() > 1 ? code_point(bytes) : 0;
     const bool is_text = code == '\t' || code == '\n' || code == '\r' ||
                          (code >= 0x20 && code < 0x7F) || (code >= 0xA0 && code < 0xD800) ||
-                         (code >= 0xE000 && code < 0xFFFE) || code >= 0x10000;
+                         (code >= 0xE000 && code < 0xFFFE) || (code >= 0x10000 && code < 0x110000);
     if (is_text) {
-      visit(code, label.substr(at, size));
+      visit(code, bytes);
     } else {
       visit(char32_t{0xFFFD}, std::string_view("\xEF\xBF\xBD"));
     }
-    at += size;
+    at += code == 0 ? 1 : bytes.size();
   }
 }
 
