@@ -13,6 +13,18 @@ tautnn_add_test(include_order CORE SOURCES xtensor_first.cpp tautnn_first.cpp)
 target_link_libraries(test_include_order PRIVATE tautnn::tautnn)
 set_source_files_properties(xtensor_first.cpp PROPERTIES COMPILE_OPTIONS -UXTENSOR_USE_XSIMD)
 
+# .ci/platforms builds this one with libc++ and for Windows too.
+tautnn_add_test(whole_program CORE SOURCES whole_program.cpp)
+target_link_libraries(test_whole_program PRIVATE tautnn::tautnn)
+target_compile_options(test_whole_program PRIVATE -O0)
+
+foreach(header core tautnn compiled_once cuda)
+  add_test(NAME old_standard.${header} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/old_standard.cpp -DCASE=HEADER
+    "-DFLAGS=-I${TAUTNN_INCLUDE_DIR};-std=c++17;-UHEADER;-DHEADER=<tautnn/${header}.hpp>"
+    -P ${PROJECT_SOURCE_DIR}/tests/diagnostics/check.cmake)
+endforeach()
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_test(NAME mixed_simd COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/mixed_simd.sh"
     "${CMAKE_CXX_COMPILER}" "-I$<JOIN:$<TARGET_PROPERTY:test_fast_math,INCLUDE_DIRECTORIES>,;-I>"
