@@ -50,9 +50,38 @@ struct Softsign : Activation<Softsign<Right>> {
   }
 };
 
-template <class L>
-std::string verdict() {
-  const GradientCheck check = check_gradients<Sequential<Shape<3>, L>>();
+/// y = x + 0.00001 gain x, so the gain's gradient is faint beside the outputs.
+template <bool Right>
+struct FaintGain : Layer<FaintGain<Right>> {
+  static constexpr std::array state{State{"gain", {3}, Init::constant(1)}};
+
+  static constexpr void forward(auto pass, auto x, auto y, auto gain) {
+    pass.assign(y, x + 1e-5 * gain * x);
+  }
+
+  static constexpr void backward(auto pass, auto x, auto y, auto gain) {
+    pass.assign(x.grad(), y.grad() * (1 + 1e-5 * gain));
+    pass.column_sums(gain.grad(), y.grad() * x * (Right ? 1e-5 : 1.01e-5));
+  }
+};
+
+/// Makes every gradient before it tiny.
+struct Shrink : Layer<Shrink> {
+  static constexpr void forward(auto pass, auto x, auto y) { pass.assign(y, x * 1e-12); }
+  static constexpr void backward(auto pass, auto x, auto y) {
+    pass.assign(x.grad(), y.grad() * 1e-12);
+  }
+};
+
+/// Costs its input four digits, which the size of the outputs does not show once a norm follows.
+struct Lift : Layer<Lift> {
+  static constexpr void forward(auto pass, auto x, auto y) { pass.assign(y, x + 1e4); }
+  static constexpr void backward(auto pass, auto x, auto y) { pass.assign(x.grad(), y.grad()); }
+};
+
+template <class... Layers>
+std::string verdict(GradientCheckOptions options = {}) {
+  const GradientCheck check = check_gradients<Sequential<Shape<3>, Layers...>>(options);
   return check ? "passed" : check.worst;
 }
 
@@ -69,4 +98,26 @@ TEST_CASE("check_gradients names the gradient that is wrong") {
   CHECK(verdict<Gain<Mistake::parameter>>() == "0.gain");
   CHECK(verdict<Gain<Mistake::forgotten>>() == "0.gain");
   CHECK(verdict<Softsign<false>>() == "input");
+}
+
+TEST_CASE("check_gradients measures each tensor by the size of its own gradients") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    const GradientCheckOptions options{.seed = {seed}};
+    CHECK(verdict<FaintGain<true>>(options) == "passed");
+    CHECK(verdict<FaintGain<false>>(options) == "0.gain");
+    CHECK(verdict<Gain<Mistake::none>, Shrink>(options) == "passed");
+    CHECK(verdict<Gain<Mistake::parameter>, Shrink>(options) == "0.gain");
+  }
+}
+
+TEST_CASE("check_gradients takes neither rounding nor a kink for a mistake") {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    // The true gradient of the bias is zero.
+    CHECK(verdict<Linear<3, 3>, BatchNorm1d<3>>({.seed = {seed}}) == "passed");
+    CHECK(verdict<Linear<3, 3>, Lift, BatchNorm1d<3>>({.seed = {seed}}) == "passed");
+    // About one input in twelve is within this step of zero.
+    CHECK(verdict<ReLU>({.seed = {seed}, .step = 0.1}) == "passed");
+  }
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <limits>
 
 #include "tautnn/runtime/execute.hpp"
 #include "tautnn/runtime/model.hpp"
@@ -15,7 +17,8 @@ struct GradientCheckOptions {
   std::size_t rows = 5;
   /// The length of each sequence, for a time series.
   std::size_t steps = 4;
-  /// The half-width of the central difference.
+  /// The half-width of the central difference. Rounding hides errors below about 1e-14 / step
+  /// times the size of the outputs, so a larger step sees into fainter gradients.
   double step = 1e-6;
   double tolerance = 1e-6;
   /// Larger tensors are sampled.
@@ -25,7 +28,8 @@ struct GradientCheckOptions {
 /// The outcome of `check_gradients`, which converts to whether it passed.
 struct GradientCheck {
   bool passed = true;
-  /// The largest |backward - difference| / (1 + |difference|).
+  /// The largest |backward - difference| that the difference's own uncertainty does not explain,
+  /// over |difference| plus the largest gradient in the same tensor, or plus 1 if that is less.
   double max_error = 0;
   /// The key of the tensor where that was, or "input".
   const char* worst = "";
@@ -50,29 +54,12 @@ class GradientProbe {
 
  public:
   explicit GradientProbe(const GradientCheckOptions& options)
-      : options_(options), model_(options.seed) {
-    // Start values such as zero and one would hide mistakes.
-    const Random nudge = random_.fork(0);
-    for (const StoredTensor& tensor : layout<Net>.tensors) {
-      if (tensor.state.role == Role::counter) continue;
-      Backend::write(weights() + tensor.offset, tensor.state.size(), [&](std::size_t i) {
-        const Init init = tensor.state.init;
-        const double start =
-            init.kind == Init::Kind::unfitted ? 1 : init.draw(random_.fork(4 + tensor.offset), i);
-        return start +
-               (init.kind == Init::Kind::uniform ? 0 : nudge.symmetric(tensor.offset + i, 0.3));
-      });
-    }
-    derive<Net, Engine>(model_.mutable_tensors());
-    Backend::write(input_.data(), inputs_, [&](std::size_t i) {
-      const Random draws = random_.fork(1);
-      return index_limit == none ? draws.normal(i)
-                                 : static_cast<double>(draws.below(i, index_limit));
-    });
-  }
+      : options_(options), model_(options.seed) {}
 
   GradientCheck run() {
-    forward();
+    rounding_ = measure_rounding();
+    draw_values(1);
+    centre_ = forward();
     Backend::write(output_gradient_.data(), outputs_,
                    [&](std::size_t i) { return output_weight(i); });
     run_backward<Net, Mode, Engine>(frame());
@@ -94,6 +81,44 @@ class GradientProbe {
     return Backend::read(at, 1, [](const double* host) { return *host; });
   }
 
+  /// Writes the same random weights and inputs at each call, times `stretch`.
+  void draw_values(double stretch) {
+    // Start values such as zero and one would hide mistakes.
+    const Random nudge = random_.fork(0);
+    for (const StoredTensor& tensor : layout<Net>.tensors) {
+      if (tensor.state.role == Role::counter) continue;
+      Backend::write(weights() + tensor.offset, tensor.state.size(), [&](std::size_t i) {
+        const Init init = tensor.state.init;
+        const double start =
+            init.kind == Init::Kind::unfitted ? 1 : init.draw(random_.fork(4 + tensor.offset), i);
+        const double shift =
+            init.kind == Init::Kind::uniform ? 0 : nudge.symmetric(tensor.offset + i, 0.3);
+        return (start + shift) * stretch;
+      });
+    }
+    derive<Net, Engine>(model_.mutable_tensors());
+    Backend::write(input_.data(), inputs_, [&](std::size_t i) {
+      const Random draws = random_.fork(1);
+      return index_limit == none ? draws.normal(i) * stretch
+                                 : static_cast<double>(draws.below(i, index_limit));
+    });
+  }
+
+  /// A bound on the rounding in `forward()`. Over stretches this short the true results lie on a
+  /// line, so whatever bends it is rounding, however much the layers have magnified that.
+  double measure_rounding() {
+    constexpr double gap = 1e-11, margin = 4;
+    std::array<double, 12> results{};
+    double bend = 0;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      draw_values(1 + gap * static_cast<double>(i));
+      results[i] = forward();
+      if (i < 2) continue;
+      bend = std::max(bend, math::abs(results[i] - 2 * results[i - 1] + results[i - 2]));
+    }
+    return margin * std::max(bend, std::numeric_limits<double>::epsilon() * math::abs(results[0]));
+  }
+
   auto frame() {
     return Frame<Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
         options_.rows,          samples_,        {weights()},       input_.data(),
@@ -112,21 +137,38 @@ class GradientProbe {
     });
   }
 
+  struct Slope {
+    double value, uncertainty;
+  };
+
+  Slope central_difference(Pointer at) {
+    const double kept = element(at), step = options_.step;
+    const auto set = [&](double value) {
+      Backend::write(at, 1, [&](std::size_t) { return value; });
+    };
+    set(kept + step);
+    const double above = forward();
+    set(kept - step);
+    const double below = forward();
+    set(kept);
+    // A kink within the step, as of a ReLU, moves the slope by as much as it bends the line.
+    const double bend = math::abs(above - 2 * centre_ + below);
+    return {(above - below) / (2 * step), (rounding_ + bend / 2) / step};
+  }
+
   void compare(const char* key, Pointer values, Pointer gradients, std::size_t size) {
+    const double largest = Backend::read(gradients, size, [&](const double* host) {
+      double so_far = 0;
+      for (std::size_t i = 0; i < size; ++i) so_far = std::max(so_far, math::abs(host[i]));
+      return so_far;
+    });
     const bool sampled = size > options_.probes_per_tensor;
     for (std::size_t probe = 0; probe < std::min(size, options_.probes_per_tensor); ++probe) {
       const auto i = static_cast<std::size_t>(sampled ? random_.fork(3).below(probe, size) : probe);
-      const double kept = element(values + i);
-      const auto set = [&](double value) {
-        Backend::write(values + i, 1, [&](std::size_t) { return value; });
-      };
-      set(kept + options_.step);
-      const double above = forward();
-      set(kept - options_.step);
-      const double difference = (above - forward()) / (2 * options_.step);
-      set(kept);
-      const double error =
-          math::abs(element(gradients + i) - difference) / (1 + math::abs(difference));
+      const Slope slope = central_difference(values + i);
+      const double excess = math::abs(element(gradients + i) - slope.value) - slope.uncertainty;
+      if (math::is_finite(excess) && excess <= 0) continue;
+      const double error = excess / (math::abs(slope.value) + std::min(largest, 1.0));
       if (math::is_finite(result_.max_error) &&
           (!math::is_finite(error) || error > result_.max_error)) {
         result_ = {math::is_finite(error) && error <= options_.tolerance, error, key};
@@ -145,6 +187,7 @@ class GradientProbe {
   Buffer input_{inputs_}, input_gradient_{inputs_}, output_{outputs_}, output_gradient_{outputs_};
   Buffer gradients_{tuned.staged_size}, scratch_{scratch.per_sample * samples_ + scratch.per_batch},
       state_{carried_};
+  double centre_ = 0, rounding_ = 0;
   GradientCheck result_{};
 };
 
