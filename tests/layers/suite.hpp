@@ -12,6 +12,7 @@
 
 #include "layers/networks.hpp"
 #include "testing/batches.hpp"
+#include "testing/differences.hpp"
 
 namespace layer_checks {
 
@@ -26,12 +27,6 @@ struct On {
   template <class Net>
   using Model = tautnn::Model<Net, T, Backend>;
 };
-
-template <class Net, class Setup>
-void check_differences() {
-  const GradientCheck check = check_gradients<Net, typename Setup::Backend>();
-  CHECK_MESSAGE(check.passed, std::string(check.worst) << " is off by " << check.max_error);
-}
 
 template <class Network>
 void check_single_samples(const Network& model, const Numbers& x, const Numbers& expected) {
@@ -63,9 +58,7 @@ void check_network(const std::string& name) {
   const auto loss = mse_loss(prediction, y);
   check_close("loss", loss.item(), torch.at("loss"));
   loss.backward();
-  for (const auto& [key, gradient] : with_prefix(torch, "grad:")) {
-    check_close("gradient of " + key, trainer.grad(key), gradient);
-  }
+  check_trainer_gradients<typename Setup::T>(trainer, torch);
   trainer.step();
   for (const auto& [key, values] : torch) {
     if (key.starts_with("end:")) check_close(key, model.get(key.substr(4)), values);
@@ -74,7 +67,7 @@ void check_network(const std::string& name) {
   if constexpr (std::is_same_v<typename Setup::Backend, Cpu>) {
     check_single_samples(model, torch.at("x"), torch.at("stepped"));
   }
-  check_differences<Net, Setup>();
+  check_differences<Net, typename Setup::Backend>();
 }
 
 /// With an input of ones, each output counts the masks that kept it.
@@ -108,7 +101,7 @@ void check_dropout() {
   other.seed(Seed{1});
   CHECK(numbers(same.forward(zeros)) == outputs);
   CHECK(numbers(other.forward(zeros)) != outputs);
-  check_differences<DroppedTwice, Setup>();
+  check_differences<DroppedTwice, typename Setup::Backend>();
 }
 
 /// The layer's outputs for rows of `width` values.

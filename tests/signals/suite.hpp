@@ -38,9 +38,7 @@ void check_learning(auto& trainer, const Fixture& torch, PassOptions options = {
   CHECK(prediction.shape() == y.shape());
   check_close("training", prediction, torch.at("training"));
   mse_loss(prediction, y).backward();
-  for (const auto& [key, gradient] : with_prefix(torch, "grad:")) {
-    check_close("gradient of " + key, trainer.grad(key), gradient);
-  }
+  check_trainer_gradients<T>(trainer, torch);
 }
 
 /// Inference, gradients and running statistics.

@@ -27,4 +27,13 @@ void load(Model& model, const Fixture& tensors) {
   }
 }
 
+/// Checks a trainer's gradients against the lines "grad:KEY" of a fixture.
+template <class T>
+void check_trainer_gradients(auto& trainer, const Fixture& fixture) {
+  const Fixture expected = with_prefix(fixture, "grad:");
+  Fixture found;
+  for (const auto& line : expected) found[line.first] = numbers(trainer.grad(line.first));
+  check_gradients_close(found, expected, tolerance<T>);
+}
+
 }  // namespace testing

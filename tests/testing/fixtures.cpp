@@ -8,6 +8,23 @@
 #include <sstream>
 
 namespace testing {
+namespace {
+
+void check_at_size(const std::string& what, const Numbers& found, const Numbers& expected,
+                   double tolerance, double size) {
+  INFO(what);
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double error = std::abs(found[i] - expected[i]);
+    const double allowed = tolerance * std::max(std::abs(expected[i]), std::min(size, 1.0));
+    const bool close = error <= allowed;
+    CHECK_MESSAGE(close, "[" << i << "] is " << found[i] << ", not " << expected[i] << ": off by "
+                             << error << ", where " << allowed << " is allowed");
+    if (!close) return;
+  }
+}
+
+}  // namespace
 
 Fixture read_fixture(const std::string& file, const std::string& name) {
   std::ifstream in(TAUTNN_SOURCE_DIR "/tests/" + file);
@@ -34,16 +51,26 @@ Fixture with_prefix(const Fixture& fixture, const std::string& prefix) {
   return chosen;
 }
 
+double size_of(const Numbers& values) {
+  double size = 0;
+  for (const double value : values) size = std::max(size, std::abs(value));
+  return size;
+}
+
 void check_numbers(const std::string& what, const Numbers& found, const Numbers& expected,
                    double tolerance) {
-  INFO(what);
-  REQUIRE(found.size() == expected.size());
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const double error = std::abs(found[i] - expected[i]) / std::max(1.0, std::abs(expected[i]));
-    const bool close = error <= tolerance;
-    CHECK_MESSAGE(close,
-                  "[" << i << "] is " << found[i] << ", not " << expected[i] << ": " << error);
-    if (!close) return;
+  check_at_size(what, found, expected, tolerance, size_of(expected));
+}
+
+void check_gradients_close(const Fixture& found, const Fixture& expected, double tolerance) {
+  // Expected values are computed in double, whose rounding stays far below this.
+  constexpr double share_of_rounding = 1e-12;
+  double largest = 0;
+  for (const auto& [key, gradient] : expected) largest = std::max(largest, size_of(gradient));
+  for (const auto& [key, gradient] : expected) {
+    const double size = size_of(gradient);
+    check_at_size("the gradient of " + key, found.at(key), gradient, tolerance,
+                  size < share_of_rounding * largest ? largest : size);
   }
 }
 

@@ -20,9 +20,18 @@ Fixture read_fixture(const std::string& file, const std::string& name);
 /// The lines whose names start with `prefix`, without it. There must be some.
 Fixture with_prefix(const Fixture& fixture, const std::string& prefix);
 
-/// Checks each number, to `tolerance` times the larger of 1 and the expected magnitude.
+/// The largest magnitude.
+double size_of(const Numbers& values);
+
+/// Checks each number, to `tolerance` times the size of the expected values. Above a size of 1,
+/// each number counts with its own magnitude instead, so that a huge one does not excuse the rest.
 void check_numbers(const std::string& what, const Numbers& found, const Numbers& expected,
                    double tolerance);
+
+/// Checks the gradient of each tensor in `expected`, at that tensor's own size. A true gradient of
+/// zero, as of a bias before BatchNorm, is what rounding leaves of terms that cancel. It has no
+/// size of its own, and takes that of the largest gradient.
+void check_gradients_close(const Fixture& found, const Fixture& expected, double tolerance);
 
 /// Fixtures hold ten digits, which limits the tolerance of double.
 template <class T>
