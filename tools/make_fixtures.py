@@ -222,13 +222,22 @@ def optimizers() -> str:
     """Linear(3, 1) on five batches in turn, with its parameters after each step."""
     x, y, start = draw(5, 4, 3, low=-2, high=2), draw(5, 4, 1, low=-2, high=2), draw(4)
 
-    def run(name: str, make: Callable[..., optim.Optimizer], clip: Callable | None = None) -> str:
+    def run(
+        name: str,
+        make: Callable[..., optim.Optimizer],
+        clip: Callable | None = None,
+        loss_scale: float = 1,
+        steps: int = STEPS,
+        halfway: dict[str, Any] | None = None,
+    ) -> str:
         net = nn.Linear(3, 1)
         nn.utils.vector_to_parameters(start.clone(), net.parameters())
         optimizer, path = make(net.parameters()), []
-        for step in range(STEPS):
+        for step in range(steps):
+            if halfway and step == steps // 2:
+                optimizer.param_groups[0].update(halfway)
             optimizer.zero_grad()
-            functional.mse_loss(net(x[step % len(x)]), y[step % len(y)]).backward()
+            (functional.mse_loss(net(x[step % len(x)]), y[step % len(y)]) * loss_scale).backward()
             if clip:
                 clip(net.parameters())
             optimizer.step()
@@ -237,6 +246,7 @@ def optimizers() -> str:
 
     sgd, rmsprop = partial(optim.SGD, lr=0.05), optim.RMSprop
     adam: dict[str, Any] = {"lr": 0.05, "betas": (0.8, 0.9), "eps": 0.01, "weight_decay": 0.1}
+    clip_faint = partial(nn.utils.clip_grad_norm_, max_norm=1e-6)
     return (
         case("problem", x=x, y=y, weight=start[:3], bias=start[3:])
         + run("sgd", optim.SGD)
@@ -251,6 +261,14 @@ def optimizers() -> str:
         + run("rmsprop_centered", partial(rmsprop, lr=0.002, momentum=0.7, centered=True))
         + run("clip_norm", sgd, partial(nn.utils.clip_grad_norm_, max_norm=2))
         + run("clip_value", sgd, partial(nn.utils.clip_grad_value_, clip_value=0.5))
+        + run("sgd_only_dampening", partial(sgd, dampening=0.3))
+        + run("adam_long", optim.Adam, steps=3 * STEPS)
+        + run("adam_new_betas", partial(optim.Adam, lr=0.05), halfway={"betas": (0.5, 0.8)})
+        # Only beside faint gradients does a default eps count.
+        + run("adam_faint", optim.Adam, loss_scale=1e-8)
+        + run("adamw_faint", optim.AdamW, loss_scale=1e-8)
+        + run("rmsprop_faint", rmsprop, loss_scale=1e-8)
+        + run("clip_norm_faint", partial(optim.SGD, lr=1e5), clip_faint, loss_scale=1e-6)
     )
 
 

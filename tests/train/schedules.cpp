@@ -30,6 +30,15 @@ void check_schedule(const char* name, Schedule schedule) {
   check_close(name, rates, read_fixture("train/fixtures/schedules.txt", name).at("rates"));
 }
 
+/// Whether a plateau with no patience lowers the rate `lr` when `loss` follows a loss of 1.
+bool lowers(ReduceLROnPlateau schedule, double lr, double loss) {
+  schedule.patience = 0;
+  Rate optimizer{lr};
+  schedule.step(optimizer, 1);
+  schedule.step(optimizer, loss);
+  return optimizer.lr < lr;
+}
+
 }  // namespace
 
 TEST_CASE("schedules follow PyTorch's for 50 epochs") {
@@ -42,6 +51,16 @@ TEST_CASE("schedules follow PyTorch's for 50 epochs") {
                  ReduceLROnPlateau{.factor = 0.7, .patience = 1, .threshold = 0.1, .cooldown = 2});
   check_schedule("plateau_floor", ReduceLROnPlateau{.factor = 0.5, .patience = 0, .min_lr = 0.01});
   check_schedule("plateau_eps", ReduceLROnPlateau{.factor = 0.5, .patience = 0, .eps = 0.02});
+}
+
+TEST_CASE("a plateau's threshold and eps decide on either side of their values") {
+  constexpr double under = 0.9999, over = 1.0001;
+  CHECK(lowers({}, 0.5, 1 - 1e-4 * under));
+  CHECK(!lowers({}, 0.5, 1 - 1e-4 * over));
+  CHECK(lowers({.threshold = 0}, 0.5, 1));
+  // Halving takes off half the rate, which must be more than eps.
+  CHECK(!lowers({.factor = 0.5}, 2e-8 * under, 1));
+  CHECK(lowers({.factor = 0.5}, 2e-8 * over, 1));
 }
 
 TEST_CASE("a schedule with bad settings reports them, and leaves the rate") {
