@@ -1,5 +1,6 @@
 // Exported weights with a network that they do not belong to. Each case is one short error.
 #include "networks.hpp"
+#include "own_layers.hpp"
 #include "samples/nested_v1.hpp"
 
 using namespace tautnn;
@@ -15,8 +16,14 @@ constexpr View<Sequential<stored::Nested, ReLU>> net{nested_v1};
 constexpr View<stored::Nested, double> net{nested_v1};
 #elif defined(EXPORTED_LATER_VERSION)
 // expect: exported by a later release
-constexpr ExportedWeights<2, 0, float, 1> later{};
+constexpr ExportedWeights<3, 0, float, 1> later{};
 constexpr View<stored::Nested> net{later};
+#elif defined(EXPORTED_WITHOUT_LABEL)
+// expect: give it a label()
+constexpr View<stored::Nested> net{nested_v1};
+void export_it() {
+  detail::expect_identified_layers<Sequential<Shape<1>, stored::Outer<2>::Inner>>();
+}
 #else
 constexpr View<Sequential<stored::Nested, Dropout<>>> net{nested_v1};
 #endif

@@ -1,7 +1,7 @@
 // The weights of an exported header, and the signature that ties them to an architecture.
 //
 // Both are a stored format: headers that users have exported must compile with every later release.
-// A change to the signature, to a layer's label or to the layout needs a new version beside this.
+// A change to the signature, to a layer's identity or to the layout needs a new version.
 #pragma once
 
 #include <array>
@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "tautnn/runtime/constants.hpp"
+#include "tautnn/runtime/identity.hpp"
 #include "tautnn/support/unroll.hpp"
 
 namespace tautnn {
@@ -23,7 +24,7 @@ struct ExportedWeights {
 
 namespace detail {
 
-inline constexpr unsigned export_version = 1;
+inline constexpr unsigned export_version = 2;
 
 /// 64-bit FNV-1a. A number counts as eight little-endian bytes, and a list starts with its length.
 struct Digest {
@@ -53,13 +54,17 @@ struct Digest {
 };
 
 /// The digest of what step `I` computes, given those of the values before it.
-template <class Net, std::size_t I, class Digests>
+template <class Net, unsigned Version, std::size_t I, class Digests>
 constexpr std::uint64_t step_digest(const Digests& values) {
   using L = typename CallAt<Net, I>::Layer;
   const Step& step = plan<Net>.steps[I];
   if (step.idle == Idle::in_inference || step.only_moves) return values[step.inputs[0]];
   Digest digest;
-  digest.add_text(L::label().view());
+  if constexpr (Version == 1) {
+    digest.add_text(L::label().view());
+  } else {
+    digest.add_text(identity<L>);
+  }
   digest.add_shape(typename CallAt<Net, I>::Output{});
   digest.add(step.input_count);
   for (std::size_t k = 0; k < step.input_count; ++k) digest.add(values[step.inputs[k]]);
@@ -75,18 +80,21 @@ constexpr std::uint64_t step_digest(const Digests& values) {
 
 /// A value's digest follows from its inputs', not from its place in the plan: compilers may trace
 /// the two sides of `f(x) + g(x)` in either order.
-template <class Net>
-inline constexpr std::uint64_t signature = [] {
+template <class Net, unsigned Version>
+constexpr std::uint64_t result_digest() {
   if constexpr (is_sound<Net>) {
     Digest input;
     input.add_shape(InputShape<Net>{});
     std::array<std::uint64_t, plan<Net>.size + 1> values{input.value};
-    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, i>(values); });
+    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, Version, i>(values); });
     return values[plan<Net>.result];
   } else {
-    return std::uint64_t{0};
+    return 0;
   }
-}();
+}
+
+template <class Net, unsigned Version = export_version>
+inline constexpr std::uint64_t signature = result_digest<Net, Version>();
 
 }  // namespace detail
 
@@ -95,7 +103,7 @@ namespace fault {
 
 template <unsigned Version>
 void exported_by_later_release() {
-  static_assert(Version == detail::export_version,
+  static_assert(Version <= detail::export_version,
                 "tautnn: these weights were exported by a later release of tautnn");
 }
 
@@ -103,6 +111,13 @@ template <class Net>
 void exported_from_other_network() {
   static_assert(allowed<Net>,
                 "tautnn: these weights were exported from another architecture; export them again");
+}
+
+template <class L>
+void exported_without_label() {
+  static_assert(allowed<L>,
+                "tautnn: a header cannot record this layer's template arguments, or those of the "
+                "class around it; give it a label() with those that change its result");
 }
 
 template <class Expected, class Received>
@@ -124,15 +139,26 @@ inline constexpr std::array<T, Count> no_weights = [] {
 
 namespace detail {
 
+/// A compile error if another network could have the signature of `Net`.
+template <class Net>
+void expect_identified_layers() {
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([](auto i) {
+    using L = typename CallAt<Net, i>::Layer;
+    if constexpr (!is_identified<L> && L::idle != Idle::in_inference) {
+      static_cast<void>(&fault::exported_without_label<L>);
+    }
+  });
+}
+
 /// The values of `weights`, if they were exported from `Net` in `T`. Otherwise a compile error.
 template <class Net, class T, unsigned Version, std::uint64_t Signature, class U, std::size_t Count>
 TAUTNN_INLINE constexpr const std::array<T, weight_count<Net>>& accept_exported(
     [[maybe_unused]] const ExportedWeights<Version, Signature, U, Count>& weights) {
-  constexpr bool same_network = Signature == signature<Net> && Count == weight_count<Net>;
-  if constexpr (Version == export_version && same_network && std::is_same_v<T, U>) {
+  constexpr bool same_network = Signature == signature<Net, Version> && Count == weight_count<Net>;
+  if constexpr (Version <= export_version && same_network && std::is_same_v<T, U>) {
     return weights.values;
   } else {
-    if constexpr (Version != export_version) {
+    if constexpr (Version > export_version) {
       static_cast<void>(&fault::exported_by_later_release<Version>);
     } else if constexpr (same_network) {
       static_cast<void>(&fault::exported_in_other_precision<T, U>);

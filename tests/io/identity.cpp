@@ -1,0 +1,70 @@
+// What files call each layer, and which networks share a signature. Every compiler must agree.
+#include "tautnn/runtime/identity.hpp"
+
+#include "own_layers.hpp"
+#include "samples/own_layers_v2.hpp"
+
+using namespace stored;
+using detail::identity;
+using detail::is_identified;
+
+namespace {
+
+template <class L>
+constexpr std::uint64_t signature = detail::signature<Sequential<Shape<2>, L>>;
+
+template <char Last>
+struct Wordy : Times<Wordy<Last>> {
+  static constexpr auto label() {
+    detail::Text text;
+    for (int i = 0; i < 200; ++i) text << '-';
+    return text << Last;
+  }
+};
+
+template <template <int> class>
+struct OfTemplate : Times<OfTemplate<Scale>> {};
+
+template <detail::Literal Name>
+struct OfText : Times<OfText<Name>> {
+  static constexpr auto label() { return layer_label("Text", Name.view()); }
+};
+
+struct Private : Times<Private> {};
+
+static_assert(identity<Private> == "Private" && is_identified<Private>);
+static_assert(identity<Scale<-2>> == "Scale<-2>");
+static_assert(identity<Mixed<3>> == "Mixed<3, void, 0.5>");
+static_assert(identity<Mixed<3, float, 0.1, NoBias, KaimingNormal, Stride<2>>> ==
+              "Mixed<3, float, 0.1, NoBias, Stride<2, 2>>");
+static_assert(identity<OfTypes<>> == "OfTypes<>");
+static_assert(identity<OfTypes<std::int32_t, std::size_t, std::int8_t, const char, Private>> ==
+              "OfTypes<int, unsigned, int8, char, Private>");
+static_assert(identity<OfTypes<std::integral_constant<std::size_t, 4>, ELU<>, Rounding>> ==
+              "OfTypes<integral_constant<unsigned, 4>, ELU<1>, Rounding>");
+static_assert(identity<OfValues<Rounding::up, true, '\xFF', Settings{3}, Kernel{3, 5}>> ==
+              "OfValues<1, 1, 255, {3, 0}, {3, 5}>");
+static_assert(identity<OfText<"ab">> == "Text(ab)<?>" && is_identified<OfText<"ab">>);
+
+// Python's struct.pack(">d", 1e-13).hex() gives these bits.
+static_assert(identity<Labelled<1e-13>> == "Norm(0)<#3d3c25c268497682>");
+static_assert(identity<LayerNorm<2, 1e-13>> == "LayerNorm(2, 0){#3d3c25c268497682}");
+static_assert(identity<BatchNorm1d<2, 1e-3, 1.0 / 3>> == "BatchNorm1d(2, 0.001)");
+static_assert(identity<Conv1d<1, 2, 3, KaimingNormal, Dilation<2>>> ==
+              "Conv1d(1, 2, 3, dilation 2)");
+
+static_assert(identity<Outer<2>::Inner> == "Inner<?>" && !is_identified<Outer<2>::Inner>);
+static_assert(identity<OfTemplate<Scale>> == "OfTemplate<?>" && !is_identified<OfTemplate<Scale>>);
+static_assert(identity<OfTypes<int*>> == "OfTypes<?>" && !is_identified<OfTypes<int*>>);
+
+static_assert(signature<Scale<2>> != signature<Scale<100>>);
+static_assert(signature<OfTypes<ReLU>> != signature<OfTypes<Tanh>>);
+static_assert(signature<OfTypes<Scale<2>>> != signature<OfTypes<Scale<3>>>);
+static_assert(signature<Labelled<1e-13>> != signature<Labelled<1e-14>>);
+static_assert(signature<BatchNorm1d<2, 1e-13>> != signature<BatchNorm1d<2, 1e-14>>);
+static_assert(signature<Wordy<'a'>> != signature<Wordy<'b'>>);
+
+// 5 * (-2 * (3 * -1 + 1)), with a header that g++ exported.
+static_assert(View<OwnLayers>{own_layers_v2}(std::array{-1.0F})[0] == 20);
+
+}  // namespace
