@@ -81,19 +81,21 @@ def write_fixtures() -> None:
     save_file(wrapped.state_dict(), FIXTURES / "wrapped.safetensors")
 
 
-def check_samples() -> None:
-    weights = TESTS / "samples" / "weights_v1.safetensors"
-    model = Nested()
-    model.load_state_dict(load_file(weights), strict=True)
+def check_weights(weights: Path) -> None:
+    Nested().load_state_dict(load_file(weights), strict=True)
     expected = load_file(FIXTURES / "f32.safetensors")
     torch.testing.assert_close(load_file(weights), expected, rtol=0, atol=0)
     with safe_open(weights, "pt") as file:
         names = json.loads(file.metadata()["tautnn.class_names"])
     assert names == ['say "ü"\\', list(b"caf\xe9")], names
 
+
+def check_samples() -> None:
+    check_weights(TESTS / "samples" / "weights_v1.safetensors")
+    check_weights(TESTS / "samples" / "weights_with_network_v1.safetensors")
     checkpoint = load_file(TESTS / "samples" / "checkpoint_v1.safetensors")
     own = {key: value for key, value in checkpoint.items() if not key.startswith("checkpoint/")}
-    model.load_state_dict(own, strict=True)
+    Nested().load_state_dict(own, strict=True)
     print("PyTorch loads the samples with strict=True.")
 
 

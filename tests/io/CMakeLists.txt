@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-tautnn_add_test(io SOURCES checkpoint.cpp export_header.cpp weights.cpp)
+tautnn_add_test(io SOURCES checkpoint.cpp export_header.cpp identity.cpp other_networks.cpp
+  weights.cpp)
 target_link_libraries(test_io PRIVATE Threads::Threads)
 
 tautnn_add_wrong_programs(wrong_programs.cpp)

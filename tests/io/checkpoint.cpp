@@ -140,6 +140,21 @@ TEST_CASE_FIXTURE(OutputFolder, "a checkpoint that does not fit changes nothing"
   check_error([&] { save_checkpoint(saved.trainer, file); }, {"holds no gradients"});
 }
 
+TEST_CASE_FIXTURE(OutputFolder, "a checkpoint of a network that trains otherwise is refused") {
+  Learner saved;
+  save_checkpoint(saved.trainer, file);
+  const auto refused = [&]<class Norm, class Hidden, class Drop>(const char* cause, auto frozen) {
+    Model<Sequential<Linear<3, 4>, Norm, Hidden, Drop, Linear<4, 2>>> model;
+    Trainer trainer{model, Adam{}, frozen};
+    check_error([&] { load_checkpoint(trainer, file); }, {cause});
+  };
+  refused.operator()<BatchNorm1d<4>, Tanh, Dropout<0.2>>("the model has Tanh", Freeze<>{});
+  refused.operator()<BatchNorm1d<4>, ReLU, Dropout<0.3>>("Dropout(0.3)", Freeze<>{});
+  refused.operator()<BatchNorm1d<4, 1e-5, 0.5>, ReLU, Dropout<0.2>>("momentum 0.5", Freeze<>{});
+  refused.operator()<BatchNorm1d<4>, ReLU, Dropout<0.2>>(
+      R"(frozen: expected "0.weight, 0.bias", found "none")", Freeze<"0">{});
+}
+
 TEST_CASE("the checkpoint of version 1 opens") {
   Model<Nested> model, expected;
   Trainer trainer{model, Adam{}};

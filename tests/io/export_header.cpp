@@ -14,6 +14,7 @@
 #include "io/samples/nested_v1.hpp"
 // The rest.
 #include "io/nested.hpp"
+#include "io/own_layers.hpp"
 #include "testing/errors.hpp"
 
 using namespace tautnn;
@@ -31,6 +32,13 @@ TEST_CASE("the exported headers of version 1 compile, and give PyTorch's outputs
 
   constexpr View<stored::Assorted, double> assorted{assorted_v1};
   static_assert(assorted.data() == assorted_v1.values.data());
+}
+
+TEST_CASE_FIXTURE(OutputFolder, "the header of version 2 is what export_header writes") {
+  Model<stored::OwnLayers> model;
+  load(model, io_folder / "samples" / "own_layers_v1.safetensors");
+  export_header(model, file, "own_layers_v2");
+  CHECK(content(file) == content(io_folder / "samples" / "own_layers_v2.hpp"));
 }
 
 namespace {

@@ -251,6 +251,10 @@ TEST_CASE("a header must follow the format") {
       {with_metadata(R"({"epochs":3})"), "strings to strings"},
       {with_metadata(R"({"tautnn.version":"2"})"), "needs a later release"},
       {with_metadata(R"({"tautnn.class_names":"[[256]]"})"), "JSON list of strings"},
+      {with_metadata(R"({"tautnn.network":"[7]"})"), "list of layer calls"},
+      {with_metadata(R"({"tautnn.network":"[{\"layer\":\"A\"}]"})"), "list of layer calls"},
+      {with_metadata(R"({"tautnn.network":"[{\"layer\":\"A\",\"inputs\":[1]}]"})"),
+       "list of layer calls"},
       {raw_file("{\"" + std::string(2000, 'k') + "\":{}}"), "keys of at most 1024 bytes"},
       {raw_file("{\"\xE9\":{}}"), "not valid JSON in UTF-8"},
       {raw_file("[]"), "expected a JSON object"},
@@ -270,14 +274,17 @@ TEST_CASE("a path that is no safetensors file says what it is") {
   check_error([&] { load(model, io_folder); }, {"Is a directory"});
 }
 
-TEST_CASE_FIXTURE(OutputFolder, "the sample of version 1 opens, and is what save writes") {
-  const auto sample = io_folder / "samples" / "weights_v1.safetensors";
+TEST_CASE_FIXTURE(OutputFolder, "the samples of version 1 open, and the last is what save writes") {
+  const auto sample = io_folder / "samples" / "weights_with_network_v1.safetensors";
   Model<Nested> model;
-  const Metadata names = load(model, sample);
-  check_against_pytorch(model, "f32");
-  CHECK(names.feature_names == sample_names.feature_names);
-  CHECK(names.target_names == sample_names.target_names);
-  CHECK(names.class_names == sample_names.class_names);
+  for (const auto& path : {io_folder / "samples" / "weights_v1.safetensors", sample}) {
+    model = Model<Nested>{};
+    const Metadata names = load(model, path);
+    check_against_pytorch(model, "f32");
+    CHECK(names.feature_names == sample_names.feature_names);
+    CHECK(names.target_names == sample_names.target_names);
+    CHECK(names.class_names == sample_names.class_names);
+  }
 
   // tools/make_weight_fixtures.py loads the sample into PyTorch.
   load(model, fixture("f32"));
@@ -333,6 +340,21 @@ TEST_CASE_FIXTURE(OutputFolder, "BatchNorm's statistics are saved") {
   };
   check_refused(loaded, with(-1, 0), {"\"0.scale\"", "variance negative"});
   check_refused(loaded, with(1, -1), {"\"0.num_batches_tracked\"", "out of range"});
+}
+
+TEST_CASE("a file without num_batches_tracked leaves the count as it is, as in PyTorch") {
+  Model<Sequential<BatchNorm1d<1>>> model;
+  model.set("0.num_batches_tracked", {7});
+  const std::string two = floats({2});
+  const LoadResult result = load_bytes(model, file_of({{"0.weight", "[1]", two},
+                                                       {"0.bias", "[1]", two},
+                                                       {"0.running_mean", "[1]", two},
+                                                       {"0.running_var", "[1]", two}}));
+  CHECK(result.missing_keys.empty());
+  CHECK(model(std::array{2.0F})[0] == Approx(2));
+  std::array<float, 1> count{};
+  model.get("0.num_batches_tracked", count);
+  CHECK(count[0] == 7);
 }
 
 TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a file") {

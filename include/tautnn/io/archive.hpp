@@ -14,6 +14,7 @@
 
 #include "tautnn/graph/members.hpp"
 #include "tautnn/graph/reflection.hpp"
+#include "tautnn/io/compare_networks.hpp"
 #include "tautnn/io/state_dict.hpp"
 #include "tautnn/support/file.hpp"
 #include "tautnn/support/path_text.hpp"
@@ -32,6 +33,10 @@ class Archive {
   virtual void names(std::string_view list_name, Names& list) = 0;
   /// Something that a reader must find as it is, such as the kind of optimizer.
   virtual void constant(std::string_view name, std::string_view value) = 0;
+  /// The same, but a file may lack it.
+  virtual void optional_constant(std::string_view name, std::string_view value) = 0;
+  /// A reader must find one that trains alike, or none.
+  virtual void network(const LayerCalls& calls) = 0;
 
  protected:
   ~Archive() = default;
@@ -110,6 +115,10 @@ class ArchiveWriter final : public Archive {
   void constant(std::string_view name, std::string_view value) override {
     writer_.metadata[own_key(name)] = value;
   }
+  void optional_constant(std::string_view name, std::string_view value) override {
+    constant(name, value);
+  }
+  void network(const LayerCalls& calls) override { write_calls(writer_, calls); }
 
  private:
   explicit ArchiveWriter(std::string file) : file_(std::move(file)) {}
@@ -120,10 +129,12 @@ class ArchiveWriter final : public Archive {
 
 class ArchiveReader final : public Archive {
  public:
-  /// Throws with everything that is wrong, so `transfer` must be given copies.
-  static void read(const std::filesystem::path& path, JsonParser parse, const Transfer& transfer) {
+  /// Throws with everything that is wrong, so `transfer` must be given copies. Returns the
+  /// file's names.
+  static Metadata read(const std::filesystem::path& path, JsonParser parse,
+                       const Transfer& transfer) {
     ArchiveReader archive{{path, parse}};
-    read_metadata(archive.file_);
+    Metadata metadata = read_metadata(archive.file_);
     if (own_entry(archive.file_, "optimizer").empty()) {
       fail(archive.file_.name, ": expected a checkpoint, found only weights, which load() reads");
     }
@@ -133,6 +144,7 @@ class ArchiveReader final : public Archive {
         archive.report(key, "is not part of this training state");
     }
     refuse_misfit(archive.file_.name, archive.problems_);
+    return metadata;
   }
 
   void tensors(const Slots& slots, float* block) override { read_slots(slots, block); }
@@ -156,6 +168,13 @@ class ArchiveReader final : public Archive {
     const std::string_view found = own_entry(file_, name);
     if (found == value) return;
     problems_.push_back(text(name, ": expected ", in_quotes(value), ", found ", in_quotes(found)));
+  }
+  void optional_constant(std::string_view name, std::string_view value) override {
+    if (!own_entry(file_, name).empty()) constant(name, value);
+  }
+  void network(const LayerCalls& calls) override {
+    std::string difference = network_difference(calls, read_calls(file_), Agreement::training);
+    if (!difference.empty()) problems_.push_back(std::move(difference));
   }
 
  private:

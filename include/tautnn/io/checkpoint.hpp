@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -39,6 +40,8 @@ class Snapshot {
 
   void transfer(Archive& archive) {
     archive.constant("optimizer", Optimizer::name);
+    archive.optional_constant("frozen", frozen_tensors());
+    archive.network(calls_of<Net>());
     archive.tensors(slots_of<Net>(), weights_.data());
     archive.tensors(state_slots(), state_.data());
     transfer_numbers(archive, "optimizer", optimizer_);
@@ -46,6 +49,8 @@ class Snapshot {
   }
 
   const Optimizer& optimizer() const { return optimizer_; }
+  const std::vector<T>& weights() const { return weights_; }
+  std::uint64_t steps() const { return counts_.steps; }
 
   /// Makes this the trainer's state. It throws, if at all, before it changes anything.
   void restore(const std::filesystem::path& path) const {
@@ -93,6 +98,17 @@ class Snapshot {
     });
   }
 
+  static std::string frozen_tensors() {
+    std::string keys;
+    std::size_t index = 0;
+    for (const Slot& own : slots_of<Net>()) {
+      const bool is_trained = Run::tuned.offsets[index++] != none;
+      if (is_trained || own.state.role != Role::parameter) continue;
+      keys.append(keys.empty() ? "" : ", ").append(one_line(own.key));
+    }
+    return keys.empty() ? "none" : keys;
+  }
+
   static Slots state_slots() {
     Slots slots;
     std::size_t index = 0;
@@ -136,7 +152,7 @@ void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
                  " was not written: a checkpoint holds no gradients; save it after step()");
   }
   io::Snapshot snapshot{trainer};
-  io::ArchiveWriter::write(path, {}, [&](io::Archive& archive) {
+  io::ArchiveWriter::write(path, io::names_kept_by(trainer), [&](io::Archive& archive) {
     snapshot.transfer(archive);
     io::transfer_extras(archive, extras...);
   });
@@ -150,11 +166,12 @@ void load_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
   namespace io = detail::io;
   io::Snapshot snapshot{trainer};
   std::tuple<Extras...> copies{extras...};
-  io::ArchiveReader::read(path, io::parse_json<>, [&](io::Archive& archive) {
+  const Metadata names = io::ArchiveReader::read(path, io::parse_json<>, [&](io::Archive& archive) {
     snapshot.transfer(archive);
     std::apply([&](auto&... copy) { io::transfer_extras(archive, copy...); }, copies);
   });
   snapshot.restore(path);
+  io::keep_names_in(trainer, names);
   std::tie(extras...) = copies;
 }
 

@@ -110,16 +110,25 @@ void export_header(const View<Net, T, Backend>& model, const std::filesystem::pa
     detail::fail("export_header: expected a name that a C++ variable can have, found ",
                  io::in_quotes(name));
   }
+  detail::expect_identified_layers<Net>();
   const io::Slots slots = io::slots_of<Net>();
   const std::vector<T> block = io::host_copy<Backend>(model.data(), weight_count<Net>);
   io::refuse_non_finite(slots, block.data(), detail::path_text(path));
   detail::write_file(path, io::header_source(slots, block, detail::signature<Net>, name, metadata));
 }
 
-/// The same with the feature, target and class names of a data set.
+/// A Model adds the names that came with its weights, for each list that `metadata` lacks.
 template <class Net, class T, class Backend>
-void export_header(const View<Net, T, Backend>& model, const std::filesystem::path& path,
-                   std::string_view name, const detail::io::HasNames auto& data) {
+void export_header(const Model<Net, T, Backend>& model, const std::filesystem::path& path,
+                   std::string_view name, const Metadata& metadata = {}) {
+  export_header(static_cast<const View<Net, T, Backend>&>(model), path, name,
+                detail::io::completed(metadata, detail::io::names_kept_by(model)));
+}
+
+/// The same with the feature, target and class names of a data set.
+template <class Network, detail::io::HasOwnNames Data>
+void export_header(const Network& model, const std::filesystem::path& path, std::string_view name,
+                   const Data& data) {
   export_header(model, path, name, detail::io::names_of(data));
 }
 

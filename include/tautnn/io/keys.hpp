@@ -25,6 +25,9 @@ struct LoadOptions {
   std::vector<std::pair<std::string, std::string>> rename{};
   /// Names of the model that keep their values, whatever the file has under them.
   std::vector<std::string> skip{};
+  /// With `false`, a file of `save` loads into a network with other activations, constants or
+  /// wiring. Each option above says that the networks differ, and has that effect too.
+  bool check_network = true;
 };
 
 }  // namespace tautnn

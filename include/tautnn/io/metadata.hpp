@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,10 @@ template <class Data>
 concept HasNames = requires(const Data& data) {
   Metadata{data.feature_names, data.target_names, data.class_names};
 };
+
+/// One that does not convert to Metadata by itself.
+template <class Data>
+concept HasOwnNames = HasNames<Data> && !std::is_base_of_v<Metadata, Data>;
 
 Metadata names_of(const HasNames auto& data) {
   return {data.feature_names, data.target_names, data.class_names};

@@ -127,6 +127,12 @@ struct Match {
   const Entry* entry = nullptr;
 };
 
+/// PyTorch added this tensor late, and leaves it as it is if a file lacks it.
+inline bool is_batch_count(const Slot& slot) {
+  return slot.state.role == Role::counter &&
+         std::string_view{slot.state.name} == "num_batches_tracked";
+}
+
 /// Pairs slots with the file's tensors, and lists the keys that are left over in `result`.
 inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
                                      const LoadOptions& options, LoadResult& result,
@@ -154,7 +160,7 @@ inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
     if (slot.state.role == Role::derived || translator.skips(slot.key)) continue;
     if (const auto match = found.find(slot.key); match != found.end()) {
       matches.push_back({&slot, match->second.key, match->second.entry});
-    } else {
+    } else if (!is_batch_count(slot)) {
       result.missing_keys.push_back(slot.key);
     }
   }
@@ -173,20 +179,6 @@ inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
 
 inline void refuse_misfit(std::string_view file, const Problems& problems) {
   fail_if_any(text(file, " does not fit, and nothing was loaded"), problems);
-}
-
-/// Throws with every wrong key. `block` may then be partly written, so it must be a copy.
-template <class T>
-LoadResult read_tensors(TensorFile& file, const Slots& slots, T* block,
-                        const LoadOptions& options) {
-  LoadResult result{read_metadata(file)};
-  Problems problems;
-  for (const Match& match : match_keys(file.header, slots, options, result, problems)) {
-    const std::string problem = read_entry(file, *match.entry, *match.slot, block);
-    if (!problem.empty()) problems.push_back(text(in_quotes(*match.key), ": ", problem));
-  }
-  refuse_misfit(file.name, problems);
-  return result;
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io

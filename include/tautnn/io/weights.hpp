@@ -6,23 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "tautnn/io/state_dict.hpp"
+#include "tautnn/io/describe.hpp"
+#include "tautnn/io/kept_names.hpp"
+#include "tautnn/io/read_weights.hpp"
 #include "tautnn/runtime/model.hpp"
 #include "tautnn/support/file.hpp"
 #include "tautnn/support/path_text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
-
-/// Every tensor of the block that a View points at.
-template <class Net>
-Slots slots_of() {
-  static_cast<void>(&find_tensor<Net>);  // It rejects keys that were cut short.
-  Slots slots;
-  for (const StoredTensor& tensor : layout<Net>.tensors) {
-    slots.push_back({tensor_keys<Net>[slots.size()].characters, tensor.state, tensor.offset});
-  }
-  return slots;
-}
 
 template <class Backend, class Pointer>
 auto host_copy(Pointer values, std::size_t size) {
@@ -30,34 +21,26 @@ auto host_copy(Pointer values, std::size_t size) {
                        [&]<class T>(const T* host) { return std::vector<T>(host, host + size); });
 }
 
-/// Throws unless the tensors that were derived from a file's weights are finite.
-template <class T>
-void check_derived(const TensorFile& file, const Slots& slots, const T* block) {
-  Problems problems;
-  for (const Slot& slot : slots) {
-    if (slot.state.role == Role::derived) check_finite(slot, block, problems);
-  }
-  refuse_misfit(file.name, problems);
-}
-
 // These two do not depend on the network, so compiled_once.hpp can keep them out of most files.
 
 template <class T>
-void save_block(const Slots& slots, const T* block, const std::filesystem::path& path,
+void save_block(const Description& network, const T* block, const std::filesystem::path& path,
                 const Metadata& metadata) {
   TensorFileWriter writer;
   write_metadata(writer, metadata);
-  write_tensors(writer, slots, block, path_text(path));
+  write_calls(writer, network.calls);
+  write_tensors(writer, network.tensors, block, path_text(path));
   write_file(path, writer.bytes(path_text(path)));
 }
 
+/// `names` are the model's, before and after.
 template <class T, class Source>
-LoadResult load_block(const Slots& slots, T* block, const Source& source,
+LoadResult load_block(const Description& network, T* block, Metadata& names, const Source& source,
                       const LoadOptions& options, void (*derive_in)(T*)) {
   TensorFile file{source, parse_json<>};
-  LoadResult result = read_tensors(file, slots, block, options);
+  LoadResult result = read_weights(file, network, block, names, options);
   derive_in(block);
-  check_derived(file, slots, block);
+  check_derived(file, network.tensors, block);
   return result;
 }
 
@@ -70,9 +53,11 @@ template <class Source, class Net, class T, class Backend>
 LoadResult load_from(const Source& source, Model<Net, T, Backend>& model,
                      const LoadOptions& options) {
   std::vector<T> block = host_copy<Backend>(model.data(), weight_count<Net>);
+  Metadata names = names_kept_by(model);
   LoadResult result =
-      load_block(slots_of<Net>(), block.data(), source, options, derive_on_host<Net, T>);
+      load_block(describe<Net>(), block.data(), names, source, options, derive_on_host<Net, T>);
   model.set_weights(std::span<const T, weight_count<Net>>{block});
+  keep_names_in(model, names);
   return result;
 }
 
@@ -86,14 +71,21 @@ template <class Net, class T, class Backend>
 void save(const View<Net, T, Backend>& model, const std::filesystem::path& path,
           const Metadata& metadata = {}) {
   Backend::read(model.data(), weight_count<Net>, [&](const T* host) {
-    detail::io::save_block(detail::io::slots_of<Net>(), host, path, metadata);
+    detail::io::save_block(detail::io::describe<Net>(), host, path, metadata);
   });
 }
 
-/// The same with the feature, target and class names of a data set.
+/// A Model adds the names that came with its weights, for each list that `metadata` lacks.
 template <class Net, class T, class Backend>
-void save(const View<Net, T, Backend>& model, const std::filesystem::path& path,
-          const detail::io::HasNames auto& data) {
+void save(const Model<Net, T, Backend>& model, const std::filesystem::path& path,
+          const Metadata& metadata = {}) {
+  save(static_cast<const View<Net, T, Backend>&>(model), path,
+       detail::io::completed(metadata, detail::io::names_kept_by(model)));
+}
+
+/// The same with the feature, target and class names of a data set.
+template <class Network, detail::io::HasOwnNames Data>
+void save(const Network& model, const std::filesystem::path& path, const Data& data) {
   save(model, path, detail::io::names_of(data));
 }
 

@@ -1,0 +1,89 @@
+// The layer calls of a network, as a file records them beside the weights.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tautnn/io/metadata.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::io {
+
+struct LayerCall {
+  /// Its identity, such as "Linear(2, 8)".
+  std::string layer{};
+  /// The key of its first tensor, if it has any.
+  std::string weights{};
+  /// 0 is the network's input, and n the result of the n-th call.
+  std::vector<std::size_t> inputs{};
+  /// What matters in training alone: a setting such as "momentum 0.1", or `only_in_training`.
+  std::string training{};
+  /// Its member's key, for messages. A file does not hold it.
+  std::string member{};
+};
+
+inline constexpr std::string_view only_in_training = "only";
+
+/// Each call comes after its inputs, and the last gives the result. Empty if a file does not say.
+using LayerCalls = std::vector<LayerCall>;
+
+/// The calls that value `result` depends on, depth first. So their order follows from the wiring
+/// alone, while compilers may trace the two sides of `f(x) + g(x)` in either order.
+inline LayerCalls in_stored_order(const LayerCalls& traced, std::size_t result) {
+  LayerCalls stored;
+  std::vector<std::size_t> place(traced.size() + 1);
+  const auto store = [&](std::size_t value, const auto& store_input) -> std::size_t {
+    if (value == 0 || place[value] != 0) return place[value];
+    LayerCall call = traced[value - 1];
+    for (std::size_t& input : call.inputs) input = store_input(input, store_input);
+    if (call.layer.empty()) return place[value] = call.inputs[0];
+    stored.push_back(std::move(call));
+    return place[value] = stored.size();
+  };
+  store(result, store);
+  return stored;
+}
+
+inline void write_calls(TensorFileWriter& writer, const LayerCalls& calls) {
+  std::string list;
+  for (const LayerCall& call : calls) {
+    list += text(list.empty() ? "[" : ", ", R"({"layer": )", in_quotes(call.layer));
+    if (!call.weights.empty()) list += R"(, "weights": )" + in_quotes(call.weights);
+    if (!call.training.empty()) list += R"(, "training": )" + in_quotes(call.training);
+    list += text(R"(, "inputs": )", shape_text(call.inputs), "}");
+  }
+  if (!list.empty()) writer.metadata[own_key("network")] = list + "]";
+}
+
+/// Passes over fields that it does not know.
+inline LayerCalls read_calls(const TensorFile& file) {
+  using Kind = JsonValue::Kind;
+  LayerCalls calls;
+  bool in_inputs = false;
+  const auto expect = [&](bool sound) {
+    if (sound) return;
+    fail(file.name, ": expected a JSON list of layer calls as the metadata's ", own_key("network"));
+  };
+  const auto add = [&](const JsonValue& value) {
+    if (value.depth < 2) {
+      expect(value.kind == (value.depth == 0 ? Kind::array : Kind::object));
+      if (value.depth == 1) calls.emplace_back();
+    } else if (value.depth == 2) {
+      if (value.key == "layer") calls.back().layer = value.text;
+      if (value.key == "weights") calls.back().weights = value.text;
+      if (value.key == "training") calls.back().training = value.text;
+      in_inputs = value.key == "inputs";
+    } else if (in_inputs) {
+      expect(value.kind == Kind::natural_number && value.number < calls.size());
+      calls.back().inputs.push_back(static_cast<std::size_t>(value.number));
+    }
+  };
+  const std::string_view list = own_entry(file, "network");
+  expect(list.empty() || file.parse(list, add).empty());
+  for (const LayerCall& call : calls) expect(!call.layer.empty() && !call.inputs.empty());
+  return calls;
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::io
