@@ -82,6 +82,12 @@ TEST_CASE("the epochs before a resumption do not count as quick ones") {
   CHECK(occurrences(bar, ":") == 2);
 }
 
+TEST_CASE("a resumption past the last epoch says that nothing is left") {
+  std::ostringstream out;
+  Progress{out, {.epochs = 3}}.resume(30, std::array{NamedValue{"loss", 0.75}});
+  CHECK(out.str() == "nothing left to do: resumed after epoch 30  loss 0.7500  elapsed 0:00\n");
+}
+
 TEST_CASE("redraws are at least a tenth of a second apart") {
   const auto start = std::chrono::steady_clock::now();
   const std::string text = output_of({.epochs = 10'000, .batches = 10, .columns = 80}, 10'000);

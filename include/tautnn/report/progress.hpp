@@ -56,11 +56,14 @@ class Progress {
   }
 
   /// Goes on after `epochs` epochs of an earlier run, of which the last had `values`. They take no
-  /// part in the estimate of the time left. Call it before the first batch.
+  /// part in the estimate of the time left. Call it before the first batch. If no epoch is left, it
+  /// says so.
   void resume(std::size_t epochs, std::span<const NamedValue> values) {
     take(epochs, values);
     resumed_ = epochs;
-    report_epoch();
+    if (epochs < epochs_) return report_epoch();
+    line_.assign("nothing left to do: resumed after epoch ").append(detail::Digits(epochs).view());
+    report_values();
   }
 
   /// Counts a batch. `loss` is the value to show. Never allocates, and seldom reads the clock.
@@ -193,9 +196,14 @@ class Progress {
   }
 
   void report_epoch() {
-    unreported_ = false;
     line_.assign("epoch ");
     append_fraction(epoch_, epochs_);
+    report_values();
+  }
+
+  /// Ends the line that has been begun.
+  void report_values() {
+    unreported_ = false;
     for (const Value& value : values_) append_value(value.shown, value.number, line_.max_size());
     line_ += "  elapsed ";
     append_time(seconds_at(Clock::now()));
