@@ -220,3 +220,44 @@ TEST_CASE("scalers and BatchNorm on sequences of one step") {
         Approx(1.25 / 3));
   CHECK(trainer.steps() == 1);
 }
+
+namespace {
+
+/// The squared error, which notes the most rows that it has seen in a batch.
+struct NotingLoss {
+  std::size_t* most_rows = nullptr;
+
+  void evaluate(const auto& pass, auto prediction, auto target, auto loss, auto gradient) const {
+    *most_rows = std::max<std::size_t>(*most_rows, pass.rows);
+    detail::evaluate_criterion(MSELoss{}, pass, prediction, target, loss, gradient);
+  }
+};
+
+/// With 300 validation samples and a batch size of 2.
+template <class Net, std::size_t Rank>
+std::size_t largest_batch(std::array<std::size_t, Rank> shape, std::size_t times_longer = 1) {
+  const auto samples = [&](std::size_t rows) {
+    shape[0] = rows;
+    return BasicDataset<float, Rank>{xt::zeros<float>(shape), xt::zeros<float>({rows})};
+  };
+  const auto training = samples(2);
+  shape[1] *= times_longer;
+  const auto validation = samples(300);
+  Model<Net> model;
+  Trainer trainer{model, SGD{}};
+  std::size_t most_rows = 0;
+  fit(trainer, training, LossFunction<NotingLoss>{{&most_rows}},
+      {.batch_size = 2, .validation = &validation, .progress = nullptr});
+  return most_rows;
+}
+
+}  // namespace
+
+TEST_CASE("validation takes larger batches than training only where samples are small") {
+  CHECK(largest_batch<Line, 2>({0, 1}) == 256);
+  using Series = Sequential<TimeSeries<1>, Linear<1, 32>, LastStep, Linear<32, 1>>;
+  CHECK(largest_batch<Series, 3>({0, 2000, 1}) == 2);
+  CHECK(largest_batch<Series, 3>({0, 2, 1}, 1000) == 2);
+  using Images = Sequential<Shape<1, 64, 64>, Conv2d<1, 16, 3>, GlobalAvgPool, Linear<16, 1>>;
+  CHECK(largest_batch<Images, 4>({0, 1, 64, 64}) == 2);
+}

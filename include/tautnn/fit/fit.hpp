@@ -13,6 +13,7 @@
 #include "tautnn/fit/feed.hpp"
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/resume.hpp"
+#include "tautnn/fit/same_names.hpp"
 #include "tautnn/fit/tally.hpp"
 #include "tautnn/hosted/batches.hpp"
 #include "tautnn/report/progress.hpp"
@@ -31,6 +32,16 @@ std::string non_finite_sample(const Data& data, const char* which) {
   return row == none ? "" : text(" (row ", row, " of the ", which, " data is not finite)");
 }
 
+/// About how many numbers a trainer keeps for one sample, or one step of a time series.
+template <class Net>
+constexpr std::size_t values_per_sample() {
+  std::size_t values = InputShape<Net>::size;
+  for (const Step& step : plan<Net>.steps) {
+    values += step.output_size + step.saved.per_sample + step.temporary.per_sample;
+  }
+  return std::max<std::size_t>(values, 1);
+}
+
 void step_schedule(LRSchedule& any, auto& optimizer, double loss) {
   std::visit(
       [&](auto& schedule) {
@@ -43,9 +54,10 @@ void step_schedule(LRSchedule& any, auto& optimizer, double loss) {
 template <class TrainerType, class Data, class Criterion>
 class Fitter {
   using Run = typename TrainerType::Run;
+  using Net = typename Run::Net;
   using Backend = typename Run::Backend;
   using Loader = typename Feed<Backend, typename Run::T, Data>::Loader;
-  static constexpr std::size_t weights = weight_count<typename Run::Net>;
+  static constexpr std::size_t weights = weight_count<Net>;
 
  public:
   Fitter(TrainerType& trainer, const Data& data, const LossFunction<Criterion>& loss,
@@ -54,8 +66,9 @@ class Fitter {
     if (data.size() == 0) fail("fit: the training data has no rows");
     if (options.validation != nullptr && options.validation->size() == 0)
       fail("fit: the validation data has no rows");
-    if (direction_ == 0)
-      fail("fit: cannot monitor \"", monitor_, "\"; this run has ", series_names());
+    check_names();
+    if (monitor_.direction == 0)
+      fail("fit: cannot monitor \"", monitor_.name, "\"; this run has ", series_names());
     if (options.patience == 0) fail("fit: patience must be at least 1");
     options.checkpoint.expect_folder();
     options.save_best.expect_folder();
@@ -76,11 +89,11 @@ class Fitter {
                    .min_batch_size = fewest_rows()}};
     if (options_.progress != nullptr) start_progress(loader.size());
 
-    while (history_.epochs() < options_.epochs && !stop_ && !out_of_patience()) {
-      const std::size_t batches = train(loader);
-      end_epoch(loader.size());
-      // An epoch that a callback cut short is run again in full.
-      if (batches == loader.size()) files_.save_checkpoint(state_);
+    try {
+      train_epochs(loader);
+    } catch (...) {
+      note_interruption();
+      throw;
     }
     history_.stopped_early = history_.epochs() < options_.epochs;
     if (restores() && history_.best_epoch) {
@@ -88,14 +101,61 @@ class Fitter {
                      [&](std::size_t i) { return state_.best_weights[i]; });
       trainer_.internals().derive_all();
     }
+    files_.note_unfinished_epoch();
     return std::move(history_);
   }
 
  private:
+  void check_names() const {
+    const Metadata model = io::names_kept_by(trainer_), training = io::names_of(data_);
+    expect_model_names("fit", model, training);
+    if (options_.validation == nullptr) return;
+    expect_training_names(io::completed(model, training), io::names_of(*options_.validation));
+  }
+
+  Monitor choose_monitor() const {
+    const bool validates = options_.validation != nullptr;
+    std::string name = options_.monitor;
+    if (name.empty()) name = validates ? "val_loss" : "loss";
+    return {name, training_.direction(name) + (validates ? validation_.direction(name) : 0)};
+  }
+
+  void train_epochs(Loader& loader) {
+    while (history_.epochs() < options_.epochs && !stop_ && !out_of_patience()) {
+      const std::size_t batches = train(loader);
+      end_epoch(loader.size());
+      // An epoch that a callback cut short is run again in full.
+      if (batches == loader.size()) files_.save_checkpoint(state_);
+    }
+  }
+
+  void note_interruption() {
+    try {
+      files_.note_unfinished_epoch();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report.
+    }
+  }
+
   /// What BatchNorm needs of a batch. The steps of a time series count towards it.
   std::size_t fewest_rows() const {
-    const std::size_t steps = InputShape<typename Run::Net>::timed ? data_.x.shape()[1] : 1;
-    return std::max(Run::min_rows, steps < Run::min_steps ? Run::min_steps : 1);
+    return std::max(Run::min_rows, steps_of(data_) < Run::min_steps ? Run::min_steps : 1);
+  }
+
+  static std::size_t steps_of(const Data& data) {
+    return InputShape<Net>::timed ? std::max<std::size_t>(data.x.shape()[1], 1) : 1;
+  }
+
+  /// As many steps as a training batch has, so that the trainer's memory need not grow. Small
+  /// samples go in larger batches, which are faster.
+  std::size_t validation_rows(const Data& data) const {
+    using Memory = decltype(Run::memory);
+    constexpr std::size_t small_batch_bytes = std::size_t{1} << 20, small_batch_rows = 256;
+    constexpr std::size_t sample_bytes = values_per_sample<Net>() * sizeof(typename Run::T);
+    const std::size_t in_training = std::min(options_.batch_size, data_.size()) * steps_of(data_);
+    const std::size_t in_small_batch =
+        std::min(small_batch_bytes / sample_bytes, small_batch_rows * steps_of(data));
+    const std::size_t samples = std::min(std::max(in_training, in_small_batch), Memory::max_rows);
+    return std::clamp<std::size_t>(samples / steps_of(data), 1, Memory::max_sequences);
   }
 
   std::string series_names() const {
@@ -113,9 +173,10 @@ class Fitter {
   }
 
   void start_progress(std::size_t batches) {
-    progress_.emplace(*options_.progress, ProgressOptions{options_.epochs, batches});
-    if (const std::size_t done = history_.epochs(); done > 0)
-      progress_->resume(done, values_at(history_, done - 1));
+    const std::size_t done = history_.epochs();
+    progress_.emplace(*options_.progress,
+                      ProgressOptions{out_of_patience() ? done : options_.epochs, batches});
+    if (done > 0) progress_->resume(done, values_at(history_, done - 1));
   }
 
   /// Returns the number of batches that it ran.
@@ -155,13 +216,11 @@ class Fitter {
   }
 
   void validate(const Data& data) {
-    const std::size_t rows =
-        std::min(std::max(options_.batch_size, inference_rows), decltype(Run::memory)::max_rows);
     const auto take = [&](double loss, const auto& prediction, const auto& y) {
       validation_.add(loss_.criterion, loss, prediction, y);
     };
     try {
-      Loader loader{data, {.batch_size = rows}};
+      Loader loader{data, {.batch_size = validation_rows(data)}};
       for (const auto [x, y] : loader) {
         const auto prediction = trainer_.evaluate(x);
         feed_.add(loss_(prediction, y), prediction, y, take);
@@ -194,8 +253,9 @@ class Fitter {
   }
 
   void note_best() {
-    const bool is_best = state_.best.add(
-        history_.epochs() - 1, direction_ * history_[monitor_].back(), options_.min_delta);
+    const bool is_best =
+        state_.best.add(history_.epochs() - 1, monitor_.direction * history_[monitor_.name].back(),
+                        options_.min_delta);
     history_.best_epoch = state_.best.index;
     if (!is_best || !(restores() || options_.checkpoint || options_.save_best)) return;
     Backend::read(trainer_.tensors().block, weights,
@@ -218,17 +278,13 @@ class Fitter {
   Feed<Backend, typename Run::T, Data> feed_{};
   Tally training_{"", classifies<Criterion>, options_.metrics};
   Tally validation_{"val_", classifies<Criterion>, options_.metrics};
-  std::string monitor_ = !options_.monitor.empty()        ? options_.monitor
-                         : options_.validation != nullptr ? "val_loss"
-                                                          : "loss";
-  double direction_ = training_.direction(monitor_) +
-                      (options_.validation != nullptr ? validation_.direction(monitor_) : 0);
+  Monitor monitor_ = choose_monitor();
   std::vector<NamedValue> values_{};
   std::optional<Progress> progress_{};
 
   FitState<typename Run::T> state_{options_.schedule};
   History& history_ = state_.history;
-  FitFiles<TrainerType, Data> files_{trainer_, data_, options_, loss_name<Criterion>, monitor_};
+  FitFiles<TrainerType, Data> files_{trainer_, data_, loss_, options_, monitor_};
   bool stop_ = false;
 };
 

@@ -65,7 +65,7 @@ struct FitOptions {
   std::optional<bool> restore_best{};
 
   /// Written after each epoch. If it exists, `fit` goes on from it as if it had never stopped; one
-  /// of a run with other data or settings is an error. `epochs` and `patience` may change.
+  /// of another run, or one behind the trainer, is an error. `epochs` and `patience` may change.
   FitFile checkpoint{};
   /// Always holds the weights of the best epoch so far, with the data set's names, for `load`.
   FitFile save_best{};

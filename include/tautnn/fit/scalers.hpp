@@ -3,23 +3,39 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "tautnn/data/dataset.hpp"
+#include "tautnn/fit/same_names.hpp"
 #include "tautnn/layers/scaling.hpp"
 #include "tautnn/runtime/model.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
+/// Whole numbers are exact, and are measured as doubles.
+template <class T>
+inline constexpr double epsilon_of =
+    std::numeric_limits<std::conditional_t<std::is_same_v<T, float>, float, double>>::epsilon();
+
 struct ColumnScale {
   double offset = 0, scale = 1;
 };
 
-/// The mean and deviation, or minimum and range, of one of `width` columns. As in scikit-learn, the
-/// deviation is the population's, and a constant column gets scale 1.
-template <class T>
-ColumnScale measure_column(std::span<const T> values, std::size_t width, std::size_t column,
+/// scikit-learn's tests. Its StandardScaler allows for the rounding of a sum of `rows` doubles.
+template <class Data>
+bool is_constant(ColumnScale found, std::size_t rows, Spread spread) {
+  if (spread == Spread::range) return found.scale < 10 * epsilon_of<Data>;
+  return found.scale <= static_cast<double>(rows) * math::abs(found.offset) * epsilon_of<double>;
+}
+
+/// The mean and deviation, or minimum and range, of one of `width` columns, for a model that
+/// computes in `T`. As in scikit-learn, the deviation is the population's, and a constant column
+/// gets scale 1.
+template <class T, class Data>
+ColumnScale measure_column(std::span<const Data> values, std::size_t width, std::size_t column,
                            Spread spread) {
   // Sums are taken about the first value, so those of a constant column are exactly zero.
   const auto first = static_cast<double>(values[column]);
@@ -39,7 +55,12 @@ ColumnScale measure_column(std::span<const T> values, std::size_t width, std::si
   const ColumnScale found =
       spread == Spread::range ? ColumnScale{low, high - low}
                               : ColumnScale{mean, math::sqrt(squares / static_cast<double>(rows))};
-  return {found.offset, found.scale >= 1e-30 ? found.scale : 1};
+  constexpr double smallest_scale = double{std::numeric_limits<T>::min()} / epsilon_of<T>;
+  if (is_constant<Data>(found, rows, spread) || found.scale < smallest_scale) return {found.offset};
+  // Values a few roundings apart, in the data's type or the model's, may be one value computed in
+  // two ways. Scaling must not magnify that.
+  const double rounding = std::max(epsilon_of<Data>, epsilon_of<T>) * math::abs(found.offset);
+  return {found.offset, high - low <= 4 * rounding ? std::max(found.scale, 1.0) : found.scale};
 }
 
 template <std::size_t Step, class Net, class T, class Backend, class Samples>
@@ -54,11 +75,11 @@ void fit_scaler(Model<Net, T, Backend>& model, const Samples& samples, const cha
   std::vector<T> offsets(width), scales(width);
   for (std::size_t column = 0; column < width; ++column) {
     const ColumnScale found =
-        measure_column(std::span{samples.data(), samples.size()}, width, column, L::spread);
+        measure_column<T>(std::span{samples.data(), samples.size()}, width, column, L::spread);
     offsets[column] = static_cast<T>(found.offset);
     scales[column] = static_cast<T>(found.scale);
-    if (!math::is_finite(scales[column]))
-      fail("fit_scalers: the range of column ", column, " is too large");
+    if (!math::is_finite(offsets[column]) || !math::is_finite(scales[column]))
+      fail("fit_scalers: the values of column ", column, " are too large");
   }
   model.set(tensor_keys<Net>[first].view(), std::span<const T>{offsets});
   model.set(tensor_keys<Net>[first + 1].view(), std::span<const T>{scales});
@@ -73,6 +94,8 @@ namespace tautnn::inline TAUTNN_TARGET {
 template <class Net, class T, class Backend, class U, std::size_t InputRank, std::size_t TargetRank>
 void fit_scalers(Model<Net, T, Backend>& model,
                  const BasicDataset<U, InputRank, TargetRank>& training) {
+  detail::expect_model_names("fit_scalers", detail::io::names_kept_by(model),
+                             detail::io::names_of(training));
   Model<Net, T, Backend> fitted = model;  // An error leaves `model` as it was.
   detail::unroll<detail::is_sound<Net> ? detail::plan<Net>.size : 0>([&](auto i) {
     using L = typename detail::CallAt<Net, i>::Layer;
