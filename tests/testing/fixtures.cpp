@@ -65,12 +65,13 @@ void check_numbers(const std::string& what, const Numbers& found, const Numbers&
 void check_gradients_close(const Fixture& found, const Fixture& expected, double tolerance) {
   // Expected values are computed in double, whose rounding stays far below this.
   constexpr double share_of_rounding = 1e-12;
+  constexpr double size_of_terms = 10;
   double largest = 0;
   for (const auto& [key, gradient] : expected) largest = std::max(largest, size_of(gradient));
   for (const auto& [key, gradient] : expected) {
     const double size = size_of(gradient);
     check_at_size("the gradient of " + key, found.at(key), gradient, tolerance,
-                  size < share_of_rounding * largest ? largest : size);
+                  size < share_of_rounding * largest ? largest : size_of_terms * size);
   }
 }
 

@@ -28,9 +28,10 @@ double size_of(const Numbers& values);
 void check_numbers(const std::string& what, const Numbers& found, const Numbers& expected,
                    double tolerance);
 
-/// Checks the gradient of each tensor in `expected`, at that tensor's own size. A true gradient of
-/// zero, as of a bias before BatchNorm, is what rounding leaves of terms that cancel. It has no
-/// size of its own, and takes that of the largest gradient.
+/// Checks the gradient of each tensor in `expected`, as `check_numbers` would if that tensor were
+/// ten times its size. A gradient is a sum of terms that partly cancel, which costs about a digit:
+/// PyTorch's own float gradients of the fixtures are off by up to 3e-6 of their size. A true
+/// gradient of zero, as of a bias before BatchNorm, takes the size of the largest gradient.
 void check_gradients_close(const Fixture& found, const Fixture& expected, double tolerance);
 
 /// Fixtures hold ten digits, which limits the tolerance of double.
