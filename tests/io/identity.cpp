@@ -1,6 +1,8 @@
 // What files call each layer, and which networks share a signature. Every compiler must agree.
 #include "tautnn/runtime/identity.hpp"
 
+#include <concepts>
+
 #include "own_layers.hpp"
 #include "samples/own_layers_v2.hpp"
 
@@ -30,10 +32,19 @@ struct OfText : Times<OfText<Name>> {
   static constexpr auto label() { return layer_label("Text", Name.view()); }
 };
 
+template <int Factor>
+  requires(Factor > 0)
+struct Positive : Times<Positive<Factor>> {};
+
+template <std::floating_point T, int Factor, class... Options>
+struct Real : Times<Real<T, Factor, Options...>> {};
+
 struct Private : Times<Private> {};
 
 static_assert(identity<Private> == "Private" && is_identified<Private>);
 static_assert(identity<Scale<-2>> == "Scale<-2>");
+static_assert(identity<Real<float, 2, NoBias>> == "Real<float, 2, NoBias>");
+static_assert(identity<Real<float, 2>> == "Real<float, 2>");
 static_assert(identity<Mixed<3>> == "Mixed<3, void, 0.5>");
 static_assert(identity<Mixed<3, float, 0.1, NoBias, KaimingNormal, Stride<2>>> ==
               "Mixed<3, float, 0.1, NoBias, Stride<2, 2>>");
@@ -44,7 +55,12 @@ static_assert(identity<OfTypes<std::integral_constant<std::size_t, 4>, ELU<>, Ro
               "OfTypes<integral_constant<unsigned, 4>, ELU<1>, Rounding>");
 static_assert(identity<OfValues<Rounding::up, true, '\xFF', Settings{3}, Kernel{3, 5}>> ==
               "OfValues<1, 1, 255, {3, 0}, {3, 5}>");
-static_assert(identity<OfText<"ab">> == "Text(ab)<?>" && is_identified<OfText<"ab">>);
+static_assert(identity<OfTypes<std::array<float, 3>, std::index_sequence<1, 2>>> ==
+              "OfTypes<array<float, 3>, integer_sequence<unsigned, 1, 2>>");
+#ifndef __CUDACC__
+static_assert(identity<Positive<2>> == "Positive<2>");
+static_assert(identity<OfText<"ab">> == "Text(ab)<{97, 98, 0}>");
+#endif
 
 // Python's struct.pack(">d", 1e-13).hex() gives these bits.
 static_assert(identity<Labelled<1e-13>> == "Norm(0)<#3d3c25c268497682>");
@@ -63,6 +79,14 @@ static_assert(signature<OfTypes<Scale<2>>> != signature<OfTypes<Scale<3>>>);
 static_assert(signature<Labelled<1e-13>> != signature<Labelled<1e-14>>);
 static_assert(signature<BatchNorm1d<2, 1e-13>> != signature<BatchNorm1d<2, 1e-14>>);
 static_assert(signature<Wordy<'a'>> != signature<Wordy<'b'>>);
+
+// A compiler that cannot list a layer's arguments and one that can take each other's headers.
+using Scaled = Sequential<Shape<2>, Scale<2>>;
+using Unlisted = Sequential<Shape<2>, OfTemplate<Scale>>;
+static_assert(detail::has_signature<Scaled, 2>(signature<Scale<2>> >> 32 << 32));
+static_assert(detail::has_signature<Unlisted, 2>(signature<OfTemplate<Scale>> + 7));
+static_assert(!detail::has_signature<Unlisted, 2>(signature<Scale<2>>));
+static_assert(!detail::has_signature<Scaled, 2>(signature<Scale<100>>));
 
 // 5 * (-2 * (3 * -1 + 1)), with a header that g++ exported.
 static_assert(View<OwnLayers>{own_layers_v2}(std::array{-1.0F})[0] == 20);

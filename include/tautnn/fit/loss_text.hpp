@@ -88,10 +88,10 @@ std::string sample_losses(const LossFunction<Criterion>& loss, std::size_t colum
 template <class T, class Backend, class Criterion>
 std::string loss_text(const LossFunction<Criterion>& loss, std::size_t columns) {
   OptionSpeller spell{columns};
-  std::string all = text(identity<Criterion, IdentityOf::type>, spell(loss.criterion));
+  std::string all = text(identity<Criterion, AsType>, spell(loss.criterion));
   // The library's own options can all be read, and a device's may point to its memory.
   if constexpr (!is_built_in<Criterion> && on_host<Backend>) {
-    if (!spell.is_complete || !written_identity<Criterion, IdentityOf::type>.is_complete) {
+    if (!spell.is_complete || !written_identity<Criterion, AsType>.is_complete) {
       all += " giving" + sample_losses<T>(loss, columns);
     }
   }

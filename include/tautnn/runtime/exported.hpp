@@ -54,13 +54,13 @@ struct Digest {
 };
 
 /// The digest of what step `I` computes, given those of the values before it.
-template <class Net, unsigned Version, std::size_t I, class Digests>
+template <class Net, bool ByLabel, std::size_t I, class Digests>
 constexpr std::uint64_t step_digest(const Digests& values) {
   using L = typename CallAt<Net, I>::Layer;
   const Step& step = plan<Net>.steps[I];
   if (step.idle == Idle::in_inference || step.only_moves) return values[step.inputs[0]];
   Digest digest;
-  if constexpr (Version == 1) {
+  if constexpr (ByLabel) {
     digest.add_text(L::label().view());
   } else {
     digest.add_text(identity<L>);
@@ -80,21 +80,46 @@ constexpr std::uint64_t step_digest(const Digests& values) {
 
 /// A value's digest follows from its inputs', not from its place in the plan: compilers may trace
 /// the two sides of `f(x) + g(x)` in either order.
-template <class Net, unsigned Version>
+template <class Net, bool ByLabel>
 constexpr std::uint64_t result_digest() {
   if constexpr (is_sound<Net>) {
     Digest input;
     input.add_shape(InputShape<Net>{});
     std::array<std::uint64_t, plan<Net>.size + 1> values{input.value};
-    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, Version, i>(values); });
+    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, ByLabel, i>(values); });
     return values[plan<Net>.result];
   } else {
     return 0;
   }
 }
 
-template <class Net, unsigned Version = export_version>
-inline constexpr std::uint64_t signature = result_digest<Net, Version>();
+template <class Net>
+constexpr bool has_certain_identities() {
+  bool certain = true;
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
+    certain = certain && written_identity<typename CallAt<Net, i>::Layer, AsLayer>.is_certain;
+  });
+  return certain;
+}
+
+inline constexpr std::uint64_t identity_bits = 0xFFFFFFFF;
+
+/// The high half is of the layers' labels, and the low half of their identities. That half is 0 if
+/// this compiler cannot list some layer's arguments, so that it still agrees with one that can.
+template <class Net>
+inline constexpr std::uint64_t signature =
+    (result_digest<Net, true>() & ~identity_bits) |
+    (has_certain_identities<Net>() ? result_digest<Net, false>() >> 32 : 0);
+
+template <class Net, unsigned Version>
+constexpr bool has_signature(std::uint64_t exported) {
+  if constexpr (Version == 1) {
+    return exported == result_digest<Net, true>();
+  } else {
+    const bool both_know = (exported & identity_bits) != 0 && (signature<Net> & identity_bits) != 0;
+    return ((exported ^ signature<Net>)&(both_know ? ~std::uint64_t{0} : ~identity_bits)) == 0;
+  }
+}
 
 }  // namespace detail
 
@@ -154,7 +179,8 @@ void expect_identified_layers() {
 template <class Net, class T, unsigned Version, std::uint64_t Signature, class U, std::size_t Count>
 TAUTNN_INLINE constexpr const std::array<T, weight_count<Net>>& accept_exported(
     [[maybe_unused]] const ExportedWeights<Version, Signature, U, Count>& weights) {
-  constexpr bool same_network = Signature == signature<Net, Version> && Count == weight_count<Net>;
+  constexpr bool same_network =
+      has_signature<Net, Version>(Signature) && Count == weight_count<Net>;
   if constexpr (Version <= export_version && same_network && std::is_same_v<T, U>) {
     return weights.values;
   } else {

@@ -80,6 +80,8 @@ class IdentityWriter {
   std::size_t size = 0;
   /// False once a "?" stands for something that C++20 cannot look into.
   bool is_complete = true;
+  /// False once it stands for arguments that another compiler might be able to list.
+  bool is_certain = true;
 
   /// A built-in layer's label says all that changes its result, though it may round a constant. A
   /// user's label may say less, so the layer's arguments follow it.
@@ -130,6 +132,10 @@ class IdentityWriter {
       bool is_first = true;
       for (const auto& element : given) next(is_first).value(element);
       write("}");
+    } else if constexpr (std::is_class_v<T> && alignof(T) == 1 && !std::is_aggregate_v<T> &&
+                         std::has_unique_object_representations_v<T>) {  // Such as a string.
+      using Bytes = std::array<unsigned char, sizeof(T)>;
+      value(TAUTNN_BIT_CAST(Bytes, given));
     } else if constexpr (IsPlainStruct<T>) {
       unpack(member_addresses(given), [&](const auto*... members) { this->values(*members...); });
     } else {
@@ -192,9 +198,11 @@ class IdentityWriter {
       arguments(ArgumentsOf<T>{});
       write(">");
     }
-    if (is_inside_template(spelling) ||
-        (first_bracket(spelling) < spelling.size() && !HasListableArguments<T>)) {
+    if constexpr (is_inside_template(spelling)) {
       unknown("<?>");
+    } else if constexpr (first_bracket(spelling) < spelling.size() && !HasListableArguments<T>) {
+      unknown("<?>");
+      is_certain = false;
     }
   }
 
@@ -236,12 +244,13 @@ class IdentityWriter {
   }
 };
 
-enum class IdentityOf : std::uint8_t { layer, type };
+struct AsLayer {};
+struct AsType {};
 
-template <class T, IdentityOf Kind, std::size_t Capacity>
+template <class T, class Kind, std::size_t Capacity>
 constexpr auto write_identity() {
   IdentityWriter<Capacity> writer;
-  if constexpr (Kind == IdentityOf::layer) {
+  if constexpr (std::is_same_v<Kind, AsLayer>) {
     writer.template layer<T>();
   } else {
     writer.template type<T>();
@@ -250,18 +259,18 @@ constexpr auto write_identity() {
 }
 
 // Written during compilation, where -ffast-math cannot change a digit.
-template <class T, IdentityOf Kind>
+template <class T, class Kind>
 inline constexpr auto written_identity =
     write_identity<T, Kind, write_identity<T, Kind, 0>().size>();
 
-template <class T, IdentityOf Kind = IdentityOf::layer>
+template <class T, class Kind = AsLayer>
 inline constexpr std::string_view identity{written_identity<T, Kind>.characters.data(),
                                            written_identity<T, Kind>.size};
 
 /// False if layers that compute different things may have this layer's identity.
 template <class L>
 inline constexpr bool is_identified =
-    written_identity<L, IdentityOf::layer>.is_complete || !(L::label() == type_name<L>);
+    written_identity<L, AsLayer>.is_complete || !(L::label() == type_name<L>);
 
 }  // namespace detail
 }  // namespace tautnn

@@ -22,40 +22,36 @@ TypeArgument<T> as_argument();
 template <auto Value>
 ValueArgument<Value> as_argument();
 
-/// Of the patterns that fit, the one with the highest number is taken.
 template <std::size_t Number>
-struct Preference : Preference<Number - 1> {};
-
-template <>
-struct Preference<0> {};
+struct Attempt {};
 
 // C++20 has no parameter that takes both types and values, so each order of the two needs a
 // pattern: up to four arguments of either kind, and then any number of one kind.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
-#define TAUTNN_PATTERN_0(preference, Rest) \
+#define TAUTNN_PATTERN_0(attempt, Rest) \
   template <template <Rest...> class Class, Rest... More> \
-  auto match_arguments(TypeArgument<Class<More...>>, Preference<preference>) \
+  auto match_arguments(TypeArgument<Class<More...>>, Attempt<attempt>) \
       -> ArgumentList<decltype(as_argument<More>())...>;
-#define TAUTNN_PATTERN_1(preference, Kind1, Rest) \
+#define TAUTNN_PATTERN_1(attempt, Kind1, Rest) \
   template <template <Kind1, Rest...> class Class, Kind1 A, Rest... More> \
-  auto match_arguments(TypeArgument<Class<A, More...>>, Preference<preference>) \
+  auto match_arguments(TypeArgument<Class<A, More...>>, Attempt<attempt>) \
       -> ArgumentList<decltype(as_argument<A>()), decltype(as_argument<More>())...>;
-#define TAUTNN_PATTERN_2(preference, Kind1, Kind2, Rest) \
+#define TAUTNN_PATTERN_2(attempt, Kind1, Kind2, Rest) \
   template <template <Kind1, Kind2, Rest...> class Class, Kind1 A, Kind2 B, Rest... More> \
-  auto match_arguments(TypeArgument<Class<A, B, More...>>, Preference<preference>) \
+  auto match_arguments(TypeArgument<Class<A, B, More...>>, Attempt<attempt>) \
       -> ArgumentList<decltype(as_argument<A>()), decltype(as_argument<B>()), \
                       decltype(as_argument<More>())...>;
-#define TAUTNN_PATTERN_3(preference, Kind1, Kind2, Kind3, Rest) \
+#define TAUTNN_PATTERN_3(attempt, Kind1, Kind2, Kind3, Rest) \
   template <template <Kind1, Kind2, Kind3, Rest...> class Class, \
             Kind1 A, Kind2 B, Kind3 C, Rest... More> \
-  auto match_arguments(TypeArgument<Class<A, B, C, More...>>, Preference<preference>) \
+  auto match_arguments(TypeArgument<Class<A, B, C, More...>>, Attempt<attempt>) \
       -> ArgumentList<decltype(as_argument<A>()), decltype(as_argument<B>()), \
                       decltype(as_argument<C>()), decltype(as_argument<More>())...>;
-#define TAUTNN_PATTERN_4(preference, Kind1, Kind2, Kind3, Kind4, Rest) \
+#define TAUTNN_PATTERN_4(attempt, Kind1, Kind2, Kind3, Kind4, Rest) \
   template <template <Kind1, Kind2, Kind3, Kind4, Rest...> class Class, \
             Kind1 A, Kind2 B, Kind3 C, Kind4 D, Rest... More> \
-  auto match_arguments(TypeArgument<Class<A, B, C, D, More...>>, Preference<preference>) \
+  auto match_arguments(TypeArgument<Class<A, B, C, D, More...>>, Attempt<attempt>) \
       -> ArgumentList<decltype(as_argument<A>()), decltype(as_argument<B>()), \
                       decltype(as_argument<C>()), decltype(as_argument<D>()), \
                       decltype(as_argument<More>())...>;
@@ -95,34 +91,37 @@ TAUTNN_PATTERN_4(5, class, class, class, class, auto)
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
+inline constexpr std::size_t last_attempt = 6;
+
+// clang 22 does not let `auto` stand for a value of the type before it, as in integral_constant.
+template <template <class T, T...> class Class, class T, T... Values>
+auto match_arguments(TypeArgument<Class<T, Values...>>, Attempt<last_attempt>)
+    -> ArgumentList<TypeArgument<T>, ValueArgument<Values>...>;
+
 #undef TAUTNN_PATTERN_0
 #undef TAUTNN_PATTERN_1
 #undef TAUTNN_PATTERN_2
 #undef TAUTNN_PATTERN_3
 #undef TAUTNN_PATTERN_4
 
-/// For `Conv1d<4, 8, 3, NoBias>`, a list of three ValueArguments and a TypeArgument.
-template <class T>
-using ArgumentsOf = decltype(detail::match_arguments(TypeArgument<T>{}, Preference<5>{}));
-
-template <class T>
-concept IsString = std::is_class_v<T> && !std::is_aggregate_v<T> && alignof(T) == 1;
-
-/// nvcc matches no pattern with a string among the arguments, and all compilers must agree.
-template <class Argument>
-inline constexpr bool is_string_argument = false;
-
-template <auto Value>
-inline constexpr bool is_string_argument<ValueArgument<Value>> =
-    IsString<std::remove_cvref_t<decltype(Value)>>;
-
-template <class... Arguments>
-constexpr bool has_string(ArgumentList<Arguments...>) {
-  return (is_string_argument<Arguments> || ...);
+/// Stops at the first pattern that fits. clang 19 fails on a later one if the class has
+/// constraints.
+template <class T, std::size_t Number = 0>
+auto list_arguments() {
+  if constexpr (requires { detail::match_arguments(TypeArgument<T>{}, Attempt<Number>{}); }) {
+    return decltype(detail::match_arguments(TypeArgument<T>{}, Attempt<Number>{})){};
+  } else if constexpr (Number < last_attempt) {
+    return list_arguments<T, Number + 1>();
+  }
 }
 
+/// For `Conv1d<4, 8, 3, NoBias>`, a list of three ValueArguments and a TypeArgument. It is void if
+/// no pattern fits.
 template <class T>
-concept HasListableArguments =
-    requires { typename ArgumentsOf<T>; } && !has_string(ArgumentsOf<T>{});
+using ArgumentsOf = decltype(list_arguments<T>());
+
+/// Compilers differ at the edges: nvcc lists no strings, and no values that have constraints.
+template <class T>
+concept HasListableArguments = !std::is_void_v<ArgumentsOf<T>>;
 
 }  // namespace tautnn::detail
