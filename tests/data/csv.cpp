@@ -391,6 +391,7 @@ TEST_CASE("missing values are dropped or filled on request, and reported") {
   check_refused("a,y\n1,2\n3,", {"line 3, column 2", "missing"}, {.missing = Missing::fill});
   check_refused("a,y\n1,\n,2", {"no rows are left"}, {.missing = Missing::drop});
   check_refused("a,b,y\n1,2,3\n,x,3", {"line 3", "\"x\""}, {.missing = Missing::drop});
+  check_refused("a,y\n1,2\n3,-999", {"line 3", "missing value"}, {.missing_markers = {"-999"}});
   CHECK(parse("1,NA\n2,EU", {.missing_markers = {}}).class_names == Names{"EU", "NA"});
 }
 

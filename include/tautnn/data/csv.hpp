@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,27 +26,35 @@ template <class T>
 class RowBlocks {
  public:
   void add(std::span<const double> row) {
-    constexpr std::size_t block_size = std::size_t{1} << 18;
-    if (blocks_.empty() || blocks_.back().size() + row.size() > block_size) {
-      blocks_.emplace_back().reserve(block_size);
+    static_assert(csv_max_columns <= block_size);
+    if (blocks_.empty() || blocks_.back().size + row.size() > block_size) {
+      blocks_.push_back({std::unique_ptr<T[]>(new T[block_size])});
     }
-    std::vector<T>& block = blocks_.back();
-    block.resize(block.size() + row.size());
-    std::transform(row.begin(), row.end(), block.end() - std::ssize(row),
+    Block& block = blocks_.back();
+    std::transform(row.begin(), row.end(), block.values.get() + block.size,
                    [](double value) { return static_cast<T>(value); });
+    block.size += row.size();
   }
 
   void move_to(Tensor<T>& tensor, std::size_t rows, std::size_t columns) {
     tensor.resize({rows, columns});
     T* next = tensor.data();
-    for (std::vector<T>& block : blocks_) {
-      next = std::copy(block.begin(), block.end(), next);
-      block = std::vector<T>{};
+    for (Block& block : blocks_) {
+      next = std::copy_n(block.values.get(), block.size, next);
+      block.values.reset();
     }
   }
 
  private:
-  std::vector<std::vector<T>> blocks_;
+  static constexpr std::size_t block_size = std::size_t{1} << 18;
+
+  /// Not a vector, which would write zeros before each row.
+  struct Block {
+    std::unique_ptr<T[]> values;
+    std::size_t size = 0;
+  };
+
+  std::vector<Block> blocks_;
 };
 
 /// `input` is a stream or a string view.

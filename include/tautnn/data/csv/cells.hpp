@@ -26,6 +26,9 @@ struct Place {
 inline constexpr std::string_view no_break_space = "\xC2\xA0";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool ends_in_digit(std::string_view text) {
+  return !text.empty() && is_digit(text.back());
+}
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 

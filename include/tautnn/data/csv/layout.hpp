@@ -70,11 +70,11 @@ class LayoutFinder {
     layout.width = std::max(first.extent, std::min(usual_extent_, first.cells.size()));
     layout.open_ended = first.cells.size() > layout.width;
     if (has_header) read_header(top, layout);
-    if (!has_header && !options_.header)
-      layout.doubt = NumericHeader{layout.data, options_}.doubt();
     // Before any column is looked up, since a header of the wrong width would be blamed for that.
     const PreviewRow& row = layout.data[0];
     layout.check_width(row.line, row.cells.size(), row.extent, source_);
+    if (!has_header && !options_.header)
+      layout.doubt = NumericHeader{layout.data, options_}.doubt();
     return layout;
   }
 

@@ -26,20 +26,21 @@ namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
 struct HeaderDoubt {
   const PreviewRow* first_row = nullptr;
+  std::vector<std::size_t> text_columns;
   Place place;
   std::string reason;
 
   /// A column's name is not among its values, so one of the row's words further down shows it to be
   /// data. A copy of the whole row shows nothing, as files that were joined repeat their header.
   bool is_settled_by(std::span<const Cell> cells) const {
-    bool shares_a_word = false;
-    bool differs = false;
+    const auto is_same = [&](std::size_t column) {
+      return unescape(cells[column]) == first_row->cells[column].text;
+    };
+    if (std::none_of(text_columns.begin(), text_columns.end(), is_same)) return false;
     for (std::size_t column = 0; column < std::min(first_row->extent, cells.size()); ++column) {
-      const bool same = unescape(cells[column]) == first_row->cells[column].text;
-      shares_a_word = shares_a_word || (same && first_row->kind(column) == Kind::word);
-      differs = differs || !same;
+      if (!is_same(column)) return true;
     }
-    return shares_a_word && differs;
+    return false;
   }
 };
 
@@ -52,7 +53,8 @@ class NumericHeader {
     for (std::size_t column = 0; column < row_.extent; ++column) {
       if (row_.kind(column) == Kind::number) {
         numeric_columns_.push_back(column);
-      } else if (!below_.empty() && below_[0].kind(column) == Kind::word) {
+      } else if (row_.kind(column) == Kind::word ||
+                 (!below_.empty() && below_[0].kind(column) == Kind::word)) {
         text_columns_.push_back(column);
       }
     }
@@ -68,15 +70,17 @@ class NumericHeader {
     for (const std::size_t column : text_columns_) {
       if (!is_name_of(column)) continue;
       const std::string word = show(row_.cells[column].text);
-      return HeaderDoubt{&row_, {row_.line, column}, word + " looks like the name of its column"};
+      return doubt_at(column, word + " looks like the name of its column");
     }
     if (!lies_far_out() && !is_a_scale()) return std::nullopt;
-    return HeaderDoubt{&row_,
-                       {row_.line, numeric_columns_[0]},
-                       "its numbers are in order, and unlike those below them"};
+    return doubt_at(numeric_columns_[0], "its numbers look like names, unlike those below them");
   }
 
  private:
+  HeaderDoubt doubt_at(std::size_t column, std::string reason) const {
+    return {&row_, text_columns_, {row_.line, column}, std::move(reason)};
+  }
+
   std::vector<double> numbers_of(const PreviewRow& row) const {
     std::vector<double> numbers;
     for (const std::size_t column : numeric_columns_) {

@@ -42,7 +42,18 @@ class RoundingCheck {
 
   /// `values` are those of the columns in the current row of `rows`.
   TAUTNN_INLINE void add(std::span<const double> values, const RowReader& rows) {
-    if (!watched_.empty()) watch(values, rows);
+    bool any_safe = false;
+    for (Column& column : watched_) {
+      const double value = values[column.in_values];
+      if (value == column.quiet_from) continue;  // The quickest way through a constant column.
+      if (value > column.quiet_from && value <= column.quiet_to &&
+          std::abs(rounding_error(value)) <= column.worst_error) {
+        continue;
+      }
+      note(column, value, rows);
+      any_safe = any_safe || column.is_safe();
+    }
+    if (any_safe) std::erase_if(watched_, [](const Column& column) { return column.is_safe(); });
   }
 
   /// Call at the end of the file.
@@ -67,8 +78,8 @@ class RoundingCheck {
   struct Column {
     std::size_t in_values = 0;
     std::size_t in_file = 0;
-    /// The latest value if a repeat of it tells nothing new, and otherwise one that no cell has.
-    double repeated = std::numeric_limits<double>::max();
+    /// Values between these cannot widen the range.
+    double quiet_from = largest(Precision::float64), quiet_to = -quiet_from;
     bool started = false;
     /// The ends of the range count from the first value, which keeps digits past a double's.
     double first = 0, least = 0, greatest = 0;
@@ -91,15 +102,8 @@ class RoundingCheck {
     }
   };
 
-  void watch(std::span<const double> values, const RowReader& rows) {
-    bool any_safe = false;
-    for (Column& column : watched_) {
-      const double value = values[column.in_values];
-      if (value == column.repeated) continue;
-      note(column, value, rows);
-      any_safe = any_safe || column.is_safe();
-    }
-    if (any_safe) std::erase_if(watched_, [](const Column& column) { return column.is_safe(); });
+  TAUTNN_INLINE double rounding_error(double value) const {
+    return precision_ == Precision::float32 ? value - static_cast<float>(value) : 0;
   }
 
   TAUTNN_NOINLINE void note(Column& column, double value, const RowReader& rows) const {
@@ -108,7 +112,10 @@ class RoundingCheck {
     if (value == options_.fill_value && is_missing(cell, options_.missing_markers)) return;
     const bool is_large = std::abs(value) >= gaps_from;
     const double lost = is_large ? lost_in_reading(cell, value) : 0;
-    if (!is_large) column.repeated = value;
+    if (!is_large) {
+      column.quiet_from = std::min(column.quiet_from, value);
+      column.quiet_to = std::max(column.quiet_to, value);
+    }
 
     const double offset = (column.started ? value - column.first : 0) + lost;
     if (!column.started) {
@@ -119,8 +126,7 @@ class RoundingCheck {
     column.least = std::min(column.least, offset);
     column.greatest = std::max(column.greatest, offset);
 
-    const double stored = precision_ == Precision::float32 ? static_cast<float>(value) : value;
-    if (const double error = std::abs(value - stored + lost); error > column.worst_error) {
+    if (const double error = std::abs(rounding_error(value) + lost); error > column.worst_error) {
       column.worst_error = error;
       column.worst_line = rows.line();
       column.worst_text = cell;

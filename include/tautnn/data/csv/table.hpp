@@ -37,6 +37,8 @@ class TableReader {
     first_column_unread_ =
         std::count(columns_.features.begin(), columns_.features.end(), 0U) == 0 &&
         std::count(columns_.targets.begin(), columns_.targets.end(), 0U) == 0;
+    has_numeric_marker_ =
+        std::any_of(options.missing_markers.begin(), options.missing_markers.end(), ends_in_digit);
     source.header = layout_.header;
     rows.restart(preview_.separator, layout_.data[0].line - 1);
     rows.release();
@@ -82,7 +84,7 @@ class TableReader {
   Place place(std::size_t column) const { return {rows_.line(), column}; }
 
   static bool is_total(std::string_view cell) {
-    if (cell.empty() || is_digit(cell.back())) return false;
+    if (ends_in_digit(cell)) return false;
     const std::string word = fold_case(cell);
     return word == "total" || word == "totals" || word == "grand total" || word == "sum";
   }
@@ -114,6 +116,7 @@ class TableReader {
     }
     for (const std::size_t column : columns_.targets) {
       const std::string_view cell = cells[column].text;
+      if (ends_in_digit(cell) && !has_numeric_marker_) continue;
       if (!is_missing(cell, options_.missing_markers) || target_reader_.is_known(cell)) continue;
       if (options_.missing != Missing::drop) fail_missing(column, "drop");
       complete = false;
@@ -193,6 +196,8 @@ class TableReader {
   std::size_t filled_values_ = 0;
   /// The line of the first dropped row or filled value.
   std::size_t first_change_ = 0;
+  /// Such as -999. Without one, most targets need no comparing with the markers.
+  bool has_numeric_marker_ = false;
   /// A row of totals gives itself away only by a word in a column that may be left out.
   bool first_column_unread_ = false;
   std::size_t total_line_ = 0;

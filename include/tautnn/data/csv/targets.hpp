@@ -54,34 +54,14 @@ class TargetReader {
   bool is_known(std::string_view text) const { return !known_.empty() && ids_.contains(text); }
 
   /// The number in the cell, or the id of its label.
-  double read(const Cell& cell, Place place) {
+  TAUTNN_INLINE double read(const Cell& cell, Place place) {
     double value = 0;
     if (first_number_ && numbers_.read_quickly(cell.text, value)) return value;
     if (const auto seen = ids_.find(cell.text);
         seen != ids_.end() && cell.text.find('"') == std::string_view::npos) {
       return note(seen->second, place);
     }
-    if (!cell.quoted && (cell.text.starts_with('"') ||
-                         std::count(cell.text.begin(), cell.text.end(), '"') % 2 == 1)) {
-      fail(source_.at(place), "the target ", show(cell.text), " has a stray quote");
-    }
-    const std::optional<double> number = numbers_.read(cell.text, place);
-    if (encode_) return read_label(number ? spell(*number) : unescape(cell), number, place);
-
-    if (number ? !labels_.empty() : first_number_.has_value()) {
-      const Label& first = first_number_ ? *first_number_ : labels_[0];
-      fail(source_.at(place), "the targets mix numbers and text: found ", show(cell.text),
-           " here and ", show(first.name), " on line ", first.place.line, label_advice);
-    }
-    if (number) {
-      if (!first_number_) first_number_ = Label{std::string{cell.text}, number, place};
-      return *number;
-    }
-    if (is_quantity(cell.text)) {
-      fail(source_.at(place), "expected a plain number or a label, found ", show(cell.text),
-           label_advice);
-    }
-    return read_label(unescape(cell), std::nullopt, place);
+    return read_new(cell, place);
   }
 
   /// Sorts the labels, replaces the ids in `targets` by class indices, and returns the names.
@@ -115,6 +95,31 @@ class TargetReader {
 
   static constexpr std::string_view label_advice =
       "; if all of them are class labels, set .encode_targets = true";
+
+  /// A cell that is neither a plain number among numbers nor a label seen before.
+  TAUTNN_NOINLINE double read_new(const Cell& cell, Place place) {
+    if (!cell.quoted && (cell.text.starts_with('"') ||
+                         std::count(cell.text.begin(), cell.text.end(), '"') % 2 == 1)) {
+      fail(source_.at(place), "the target ", show(cell.text), " has a stray quote");
+    }
+    const std::optional<double> number = numbers_.read(cell.text, place);
+    if (encode_) return read_label(number ? spell(*number) : unescape(cell), number, place);
+
+    if (number ? !labels_.empty() : first_number_.has_value()) {
+      const Label& first = first_number_ ? *first_number_ : labels_[0];
+      fail(source_.at(place), "the targets mix numbers and text: found ", show(cell.text),
+           " here and ", show(first.name), " on line ", first.place.line, label_advice);
+    }
+    if (number) {
+      if (!first_number_) first_number_ = Label{std::string{cell.text}, number, place};
+      return *number;
+    }
+    if (is_quantity(cell.text)) {
+      fail(source_.at(place), "expected a plain number or a label, found ", show(cell.text),
+           label_advice);
+    }
+    return read_label(unescape(cell), std::nullopt, place);
+  }
 
   /// One spelling for each number, so that 1 and 1.0 are the same label.
   static std::string spell(double number) {
