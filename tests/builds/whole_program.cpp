@@ -7,18 +7,18 @@
 // Then the rest.
 #include <sddl.h>
 #else
-#include <complex.h>
 #include <termios.h>
 #define near  // As in <windows.h>.
 #endif
 
-// As in Arduino.h, Qt and a chip's header. MinGW's <windows.h> lacks the min and max of
-// Microsoft's.
+// As in Arduino.h, <complex.h>, Qt and a chip's header. MinGW's <windows.h> lacks the min and max
+// of Microsoft's.
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define abs(x) ((x) > 0 ? (x) : -(x))
 #define round(x) ((long)((x) + 0.5))
 #define F(text) (text)
+#define I (__extension__ 1.0iF)
 #define slots
 #define emit
 #define N 4

@@ -229,8 +229,8 @@ TEST_CASE("a column that its type cannot tell apart is refused") {
   }
 
   // Neither a filled value nor a dropped row widens the range.
-  check_refused(std::string{times} + ",0\n", {"apart"}, {.missing = Missing::fill});
-  check_refused(std::string{times} + "5,\n", {"apart"}, {.missing = Missing::drop});
+  check_refused(std::string{times} + ",0\n", {"apart"}, {.missing = Missing::fill, .log = nullptr});
+  check_refused(std::string{times} + "5,\n", {"apart"}, {.missing = Missing::drop, .log = nullptr});
   check_error(
       [] { parse_csv<double>("t,y\n1700000000000000001,0\n1700000000000000003,0\n", "t.csv"); },
       {"line 3, column 1", "a double cannot", "by 3", "span only 2"});

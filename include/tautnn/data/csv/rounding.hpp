@@ -137,8 +137,8 @@ class RoundingCheck {
   static double lost_in_reading(std::string_view cell, double value) {
     if (value < 0) return -lost_in_reading(cell.substr(1), -value);
     std::uint64_t exact = 0;
-    const char* last = cell.data() + cell.size();
-    if (value >= 0x1p64 || std::from_chars(cell.data(), last, exact).ptr != last) return 0;
+    const char* end = std::from_chars(cell.data(), cell.data() + cell.size(), exact).ptr;
+    if (value >= 0x1p64 || end != cell.data() + cell.size()) return 0;
     return static_cast<double>(
         static_cast<std::int64_t>(exact - static_cast<std::uint64_t>(value)));
   }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -19,16 +20,19 @@ namespace tautnn::detail::inline TAUTNN_TARGET::file_writing {
 
 inline constexpr std::string_view temporary_prefix = ".tautnn-", temporary_suffix = ".tmp";
 
+/// Keeps names short, since a path on Windows has at most 260 characters.
+inline constexpr std::uint32_t nine_digits = 1'000'000'000;
+
 /// How the names start of those temporary files whose locks this process can see.
 inline std::string local_prefix() {
-  return text(temporary_prefix, std::hash<std::string>{}(lock_scope()), "-");
+  return text(temporary_prefix, std::hash<std::string>{}(lock_scope()) % nine_digits, "-");
 }
 
 /// No name is used twice, so no save can put another's half-written file in place.
 inline std::string temporary_name() {
   static std::atomic<std::size_t> count{0};
-  return text(local_prefix(), process_id(), "-", count++, "-",
-              std::chrono::system_clock::now().time_since_epoch().count(), temporary_suffix);
+  const auto ticks = std::chrono::system_clock::now().time_since_epoch().count() % nine_digits;
+  return text(local_prefix(), process_id(), "-", count++, "-", ticks, temporary_suffix);
 }
 
 /// A file from this machine is abandoned if it is not locked, and any file after an idle hour.

@@ -38,18 +38,21 @@
   each(CTR1) each(CTR2) each(D) each(D1) each(D2) each(DT) each(E) each(E1) each(E2) each(E3) \
   each(EC) each(ELU) each(EN) each(ENUM) each(ET) each(EVS) each(FA) each(FC) each(FCT) each(FE) \
   each(FF) each(FROM) each(FSH) each(FSL) each(FST) each(FT) each(FUNCTOR) each(G) each(GELU) \
-  each(GRU) each(H) each(I0) each(I1) each(I2) each(IDX) each(IF) each(IG) each(IT) each(ITB) \
-  each(ITV) each(IX) each(J) each(JX) each(K) each(KD) each(L) each(L1) each(L2) each(LE) \
-  each(LHS) each(LN2) each(LOG10E) each(LOG2E) each(LSTM) each(M) each(MA) each(MB) each(MC) \
-  each(MF) each(MI) each(N) each(N1) each(N2) each(NR) each(NT) each(O) each(OA) each(OB) \
-  each(OC) each(OCTI) each(OCTR) each(OE) each(OF) each(ON) each(OR) each(OS) each(OT) each(OX) \
-  each(P) each(PI_2) each(PI_4) each(PT) each(PU) each(Q) each(Q2) each(R) each(REST) each(RF) \
-  each(RHS) each(RS) each(S) each(S1) each(S2) each(SA) each(SAX) each(SC) each(SEQ) each(SFINAE) \
-  each(SGD) each(SH) each(SL) each(SQRT2) each(SS) each(ST) each(STEP) each(T) each(T0) each(T1) \
-  each(T2) each(T3) each(T4) each(TA) each(TAU) each(TB) each(TE) each(TF) each(TL) each(TO) \
-  each(TR) each(U) each(U1) each(U2) each(UT) each(V) each(V0) each(V1) each(V10) each(V11) \
-  each(V12) each(V13) each(V14) each(V15) each(V2) each(V3) each(V4) each(V5) each(V6) each(V7) \
-  each(V8) each(V9) each(VC) each(VL) each(VR) each(VS) each(VT) each(VX) each(VY) each(W) \
-  each(WH) each(WV) each(X) each(X11) each(X12) each(X21) each(X22) each(XCT) each(XT) each(Y) \
-  each(Z)
+  each(GRU) each(H) each(H0) each(H1) each(H2) each(H3) each(H4) each(H5) each(H6) each(H7) \
+  each(I0) each(I1) each(I2) each(I3) each(I4) each(I5) each(I6) each(I7) each(IDX) each(IF) \
+  each(IG) each(IT) each(ITB) each(ITV) each(IX) each(J) each(JX) each(K) each(KD) each(L) \
+  each(L0) each(L1) each(L2) each(L3) each(L4) each(L5) each(L6) each(L7) each(LE) each(LHS) \
+  each(LN2) each(LOG10E) each(LOG2E) each(LSTM) each(M) each(M0) each(M1) each(M2) each(M3) \
+  each(M4) each(M5) each(M6) each(M7) each(MA) each(MB) each(MC) each(MF) each(MI) each(N) \
+  each(N1) each(N2) each(N3) each(N4) each(NR) each(NT) each(O) each(OA) each(OB) each(OC) \
+  each(OCTI) each(OCTR) each(OE) each(OF) each(ON) each(OR) each(OS) each(OT) each(OX) each(P) \
+  each(PI_2) each(PI_4) each(PT) each(PU) each(Q) each(Q2) each(R) each(REST) each(RF) each(RHS) \
+  each(RS) each(S) each(S1) each(S2) each(SA) each(SAX) each(SC) each(SEQ) each(SFINAE) each(SGD) \
+  each(SH) each(SL) each(SQRT2) each(SS) each(ST) each(STEP) each(T) each(T0) each(T1) each(T2) \
+  each(T3) each(T4) each(TA) each(TAU) each(TB) each(TE) each(TF) each(TL) each(TO) each(TR) \
+  each(TT) each(U) each(U1) each(U2) each(UT) each(UU) each(V) each(V0) each(V1) each(V10) \
+  each(V11) each(V12) each(V13) each(V14) each(V15) each(V2) each(V3) each(V4) each(V5) each(V6) \
+  each(V7) each(V8) each(V9) each(VC) each(VL) each(VR) each(VS) each(VT) each(VX) each(VY) \
+  each(W) each(WH) each(WV) each(X) each(X11) each(X12) each(X21) each(X22) each(XCT) each(XT) \
+  each(Y) each(Z)
 // clang-format on
