@@ -149,7 +149,11 @@ class Fitter {
   /// samples go in larger batches, which are faster.
   std::size_t validation_rows(const Data& data) const {
     using Memory = decltype(Run::memory);
-    constexpr std::size_t small_batch_bytes = std::size_t{1} << 20, small_batch_rows = 256;
+    // A row of a table uses each weight once, so a wide network needs many rows to pay for reading
+    // them. The positions of one image or sequence already do.
+    constexpr bool is_table = InputShape<Net>::rank == 1 && !InputShape<Net>::timed;
+    constexpr std::size_t small_batch_bytes = std::size_t{is_table ? 4 : 1} << 20;
+    constexpr std::size_t small_batch_rows = 256;
     constexpr std::size_t sample_bytes = values_per_sample<Net>() * sizeof(typename Run::T);
     const std::size_t in_training = std::min(options_.batch_size, data_.size()) * steps_of(data_);
     const std::size_t in_small_batch =
