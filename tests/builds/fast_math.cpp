@@ -5,6 +5,8 @@
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #include <tautnn/core.hpp>
 
+#include "testing/misuse.hpp"
+
 static_assert(min(1, 2) == 1 && max(1, 2) == 2, "the user's macros are still there");
 
 using namespace tautnn;
@@ -20,6 +22,31 @@ void check_all(float x, float expected, float tolerance) {
     CHECK(math::is_finite(y));
     CHECK(math::abs(y - expected) <= tolerance);
   }
+}
+
+/// Whether a NaN among the inputs makes the first output one, alone and in a batch.
+template <class T, class... Layers>
+bool passes_nan() {
+  using Net = Sequential<Layers...>;
+  static volatile T nan = math::not_a_number<T>;
+  std::array<T, input_shape<Net>.size> x{};
+  x[0] = nan;
+  Model<Net, T> model;
+  bool passes = true;
+  if constexpr (parameter_count<Net> > 0)
+    passes = !math::is_finite(Trainer{model, SGD{}}.evaluate(x)[0]);
+  return passes && !math::is_finite(Stream{model}.step(x)[0]);
+}
+
+template <class... Activations>
+void check_nan_passes() {
+  const auto check = []<class A>(A) {
+    INFO(A::label().view());
+    CHECK(passes_nan<float, Shape<1>, A>());
+    CHECK(passes_nan<float, Shape<19>, A>());
+    CHECK(passes_nan<double, Shape<3>, A>());
+  };
+  (check(Activations{}), ...);
 }
 
 int reports = 0;
@@ -46,6 +73,28 @@ TEST_CASE("double precision") {
         1e-14);
   CHECK(math::abs(Model<Sequential<Shape<3>, Softplus>, double>{}(x)[2] - 0.9740769841801067) <
         1e-14);
+}
+
+TEST_CASE("a NaN comes through every layer") {
+  check_nan_passes<ReLU, Sigmoid, Tanh, LeakyReLU<>, ELU<>, GELU, SiLU, Softplus>();
+  CHECK(passes_nan<float, Shape<19>, Softmax>());
+  CHECK(passes_nan<double, Shape<2>, LogSoftmax>());
+  CHECK(passes_nan<float, Linear<8, 12>, ReLU, Linear<12, 8>, ReLU, Linear<8, 1>, Sigmoid>());
+  CHECK(passes_nan<float, GRU<1, 8>>());
+  CHECK(passes_nan<float, LSTM<1, 1>>());
+
+  const volatile float nan = math::not_a_number<float>;
+  for (std::size_t place = 0; place < 3; ++place) {
+    std::array<float, 12> x{};
+    x[place] = nan;
+    CHECK(!math::is_finite(Model<Sequential<Shape<4, 3>, MaxPool1d<3>>>{}(x)[0]));
+    CHECK(!math::is_finite(Model<Sequential<Shape<1, 12>, MaxPool1d<3>>>{}(x)[0]));
+  }
+}
+
+TEST_CASE("one sample through an unfitted scaler is refused") {
+  const Model<Sequential<Standardize<2>, Linear<2, 1>, Sigmoid>> model;
+  testing::check_misuse([&] { model({1, 2}); }, "is not fitted");
 }
 
 TEST_CASE("a saturated probability has a finite loss, and NaN never reaches the weights") {

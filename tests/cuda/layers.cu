@@ -1,9 +1,12 @@
 #include "tautnn/cuda.hpp"
 // The suite needs the back end first.
 #include "layers/suite.hpp"
+#include "runtime/users_layers.hpp"
 
 namespace layer_checks {
 
 TEST_CASE_TEMPLATE_INVOKE(layer_suite, On<Cuda, float>);
 
 }  // namespace layer_checks
+
+TEST_CASE("users' layers") { users_layers::check_all<tautnn::Cuda>(); }

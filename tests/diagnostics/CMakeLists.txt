@@ -29,7 +29,8 @@ function(tautnn_add_wrong_programs file)
 endfunction()
 
 tautnn_add_wrong_programs(wrong_programs.cpp)
+tautnn_add_wrong_programs(wrong_formulas.cpp)
 
-# With no case chosen the file must compile, or every case would fail for the wrong reason.
-add_library(right_program OBJECT wrong_programs.cpp)
+# With no case chosen the files must compile, or every case would fail for the wrong reason.
+add_library(right_program OBJECT wrong_programs.cpp wrong_formulas.cpp)
 target_link_libraries(right_program PRIVATE tautnn::core tautnn_test_settings)

@@ -105,9 +105,31 @@ using Net = Sequential<Conv2d<1, 1, 3>, Flatten, Linear<8, 1>>;
 // expect: GRU<8, 1 | through a Stream
 using Net = Sequential<GRU<8, 1>>;
 
+#elif defined(LAYER_LISTED_TWICE)
+// expect: At<second> | Linear<8, 1> | under a second name
+struct Net {
+  using Input = Shape<8>;
+  Linear<8, 1> head;
+  constexpr void members(auto visit) const {
+    visit("first", head);
+    visit("second", head);
+  }
+  constexpr auto forward(auto x) const { return head(x); }
+};
+
 #else
 using Net = Sequential<Linear<8, 1>>;
 #endif
+
+struct Twins {
+  using Input = Shape<8>;
+  Linear<8, 1> left, right;
+  constexpr void members(auto visit) const {
+    visit("head", left);
+    visit("head", right);
+  }
+  constexpr auto forward(auto x) const { return left(x) + right(x); }
+};
 
 // Uses the network in many ways, none of which may add an error.
 int main() {
@@ -128,6 +150,23 @@ int main() {
   // expect: Sequential<Linear<8, 1>> | Receives<std::array<float, 8>> | Model<Net>
   const auto y = Net{}(std::array<float, 8>{});
   std::cout << y[0];
+#elif defined(ONE_KEY_TWICE)
+  // expect: Twins | two tensors have one key
+  Model<Twins>{}.get("head.bias", {});
+#elif defined(VIEW_OF_TEMPORARY)
+  // expect: deleted | would dangle
+  const View<Net> view = Model<Net>{};
+#elif defined(SIGMOID_AS_LOGITS)
+  // expect: BCEWithLogitsLoss | ends in Sigmoid or Softmax
+  Model<Sequential<Linear<8, 1>, Sigmoid>> squashed;
+  binary_cross_entropy_with_logits(Trainer{squashed, SGD{}}.forward(std::array<float, 8>{}), 1);
+#elif defined(SOFTMAX_AS_SCORES)
+  // expect: CrossEntropyLoss | ends in Sigmoid or Softmax
+  Model<Sequential<Linear<8, 2>, Softmax, Dropout<>>> squashed;
+  cross_entropy(Trainer{squashed, SGD{}}.evaluate(std::array<float, 8>{}), 1);
+#elif defined(STREAM_CANNOT_SHARE)
+  // expect: Stream<Net, T, true>
+  const Stream<Net, float, false> stream{model};
 #elif defined(STREAM_NOT_CAUSAL)
   // expect: Conv1d<1, 1, 3> | needs a causal network
   const Model<Sequential<Shape<1, 4>, Conv1d<1, 1, 3>>> whole;

@@ -7,6 +7,7 @@
 #include "tautnn/fit/fit.hpp"
 #include "tautnn/fit/scalers.hpp"
 #include "testing/errors.hpp"
+#include "testing/folder.hpp"
 
 using namespace tautnn;
 using testing::check_error;
@@ -79,4 +80,25 @@ TEST_CASE_FIXTURE(Flowers, "scalers are not fitted to other columns than the mod
   model.keep_names(nullptr);
   fit_scalers(model, other);
   CHECK(model.get("0.mean")(0) == 2);
+}
+
+TEST_CASE_FIXTURE(Flowers, "a model is not trained on other columns or classes than its own") {
+  model.keep_names(std::make_shared<Metadata>(Metadata{.class_names = {"rose", "lily", "iris"}}));
+  check_error([&] { validate(); }, {R"(class 0: expected "rose")", "keep_names(nullptr)"});
+  CHECK(trainer.steps() == 0);
+  model.keep_names(nullptr);
+  validate();
+  CHECK(trainer.steps() == 1);
+}
+
+TEST_CASE_FIXTURE(Flowers, "a model's names go through a checkpoint with its weights") {
+  const testing::OutputFolder out;
+  save_checkpoint(trainer, out.folder / "nameless");
+  model.keep_names(std::make_shared<Metadata>(Metadata{.class_names = training.class_names}));
+  save_checkpoint(trainer, out.file);
+  load_checkpoint(trainer, out.folder / "nameless");
+  CHECK(model.kept_names() == nullptr);
+  load_checkpoint(trainer, out.file);
+  REQUIRE(model.kept_names() != nullptr);
+  CHECK(model.kept_names()->class_names == training.class_names);
 }

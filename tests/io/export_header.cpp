@@ -100,9 +100,9 @@ TEST_CASE_FIXTURE(OutputFolder, "an exported header holds exact values, and name
 
 TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a header") {
   detail::write_file(file, "previous");
-  Model<Sequential<Linear<2, 2, NoBias>>> model;
   const volatile std::uint32_t infinity = 0x7F800000;  // -ffast-math would fold a constant away.
-  model.set("0.weight", {0, 0, std::bit_cast<float>(+infinity), 0});
+  const std::array<float, 4> weights{0, 0, std::bit_cast<float>(+infinity), 0};
+  const View<Sequential<Linear<2, 2, NoBias>>> model{weights};
   check_error([&] { export_header(model, file, "w"); }, {"\"0.weight\": holds a NaN"});
   CHECK(content(file) == "previous");
 }

@@ -363,8 +363,11 @@ TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a fil
   check_error([&] { save(model, file); }, {"\"scaler.min\": is not fitted"});
   load(model, fixture("f32"));
   const volatile std::uint32_t infinity = 0x7F800000;  // -ffast-math would fold a constant away.
-  model.set("norm.bias", {0, 0, std::bit_cast<float>(+infinity), 0});
-  check_error([&] { save(model, file); }, {"was not written", "\"norm.bias\": holds a NaN"});
+  std::vector weights(model.data(), model.data() + weight_count<Nested>);
+  weights[detail::layout<Nested>.tensors[detail::find_tensor<Nested>("norm.bias")].offset] =
+      std::bit_cast<float>(+infinity);
+  check_error([&] { save(View<Nested>{weights}, file); },
+              {"was not written", "\"norm.bias\": holds a NaN"});
   CHECK(content(file) == "previous");
   check_error([&] { save(Single{}, folder / "absent" / "a"); }, {"cannot write", "No such file"});
 }

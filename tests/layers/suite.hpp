@@ -106,7 +106,7 @@ void check_dropout() {
 
 /// The layer's outputs for rows of `width` values.
 template <class L, class Setup>
-auto outputs_of(const Numbers& x) {
+Tensor<typename Setup::T> outputs_of(const Numbers& x) {
   return typename Setup::template Model<Sequential<Row, L>>{}(batch<typename Setup::T>(x, Row{}));
 }
 

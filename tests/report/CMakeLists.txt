@@ -12,8 +12,11 @@ endif()
 
 # tautnn_add_wrong_programs would not know where xtensor is.
 if(NOT MSVC)
-  add_test(NAME message.bare_tensor COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
-    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/bare_tensor.cpp -DCASE=BARE_TENSOR
-    "-DFLAGS=-I$<JOIN:$<TARGET_PROPERTY:test_report,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
-    -P ${PROJECT_SOURCE_DIR}/tests/diagnostics/check.cmake)
+  foreach(case BARE_TENSOR PROBABILITIES_AS_LOGITS PLAIN_LOSS_OF_PROBABILITIES)
+    string(TOLOWER "message.${case}" name)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+      -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/wrong_programs.cpp -DCASE=${case}
+      "-DFLAGS=-I$<JOIN:$<TARGET_PROPERTY:test_report,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
+      -P ${PROJECT_SOURCE_DIR}/tests/diagnostics/check.cmake)
+  endforeach()
 endif()

@@ -1,9 +1,13 @@
 find_package(Threads REQUIRED)
 
-tautnn_add_test(single_sample CORE SOURCES single_sample.cpp ../testing/allocations.cpp)
+tautnn_add_test(single_sample CORE SOURCES
+  single_sample.cpp lifetimes.cpp ../testing/allocations.cpp)
 target_link_libraries(test_single_sample PRIVATE tautnn_native Threads::Threads)
 
-tautnn_add_test(batches SOURCES batches.cpp packed_weights.cpp)
+tautnn_add_test(deep CORE SOURCES deep.cpp)
+
+tautnn_add_test(batches SOURCES batches.cpp packed_weights.cpp predictions.cpp users_layers.cpp)
+tautnn_add_test(long_inputs SOURCES long_inputs.cpp ../testing/allocations.cpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   tautnn_add_test(wide SOURCES wide.cpp ../testing/allocations.cpp)

@@ -28,6 +28,19 @@ struct Fixture {
   }
 };
 
+/// Stands for an expression, and counts how often a walk starts from its first element.
+struct CountedWalks {
+  using value_type = int;
+  static constexpr int values[] = {1, 2, 3, 4};
+  int& starts;
+
+  template <xt::layout_type>
+  const int* cbegin() const {
+    ++starts;
+    return &values[0];
+  }
+};
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Fixture,
@@ -46,6 +59,16 @@ TEST_CASE_FIXTURE(Fixture,
   CHECK(model(xt::row(x, 1)) == Tensor<>{{4 + 2 * 5, 3 * 4 + 4 * 5}});
 }
 
+TEST_CASE("an expression is walked once, however many blocks it is read in") {
+  int starts = 0;
+  const CountedWalks source{starts};
+  detail::ElementReader<float, CountedWalks> reader{source};
+  std::array<float, 2> spare{};
+  CHECK(reader.next(2, spare.data())[1] == 2);
+  CHECK(reader.next(2, spare.data())[1] == 4);
+  CHECK(starts == 1);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a batch of another shape is an error that gives both") {
   check_error([&] { model(Tensor<>{{1, 2, 3}}); }, {"[rows, 2]", "[1, 3]"});
   check_error([&] { model(Tensor<>(std::array<std::size_t, 2>{0, 2})); },
@@ -60,5 +83,7 @@ TEST_CASE_FIXTURE(Fixture, "tensors by key") {
   check_error([&] { model.set("0.weight", Tensor<>{{1, 2, 3}, {4, 5, 6}}); },
               {"0.weight", "[2, 2]", "[2, 3]"});
   check_error([&] { model.set("0.weight", {1, 2}); }, {"0.weight", "4 values"});
+  check_error([&] { model.set("0.weight", Tensor<double>{{1, 2}, {3, 1e300}}); },
+              {"0.weight", "element 3", "finite"});
   CHECK(model.get("0.weight") == Array<>{{1, 2}, {3, 4}});
 }

@@ -7,10 +7,11 @@
 
 namespace {
 
-std::atomic<std::size_t> count{0};
+std::atomic<std::size_t> count{0}, bytes{0};
 
 void* allocate(std::size_t size, std::size_t alignment) noexcept {
   ++count;
+  bytes += size;
   void* memory = nullptr;
   const int status = posix_memalign(&memory, std::max(alignment, alignof(std::max_align_t)), size);
   return status == 0 ? memory : nullptr;
@@ -24,6 +25,7 @@ void* or_throw(void* memory) {
 }  // namespace
 
 std::size_t testing::allocation_count() { return count; }
+std::size_t testing::allocated_bytes() { return bytes; }
 
 void* operator new(std::size_t size) { return or_throw(allocate(size, 1)); }
 void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return allocate(size, 1); }

@@ -53,6 +53,17 @@ TEST_CASE("schedules follow PyTorch's for 50 epochs") {
   check_schedule("plateau_eps", ReduceLROnPlateau{.factor = 0.5, .patience = 0, .eps = 0.02});
 }
 
+TEST_CASE("a cosine schedule keeps a change by hand, as PyTorch's does") {
+  CosineAnnealingLR schedule{.T_max = 10};
+  Rate optimizer{1};
+  schedule.step(optimizer);
+  optimizer.lr *= 0.1;
+  schedule.step(optimizer);
+  check_close("the second rate", Numbers{optimizer.lr}, {0.09045084971874738});
+  for (int epoch = 3; epoch <= 12; ++epoch) schedule.step(optimizer);
+  check_close("past its end", Numbers{optimizer.lr}, {0.09549150281252665});
+}
+
 TEST_CASE("a plateau's threshold and eps decide on either side of their values") {
   constexpr double under = 0.9999, over = 1.0001;
   CHECK(lowers({}, 0.5, 1 - 1e-4 * under));

@@ -272,11 +272,6 @@ TEST_CASE_FIXTURE(Normalising, "evaluate uses the running statistics, and leaves
   check_error([&] { trainer.grad("0.running_mean"); }, {"no gradient"});
 }
 
-TEST_CASE_FIXTURE(Normalising, "an overwritten prediction is no target") {
-  const auto target = trainer.evaluate(x);
-  check_error([&] { mse_loss(trainer.forward(x), target); }, {"target", "overwritten"});
-}
-
 TEST_CASE("training through an unfitted scaler is an error") {
   Model<Sequential<Standardize<1>, Linear<1, 1, NoBias>>> model;
   Trainer trainer{model, SGD{}};
@@ -301,8 +296,6 @@ TEST_CASE("plain losses take integer classes, masked classes and many weights") 
   weight[19] = 3;
   check_close("weighted", cross_entropy(scores, classes, {.weight = weight}).item(),
               {(std::log(20) + 3 * std::log(19)) / 4});
-  check_error([&] { cross_entropy(scores, classes, {.weight = std::vector(weight)}); },
-              {"temporary"});
 }
 
 TEST_CASE("a saturated probability costs 100") {

@@ -50,7 +50,7 @@ struct HostMemory {
 
   /// Calls `reader` with a host pointer to the `size` elements, and returns its result.
   template <class T, class Reader>
-  static auto read(const T* from, std::size_t, const Reader& reader) {
+  static TAUTNN_INLINE constexpr auto read(const T* from, std::size_t, const Reader& reader) {
     return reader(from);
   }
 

@@ -29,6 +29,15 @@ TAUTNN_FN auto times([[maybe_unused]] A a, [[maybe_unused]] B b) {
 }
 
 template <std::size_t Divisor, class Extent>
+TAUTNN_FN auto quotient([[maybe_unused]] Extent extent) {
+  if constexpr (Fixed<Extent>) {
+    return Index<Extent::value / Divisor>{};
+  } else {
+    return extent / Divisor;
+  }
+}
+
+template <std::size_t Divisor, class Extent>
 TAUTNN_FN auto remainder([[maybe_unused]] Extent extent) {
   if constexpr (Fixed<Extent>) {
     return Index<Extent::value % Divisor>{};
@@ -105,12 +114,15 @@ TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m) {
 template <class P, class R, class C, class S, std::size_t Count>
 TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m, std::size_t first,
                                                 Index<Count>) {
+  static_assert(Count <= C::value, "tautnn: the slice ends past the last column");
   return {m.data + first, m.rows, {}, m.stride};
 }
 
 /// `count` rows from row `first` on.
 template <class P, class R, class C, class S, class Count>
 TAUTNN_FN Matrix<P, Count, C, S> rows(const Matrix<P, R, C, S>& m, std::size_t first, Count count) {
+  if constexpr (Fixed<R> && Fixed<Count>)
+    static_assert(Count::value <= R::value, "tautnn: the slice ends past the last row");
   return {m.data + first * m.stride, count, m.columns, m.stride};
 }
 
@@ -119,6 +131,7 @@ TAUTNN_FN Matrix<P, Count, C, S> rows(const Matrix<P, R, C, S>& m, std::size_t f
 template <std::size_t Columns, class P, class R, class C>
 TAUTNN_FN auto reshaped(const Matrix<P, R, C>& m) {
   if constexpr (Fixed<R>) {
+    static_assert(R::value * C::value % Columns == 0, "tautnn: the elements do not fill such rows");
     return matrix(m.data, Index<R::value * C::value / Columns>{}, Index<Columns>{});
   } else {
     return matrix(m.data, m.rows * C::value / Columns, Index<Columns>{});

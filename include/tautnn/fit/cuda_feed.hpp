@@ -27,7 +27,7 @@ class Feed<Cuda, T, Data> {
     if (waiting_.size() == most_batches || used_ + size > outputs_.size()) flush(take);
     if (used_ == 0)
       outputs_.with_room_for(std::max(size, std::min(size * most_batches, most_outputs)));
-    auto& run = *prediction.storage().ticket.run;
+    auto& run = *prediction.storage().ticket.run_for("fit");
     Cuda::copy(run.outputs(), size, outputs_.data() + static_cast<std::ptrdiff_t>(used_));
     used_ += size;
     waiting_.push_back({loss, size, y.on_host, y.shape()[0]});

@@ -111,6 +111,16 @@ struct NotAMember {
   }
 };
 
+template <class Layer>
+struct ListedTwice {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer>,
+                  "tautnn: members() lists this layer under a second name; list it once, and call "
+                  "it as often as you like");
+  }
+};
+
 template <class Net>
 struct EmptyNetwork {
   template <class>
@@ -174,6 +184,27 @@ void not_causal() {
   static_assert(allowed<Layer>,
                 "tautnn: a Stream needs a causal network, and this looks at more than the past; "
                 "use a TimeSeries input, with CausalConv1d in place of Conv1d");
+}
+
+template <class Net>
+void one_key_twice() {
+  static_assert(allowed<Net>,
+                "tautnn: two tensors have one key; give each layer in members(), and each State of "
+                "a layer, a name of its own");
+}
+
+template <class Taker>
+void probabilities_as_logits() {
+  static_assert(allowed<Taker>,
+                "tautnn: this takes logits, but the network ends in Sigmoid or Softmax; remove "
+                "that layer, or use binary_cross_entropy or Probabilities{...}");
+}
+
+template <class Net>
+void stream_cannot_share() {
+  static_assert(allowed<Net>,
+                "tautnn: without an operating system, a Stream of a Model is a Stream<Net, T, "
+                "true>, which keeps the weights alive");
 }
 
 template <std::size_t ScratchBytes>

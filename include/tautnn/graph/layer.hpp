@@ -50,7 +50,8 @@ constexpr detail::Text layer_label(std::string_view name, const Arguments&... ar
 /// parameter, once each. A layer has no data members: all that it is, is in its type.
 template <class Self>
 struct Layer {
-  /// A layer is known by its address, so it must not be empty and share one.
+  /// A layer is known by its address, so it must not be empty and share one. Tracing also counts
+  /// here how often the network lists it.
   char identity = 0;
 
   /// The shape that the layer wants when it is given `In`: `Self::Input` if there is one.
@@ -90,6 +91,9 @@ struct Layer {
   /// False if an output depends on later positions or steps, which rules out a Stream.
   static constexpr bool causal = true;
 
+  /// Promises that a row of `y` depends on that row of `x` alone, so that a long sequence may come
+  /// in pieces.
+  static constexpr bool rowwise = false;
   static constexpr std::size_t min_training_rows = 1;
 
   /// Names the layer in summaries.
@@ -103,10 +107,11 @@ struct Layer {
     const std::size_t member = tracer.find(static_cast<const Self*>(this));
     if constexpr (!std::is_same_v<Expected, In>) {
       tracer.reject<fault::WrongSize<Self, Expected, In>>(member);
-    } else if constexpr (requires { requires !Self::template fits<In>; }) {
+    } else if constexpr (detail::IsBuiltIn<Self> &&
+                         requires { requires !Self::template fits<In>; }) {
       tracer.reject<fault::KernelTooLarge<Self, typename Self::template Smallest<In>, In>>(member);
     }
-    if constexpr (requires { Self::index_limit; }) {
+    if constexpr (detail::IsBuiltIn<Self> && requires { Self::index_limit; }) {
       if (x.id != tracer.input) tracer.reject<fault::IndicesNotFromInput<Self>>(member);
       if (Self::index_limit < tracer.index_limit) tracer.index_limit = Self::index_limit;
     }
@@ -124,6 +129,11 @@ struct Layer {
 };
 
 namespace detail {
+
+/// The base of the library's own layers. The engine reads further members of these alone, so those
+/// of a user's layer may have any other name. Their passes also skip the checks at run time.
+template <class Self>
+struct BuiltIn : Layer<Self> {};
 
 template <class T>
 concept IsLayer = std::is_class_v<T> && std::is_base_of_v<Layer<T>, T>;

@@ -82,6 +82,22 @@ inline constexpr auto tensor_keys = [] {
   return keys;
 }();
 
+/// Whether no two tensors have one key. A hash table keeps this within what compilers evaluate.
+template <class Net>
+constexpr bool keys_differ() {
+  std::array<const Text*, 2 * tensor_count<Net> + 1> table{};
+  for (const Text& key : tensor_keys<Net>) {
+    std::size_t hash = 0;
+    for (std::size_t i = 0; i < key.size; ++i)
+      hash = hash * 131 + static_cast<unsigned char>(key.characters[i]);
+    for (; table[hash % table.size()] != nullptr; ++hash) {
+      if (*table[hash % table.size()] == key.view()) return key.overflowed;
+    }
+    table[hash % table.size()] = &key;
+  }
+  return true;
+}
+
 /// The index of the saved tensor with this key, or `none`.
 template <class Net>
 TAUTNN_INLINE constexpr std::size_t find_tensor(std::string_view key) {
@@ -93,6 +109,7 @@ TAUTNN_INLINE constexpr std::size_t find_tensor(std::string_view key) {
         return true;
       }(),
       "tautnn: a key is longer than 127 characters");
+  if constexpr (!keys_differ<Net>()) static_cast<void>(&fault::one_key_twice<Net>);
   for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
     const bool saved = layout<Net>.tensors[i].state.role != Role::derived;
     if (saved && tensor_keys<Net>[i] == key) return i;

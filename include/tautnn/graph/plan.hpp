@@ -45,12 +45,19 @@ constexpr Value<S> time_major(Value<S> x) {
 
 template <class Net, std::size_t Capacity>
 constexpr Plan<Capacity> trace() {
-  const LayerOrImpostor<Net> net{};
+  LayerOrImpostor<Net> network{};
+  const auto& net = network;
   std::array<const void*, layer_count<Net>> members{};
   Plan<Capacity> plan;
   Tracer tracer{.members = members.data(), .steps = plan.steps.data(), .capacity = Capacity};
-  tracer.fault = for_each_layer(
-      net, [&](NoPath, const auto& layer) { members[tracer.member_count++] = &layer; });
+  const Fault hidden = for_each_layer(net, [&]<class L>(NoPath, const L& layer) {
+    if constexpr (!L::state.empty()) {
+      if (const_cast<Layer<L>&>(static_cast<const Layer<L>&>(layer)).identity++ > 0)
+        tracer.reject<fault::ListedTwice<L>>(tracer.member_count);
+    }
+    members[tracer.member_count++] = &layer;
+  });
+  if (hidden.found) tracer.fault = hidden;
   const Fault before_tracing = tracer.fault;
 
   // Inside the network a time series is [steps, sequences, features], so that a step is contiguous.

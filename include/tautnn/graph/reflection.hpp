@@ -26,26 +26,41 @@ constexpr bool takes_around_braces(std::index_sequence<Before...>, std::index_se
   return requires { T{AnyMember<Before>{}..., {}, AnyMember<After>{}...}; };
 }
 
-/// How many initializers T takes. A C array takes one for each element.
-template <class T, std::size_t Count = 0>
+/// How many initializers T takes, which is at least `Low` and, unless that is 0, below `High`. A C
+/// array takes one for each element, so both searches halve their range to stay shallow.
+template <class T, std::size_t Low = 0, std::size_t High = 0>
 constexpr std::size_t initializer_count() {
-  if constexpr (takes<T>(std::make_index_sequence<Count + 1>{})) {
-    return initializer_count<T, Count + 1>();
+  constexpr std::size_t guess = High == 0 ? 2 * Low + 1 : (Low + High) / 2;
+  if constexpr (Low + 1 == High) {
+    return Low;
+  } else if constexpr (takes<T>(std::make_index_sequence<guess>{})) {
+    return initializer_count<T, guess, High>();
   } else {
-    return Count;
+    return initializer_count<T, Low, guess>();
   }
 }
 
-/// Empty braces initialize one whole member, so they show how many initializers it stands for.
-template <class T, std::size_t Total, std::size_t First = 0, std::size_t Width = 1>
-constexpr std::size_t count_members() {
-  if constexpr (First + Width > Total) {
-    return 0;
+/// The initializers of the member that starts at `First`: from `Low` to `High`. Empty braces
+/// initialize that whole member, so fewer initializers fit after them the more it stands for.
+template <class T, std::size_t Total, std::size_t First, std::size_t Low, std::size_t High>
+constexpr std::size_t member_width() {
+  constexpr std::size_t guess = Low == 1 ? 1 : (Low + High) / 2;
+  if constexpr (Low == High) {
+    return Low;
   } else if constexpr (takes_around_braces<T>(std::make_index_sequence<First>{},
-                                              std::make_index_sequence<Total - First - Width>{})) {
-    return 1 + count_members<T, Total, First + Width>();
+                                              std::make_index_sequence<Total - First - guess>{})) {
+    return member_width<T, Total, First, Low, guess>();
   } else {
-    return count_members<T, Total, First, Width + 1>();
+    return member_width<T, Total, First, guess + 1, High>();
+  }
+}
+
+template <class T, std::size_t Total, std::size_t First = 0>
+constexpr std::size_t count_members() {
+  if constexpr (First == Total) {
+    return 0;
+  } else {
+    return 1 + count_members<T, Total, First + member_width<T, Total, First, 1, Total - First>()>();
   }
 }
 

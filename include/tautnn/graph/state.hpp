@@ -81,6 +81,8 @@ struct State {
   Role role = Role::parameter;
   /// Stores PyTorch's [out, in, kernel...] as [kernel..., in, out].
   bool transposed = false;
+  /// Refuses values below zero, as a variance must.
+  bool never_negative = false;
 
   TAUTNN_INLINE constexpr std::size_t size() const {
     std::size_t product = role == Role::counter ? 2 : 1;

@@ -99,6 +99,9 @@ struct Tracer {
 
 namespace tautnn {
 
+template <class Self>
+struct Activation;
+
 /// What `forward()` receives and layers return: a stand-in for a batch of samples of shape `S`.
 template <class S>
 struct Value {
@@ -124,14 +127,20 @@ inline constexpr bool is_value = false;
 template <class S>
 inline constexpr bool is_value<Value<S>> = true;
 
-template <class L>
-concept IsActivation = requires { L::value(0.0); };
+template <class Self>
+struct BuiltIn;
 
 template <class L>
-concept SlopeFromOutput = requires { L::slope_from_output(0.0); };
+concept IsBuiltIn = std::is_base_of_v<BuiltIn<L>, L>;
 
 template <class L>
-concept OnlyMoves = requires { L::only_moves; };
+concept IsActivation = std::is_base_of_v<Activation<L>, L>;
+
+template <class L>
+concept SlopeFromOutput = IsActivation<L> && requires { L::slope_from_output(0.0); };
+
+template <class L>
+concept OnlyMoves = IsBuiltIn<L> && requires { L::only_moves; };
 
 template <class L, class First, class... Rest>
 constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {

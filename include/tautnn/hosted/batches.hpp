@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -11,7 +12,9 @@
 
 #include "tautnn/backends/xtensor/tuned.hpp"
 #include "tautnn/hosted/expressions.hpp"
+#include "tautnn/hosted/piece_sizes.hpp"
 #include "tautnn/hosted/prediction.hpp"
+#include "tautnn/hosted/probabilities.hpp"
 #include "tautnn/runtime/model.hpp"
 #include "tautnn/train/loss.hpp"
 
@@ -24,14 +27,6 @@ using Array = xt::xarray<T, xt::layout_type::row_major, std::allocator<T>>;
 }  // namespace tautnn
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// Inference takes this many rows through all layers at a time. They stay in cache, and working
-/// memory does not grow with the batch.
-inline constexpr std::size_t inference_rows = 256;
-
-/// The same for the steps of whole sequences. A recurrent layer needs several side by side to be
-/// fast.
-inline constexpr std::size_t inference_steps = 16384;
 
 /// The index of tensor `key`. Throws, with the keys that exist, if there is none.
 template <class Net>
@@ -54,36 +49,29 @@ struct HostedCalls {
   template <class Net, class T, class E>
   static auto predict(const View<Net, T, Backend>& view, const E& x) {
     using In = InputShape<Net>;
-    using Out = OutputShape<Net>;
-    constexpr Extent scratch = schedule<Net, Inference>.scratch;
     const BatchSize size = measure_batch(In{}, x.shape());
-    check_fitted<Net, Backend>(view.tensors(), throw_misuse);
+    check_ready<Net, Backend>(view.tensors(), throw_misuse);
+    auto y = output_for<Net, T>(size);
 
-    Tensor<T, batch_rank<Out>> y(batch_shape(size, Out{}));
-    const std::size_t block = std::clamp<std::size_t>(
-        std::min(inference_steps / (size.steps * In::rows), inference_rows), 1, size.rows);
-    const std::size_t pitch = round_up(block * size.steps, In::rank == 1 ? line_elements : 1);
-    const std::size_t spare = contiguous_data<T>(x) == nullptr ? pitch * In::size : 0;
-    const std::size_t state = spare + pitch * scratch.per_sample + scratch.per_batch;
-    constexpr std::size_t carried = schedule<Net, Inference>.carried;
-    const AlignedBuffer<T> memory(state + block * carried, false);
+    const Pieces<Net> pieces = host_pieces<Net, T, Backend>(size);
+    const std::size_t spare = contiguous_data<T>(x) == nullptr ? pieces.pitch() * In::size : 0;
+    constexpr bool singly = goes_one_by_one<Net, T, Backend>();
+    const AlignedBuffer<T> memory(
+        spare + (singly ? 0 : pieces.scratch_size() + pieces.state_size()), false);
+    const std::unique_ptr<Workspace<Net, T>> workspace{singly ? new Workspace<Net, T> : nullptr};
     ElementReader<T, E> reader{x};
-    for (std::size_t first = 0; first < size.rows; first += block) {
-      const BatchSize part{std::min(block, size.rows - first), size.steps};
-      const std::size_t inputs = part.samples<In>() * In::size;
+    pieces.for_each([&](const Piece& piece) {
+      const std::size_t inputs = piece.size.samples<In>() * In::size;
       const T* const input = reader.next(inputs, memory.data());
-      check_indices<Net>(input, inputs, throw_misuse, first * size.steps * In::size);
-      std::fill_n(memory.data() + state, block * carried, T{0});
-      run_forward<Net, Inference, Engine>(Frame<Backend, T, std::size_t, decltype(view.tensors())>{
-          .rows = part.rows,
-          .pitch = pitch,
-          .weights = view.tensors(),
-          .input = input,
-          .output = y.data() + first * (y.size() / size.rows),
-          .scratch = memory.data() + spare,
-          .steps = size.steps,
-          .state = memory.data() + state});
-    }
+      check_indices<Net>(input, inputs, throw_misuse, piece.input);
+      T* const output = y.data() + piece.output;
+      if constexpr (singly) {
+        infer<Net>(view.tensors(), input, output, *workspace);
+      } else {
+        pieces.template run<Engine, Backend>(piece, view.tensors(), input, output,
+                                             memory.data() + spare);
+      }
+    });
     return y;
   }
 
@@ -98,10 +86,7 @@ struct HostedCalls {
       copy_elements(x, size.samples<In>() * In::size, to);
       return check_indices<typename Run::Net>(to, size.samples<In>() * In::size, throw_misuse);
     });
-    using Result = TensorPrediction<T, batch_rank<Out>, std::remove_const_t<decltype(ticket)>>;
-    const T* output = run.at(Run::Layout::output);
-    return Result{typename Result::storage_type{{+output, size.samples<Out>() * Out::size}, ticket},
-                  batch_shape(size, Out{})};
+    return prediction_of(ticket, batch_shape(size, Out{}));
   }
 
   template <class Criterion, class Out, class E, class T>
@@ -145,13 +130,16 @@ struct HostedCalls {
 
   template <class Net, class T, class E>
   static void set(Model<Net, T, Backend>& model, std::string_view key, const E& values) {
-    const State& state = layout<Net>.tensors[tensor_index<Net>(key)].state;
+    const std::size_t index = tensor_index<Net>(key);
+    const State& state = layout<Net>.tensors[index].state;
     if (!same_sizes(values.shape(), state.shape)) {
       fail("\"", key, "\" has shape ", shape_text(state.shape), ", but the new values have shape ",
            shape_text(values.shape()));
     }
     std::vector<T> copy(element_count(state));
     copy_elements(values, copy.size(), copy.data());
+    check_present(model.tensors(), throw_misuse);
+    check_values<Net>(index, copy.data(), copy.size(), throw_misuse);
     model.set(key, std::span<const T>{copy});
   }
 
@@ -170,6 +158,11 @@ struct HostedCalls {
   }
 
  protected:
+  template <class Net, class T>
+  static OutputTensor<Net, Tensor<T, batch_rank<OutputShape<Net>>>> output_for(BatchSize size) {
+    return Tensor<T, batch_rank<OutputShape<Net>>>(batch_shape(size, OutputShape<Net>{}));
+  }
+
   template <class Criterion, class Sizes, class E>
   static void check_targets(const Sizes& predictions, const E& targets) {
     check_target_shape(loss_name<Criterion>, target_domain<Criterion> == Domain::class_indices,

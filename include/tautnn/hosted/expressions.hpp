@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -94,9 +95,10 @@ class ElementReader {
 
   /// The next `size` elements, in host memory: where they are if possible, or else in `spare`.
   const T* next(std::size_t size, T* spare) {
-    const auto first = static_cast<std::ptrdiff_t>(std::exchange(position_, position_ + size));
-    if (data_ != nullptr) return data_ + first;
-    auto element = source_.template cbegin<xt::layout_type::row_major>() + first;
+    if (data_ != nullptr) return std::exchange(data_, data_ + size);
+    // It is kept, because an expression's iterator takes linear time to reach a position.
+    if (!element_) element_.emplace(source_.template cbegin<xt::layout_type::row_major>());
+    auto& element = *element_;
     for (std::size_t i = 0; i < size; ++i, ++element) spare[i] = static_cast<T>(*element);
     return spare;
   }
@@ -104,17 +106,22 @@ class ElementReader {
  private:
   const E& source_;
   const T* data_;
-  std::size_t position_ = 0;
+  std::optional<decltype(source_.template cbegin<xt::layout_type::row_major>())> element_{};
 };
+
+/// Copies in whole registers, as the kernels store and load. After a memcpy their loads would
+/// stall.
+template <class T>
+TAUTNN_INLINE void copy_in_registers(const T* from, std::size_t size, T* to) {
+  ops::Primitives<Cpu::Engine>{}.assign(ops::matrix(to, size, Index<1>{}),
+                                        ops::matrix(from, size, Index<1>{}));
+}
 
 /// Copies the first `size` elements of `e` to host memory.
 template <class E, class T>
 void copy_elements(const E& e, std::size_t size, T* to) {
   const T* from = ElementReader<T, E>{e}.next(size, to);
-  if (from == to) return;
-  // In whole registers, as the kernels will load it. After a memcpy those loads would stall.
-  ops::Primitives<Cpu::Engine>{}.assign(ops::matrix(to, size, Index<1>{}),
-                                        ops::matrix(from, size, Index<1>{}));
+  if (from != to) copy_in_registers(from, size, to);
 }
 
 /// Throws unless the targets have the predictions' shape or, for class indices, that shape without

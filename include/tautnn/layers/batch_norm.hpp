@@ -30,7 +30,7 @@ constexpr void count_up(auto pass, auto counter) {
 }
 
 template <class Self, std::size_t N, Number Eps, Number Momentum>
-struct BatchNorm : Layer<Self> {
+struct BatchNorm : BuiltIn<Self> {
   static constexpr double eps = Eps.value(), momentum = Momentum.value();
   static_assert(eps > 0 && momentum >= 0 && momentum <= 1,
                 "tautnn: BatchNorm needs eps above 0, and momentum between 0 and 1");
@@ -42,7 +42,11 @@ struct BatchNorm : Layer<Self> {
       State{"weight", {N}, Init::constant(1)},
       State{"bias", {N}, Init::constant(0)},
       State{"running_mean", {N}, Init::constant(0), Role::statistic},
-      State{"running_var", {N}, Init::constant(1), Role::statistic},
+      State{.name = "running_var",
+            .shape = {N},
+            .init = Init::constant(1),
+            .role = Role::statistic,
+            .never_negative = true},
       State{"num_batches_tracked", {}, Init::constant(0), Role::counter},
       State{"scale", {N}, {}, Role::derived},
       State{"shift", {N}, {}, Role::derived}};

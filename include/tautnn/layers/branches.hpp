@@ -12,7 +12,7 @@ namespace detail {
 /// A layer of two inputs. Its backward pass writes `a.grad()` before `b.grad()`, which adds to it
 /// when both are the same value.
 template <class Self>
-struct Elementwise : Layer<Self> {
+struct Elementwise : BuiltIn<Self> {
   template <class A, class B>
   using SecondFor = A;
   template <class A, class B>
@@ -48,7 +48,7 @@ struct Multiply : Elementwise<Multiply> {
   }
 };
 
-struct Concatenate : Layer<Concatenate> {
+struct Concatenate : BuiltIn<Concatenate> {
   template <class A, class B>
   using SecondFor = typename A::template WithColumns<B::columns>;
   template <class A, class B>

@@ -39,7 +39,7 @@ struct PastWindows {
 /// TimeSeries<In> to TimeSeries<Out>. Its options are Dilation, Groups, NoBias and an
 /// initialisation.
 template <std::size_t In, std::size_t Out, std::size_t Size, class... Options>
-struct CausalConv1d : Layer<CausalConv1d<In, Out, Size, Options...>> {
+struct CausalConv1d : detail::BuiltIn<CausalConv1d<In, Out, Size, Options...>> {
   using Math = detail::Convolution<In, Out, Size, Options...>;
   static constexpr std::size_t dilation =
       detail::WindowOption<Dilation, Options...>::value_or(1).width;

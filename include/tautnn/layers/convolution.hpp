@@ -11,17 +11,7 @@
 namespace tautnn {
 namespace detail {
 
-/// Row `tap` of each window, with zeros for padding.
-template <class G>
-struct Unfold {
-  TAUTNN_FN auto operator()(std::size_t window, std::size_t tap, auto x) const {
-    auto value = x.zero();
-    G::under(window, tap, [&](std::size_t row) TAUTNN_LAMBDA { value = x(row); });
-    return value;
-  }
-};
-
-/// The reverse, for gradients: each position sums the taps that looked at it.
+/// The reverse of Unfold, for gradients: each position sums the taps that looked at it.
 template <class G>
 struct Fold {
   G geometry;

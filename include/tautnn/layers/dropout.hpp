@@ -29,7 +29,7 @@ struct DropoutMask {
 /// In training, zeroes each element with probability `P` and scales the rest by 1 / (1 - P). It
 /// costs nothing in inference.
 template <Number P = Number{0.5}>
-struct Dropout : Layer<Dropout<P>> {
+struct Dropout : detail::BuiltIn<Dropout<P>> {
   static constexpr double p = P.value();
   static_assert(p >= 0 && p <= 1, "tautnn: Dropout's probability must be between 0 and 1");
 

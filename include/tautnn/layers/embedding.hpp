@@ -28,7 +28,7 @@ auto with_axis(TimeSeries<N>) -> TimeSeries<Last>;
 /// Turns each input, a whole number below `Count`, into `Size` learned values: [...] to [...,
 /// Size], or TimeSeries<1> to TimeSeries<Size>. It must take the network's input, which is checked.
 template <std::size_t Count, std::size_t Size>
-struct Embedding : Layer<Embedding<Count, Size>> {
+struct Embedding : detail::BuiltIn<Embedding<Count, Size>> {
   static_assert(Count > 0 && Count <= counter_base,
                 "tautnn: an Embedding has from 1 to 2^24 rows, which a float can number");
 

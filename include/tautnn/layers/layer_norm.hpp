@@ -12,7 +12,7 @@ namespace tautnn {
 
 /// Normalises the last axis, of `N` elements, by its own mean and variance.
 template <std::size_t N, Number Eps = Number{1e-5}>
-struct LayerNorm : Layer<LayerNorm<N, Eps>> {
+struct LayerNorm : detail::BuiltIn<LayerNorm<N, Eps>> {
   static constexpr double eps = Eps.value();
   static_assert(eps > 0, "tautnn: LayerNorm needs eps above 0");
 

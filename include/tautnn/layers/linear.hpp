@@ -11,7 +11,7 @@ namespace tautnn {
 
 /// y = x W^T + b along the last axis: [..., In] to [..., Out].
 template <std::size_t In, std::size_t Out, class... Options>
-struct Linear : Layer<Linear<In, Out, Options...>> {
+struct Linear : detail::BuiltIn<Linear<In, Out, Options...>> {
   static_assert(
       detail::WeightAndBias<Options...>::recognised == sizeof...(Options),
       "tautnn: Linear's options are NoBias and one initialisation, such as KaimingUniform");

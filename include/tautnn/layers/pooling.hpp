@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "tautnn/backends/destination.hpp"
+#include "tautnn/backends/long_sums.hpp"
 #include "tautnn/layers/window.hpp"
 
 namespace tautnn {
@@ -21,8 +22,7 @@ struct WindowMaximum {
       G::under(window, tap, [&](std::size_t row) TAUTNN_LAMBDA {
         const V value = x(row), here = math::constant<V>(tap);
         where = first ? here : math::select(value > best, here, where);
-        // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
-        best = first ? value : math::select(best == best, math::at_least(value, best), best);
+        best = first ? value : math::nan_or(best, math::at_least(value, best));
         first = false;
       });
     });
@@ -49,10 +49,15 @@ struct WindowMean {
     auto sum = source.zero();
     const auto add = [&](std::size_t from, std::size_t = 0)
                          TAUTNN_LAMBDA { sum = sum + source(from); };
-    if constexpr (Backward)
+    if constexpr (Backward) {
       G::over(row, add);
-    else
+    } else if constexpr (G::taps <= ops::terms_in_a_run) {
       repeat<G::taps>([&](std::size_t tap) TAUTNN_LAMBDA { G::under(row, tap, add); });
+    } else {
+      sum = ops::sum_of(Index<G::taps>{}, sum, [&](std::size_t tap) TAUTNN_LAMBDA {
+        return Unfold<G>{}(row, tap, source);
+      });
+    }
     return sum * math::constant<decltype(sum)>(1.0 / G::taps);
   }
 };
@@ -105,19 +110,21 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
 
 /// A sample's rows are `count` rows, `gap` apart. Forward gives their mean, and backward shares it
 /// out.
-template <bool Backward>
+template <bool Backward, class Count>
 struct MeanOfRows {
-  std::size_t count, gap;
+  Count count;
+  std::size_t gap;
 
   TAUTNN_FN auto operator()(std::size_t row, std::size_t, auto source) const {
     auto sum = source.zero();
     if constexpr (Backward) {
       sum = source(row / (count * gap) * gap + row % gap);
     } else {
-      for (std::size_t i = 0; i < count; ++i)
-        sum = sum + source((row / gap * count + i) * gap + row % gap);
+      const std::size_t first = row / gap * count * gap + row % gap;
+      sum = ops::sum_of(count, sum,
+                        [&](std::size_t i) TAUTNN_LAMBDA { return source(first + i * gap); });
     }
-    return sum / math::constant<decltype(sum)>(count);
+    return sum / math::constant<decltype(sum)>(std::size_t{count});
   }
 };
 
@@ -142,14 +149,28 @@ struct AvgPool2d
     : detail::Pool<AvgPool2d<Size, Options...>, 2, Size.height, Size.width, false, Options...> {};
 
 /// Each channel's mean: [channels, ...] or TimeSeries<channels> to [channels].
-struct GlobalAvgPool : Layer<GlobalAvgPool> {
+struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
   template <class S>
   using OutputOf = Shape<S::extents[0]>;
-  static constexpr Order order = Order::channels_last;
-  static constexpr bool fuses = true, causal = false;
+  /// The mean so far, of a long sequence that comes in pieces.
+  template <class S>
+  using Carried = std::conditional_t<S::timed, Scratch<PerRow<S::columns>>, Scratch<>>;
 
-  static constexpr void forward(auto pass, auto x, auto y) {
-    pass.assign(y, gather(mean<false>(pass), x));
+  static constexpr Order order = Order::channels_last;
+  static constexpr bool fuses = true, causal = false, works_in_pieces = true;
+
+  template <class Pass>
+  static constexpr void forward(Pass pass, auto x, auto y) {
+    if constexpr (Pass::In::timed && !Pass::saves) {
+      const auto [so_far] = pass.carried();
+      const auto steps = static_cast<double>(std::size_t{pass.steps});
+      const double share = steps / (steps + static_cast<double>(pass.earlier_steps));
+      if (pass.earlier_steps == 0) pass.assign(so_far, 0);
+      pass.assign(so_far, so_far + (gather(mean<false>(pass), x) - so_far) * share);
+      pass.assign(y, so_far);
+    } else {
+      pass.assign(y, gather(mean<false>(pass), x));
+    }
   }
   static constexpr void backward(auto pass, auto x, auto y) {
     pass.assign(x.grad(), gather(mean<true>(pass), y.grad()));
@@ -157,11 +178,12 @@ struct GlobalAvgPool : Layer<GlobalAvgPool> {
 
  private:
   template <bool Backward, class Pass>
-  static constexpr detail::MeanOfRows<Backward> mean(const Pass& pass) {
+  static constexpr auto mean(const Pass& pass) {
+    using Positions = detail::Index<Pass::In::size / Pass::In::extents[0]>;
     if constexpr (Pass::In::timed)
-      return {pass.steps, pass.sequences};
+      return detail::MeanOfRows<Backward, std::size_t>{pass.steps, pass.sequences};
     else
-      return {Pass::In::size / Pass::In::extents[0], 1};
+      return detail::MeanOfRows<Backward, Positions>{{}, 1};
   }
 };
 

@@ -23,8 +23,10 @@ inline constexpr auto name_at_level = FixedText<31>{} << recurrent_stems[Stem] <
 
 /// Level `Level` of a stack, with `Gates` gates of `Hidden` units each.
 template <class Self, std::size_t In, std::size_t Hidden, std::size_t Gates, std::size_t Level>
-struct Recurrent : Layer<Self> {
+struct Recurrent : BuiltIn<Self> {
   static constexpr std::size_t width = Gates * Hidden;
+  /// Each step waits for the one before, so batches run many sequences side by side.
+  static constexpr bool recurrent = true;
 
   using Input = TimeSeries<In>;
   template <class>

@@ -30,7 +30,7 @@ struct SwapAxes {
 
 /// `Self::swap<Forward>(pass)` is the SwapAxes of each direction, over rows of `Self::width<Pass>`.
 template <class Self>
-struct Move : Layer<Self> {
+struct Move : BuiltIn<Self> {
   static constexpr bool only_moves = true;
 
   template <class Pass>

@@ -22,7 +22,7 @@ struct FromRow {
 }  // namespace detail
 
 /// All elements of a sample as one row, in PyTorch's order.
-struct Flatten : Layer<Flatten> {
+struct Flatten : detail::BuiltIn<Flatten> {
   using Input = detail::NeedsShape;
   template <class S>
   using Expects = std::conditional_t<S::timed, Shape<S::size>, S>;
@@ -43,7 +43,7 @@ struct Flatten : Layer<Flatten> {
 
 /// The last step of a time series, for classifying it: TimeSeries<N> to Shape<N>. In a Stream every
 /// step is the last so far.
-struct LastStep : Layer<LastStep> {
+struct LastStep : detail::BuiltIn<LastStep> {
   template <class S>
   using Expects = TimeSeries<S::columns>;
   template <class S>

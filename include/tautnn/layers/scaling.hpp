@@ -15,7 +15,7 @@ enum class Spread : std::uint8_t { deviation, range };
 
 /// (x - offset) / scale, or its inverse, with buffers that `fit_scalers` sets.
 template <class Self, std::size_t N, Spread Measure, bool Inverse>
-struct Scaler : Layer<Self> {
+struct Scaler : BuiltIn<Self> {
   static constexpr Spread spread = Measure;
   static constexpr bool inverse = Inverse;
 
@@ -47,7 +47,7 @@ struct Scaler : Layer<Self> {
 };
 
 template <class L>
-concept IsScaler = requires { L::spread; };
+concept IsScaler = IsBuiltIn<L> && requires { L::spread; };
 
 }  // namespace detail
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/layers/branches.hpp"
@@ -27,7 +28,9 @@ template <class S>
 struct Named {
   using type = S;
   template <class Next>
-  Named<typename Earlier<S, Next>::type> operator||(Named<Next>) const;
+  constexpr Named<typename Earlier<S, Next>::type> operator>>(Named<Next>) const {
+    return {};
+  }
 };
 
 /// Folding `>>` from one of these calls each layer in turn, without recursion.
@@ -41,10 +44,28 @@ struct Flow {
   }
 };
 
+/// clang nests a fold as deep as it is long, and stops at 256. So a list goes this many at a time.
+inline constexpr std::size_t longest_fold = 128;
+
+/// Folds `>>` from `start` over the items of a Pack, from item `First` on.
+template <std::size_t First = 0, class Start, std::size_t... I, class... Items>
+constexpr auto fold_over(const Start& start,
+                         const Slots<std::index_sequence<I...>, Items...>& items) {
+  constexpr std::size_t left = sizeof...(I) - First;
+  const auto folded = [&]<std::size_t... J>(std::index_sequence<J...>) {
+    return (start >> ... >> get<First + J>(items));
+  }(std::make_index_sequence<(left < longest_fold ? left : longest_fold)>{});
+  if constexpr (left <= longest_fold) {
+    return folded;
+  } else {
+    return fold_over<First + longest_fold>(folded, items);
+  }
+}
+
 template <class... Layers>
 struct LayerList {
-  using Input =
-      typename decltype((Named<void>{} || ... || Named<typename InputOf<Layers>::type>{}))::type;
+  using Input = typename decltype(fold_over(
+      Named<void>{}, Pack<Named<typename InputOf<Layers>::type>...>{}))::type;
 
   Pack<LayerOrImpostor<Layers>...> layers;
 
@@ -54,8 +75,7 @@ struct LayerList {
 
   template <class In>
   constexpr auto forward(Value<In> x) const {
-    return unpack(layers,
-                  [&](const auto&... layer) { return (Flow<Value<In>>{x} >> ... >> layer).value; });
+    return fold_over(Flow<Value<In>>{x}, layers).value;
   }
 };
 

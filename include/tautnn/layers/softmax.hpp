@@ -19,7 +19,7 @@ constexpr auto log_softmax_of(auto pass, auto x, auto maximum, auto log_sum) {
 }  // namespace detail
 
 /// exp(x) / sum(exp(x)) along the last axis.
-struct Softmax : Layer<Softmax> {
+struct Softmax : detail::BuiltIn<Softmax> {
   template <class>
   using Temporary = Scratch<PerRow<1>>;
 
@@ -39,7 +39,7 @@ struct Softmax : Layer<Softmax> {
 };
 
 /// The logarithm of Softmax, for `nll_loss`.
-struct LogSoftmax : Layer<LogSoftmax> {
+struct LogSoftmax : detail::BuiltIn<LogSoftmax> {
   template <class>
   using Temporary = Scratch<PerRow<1>, PerRow<1>>;
 

@@ -95,10 +95,20 @@ struct Windows {
   }
 };
 
+/// Row `tap` of each window, with zeros for padding.
+template <class G>
+struct Unfold {
+  TAUTNN_FN auto operator()(std::size_t window, std::size_t tap, auto x) const {
+    auto value = x.zero();
+    G::under(window, tap, [&](std::size_t row) TAUTNN_LAMBDA { value = x(row); });
+    return value;
+  }
+};
+
 /// The shapes of a layer that slides a window along `Axes` axes. A signal is an image of height 1.
 template <class Self, std::size_t Axes, std::size_t Height, std::size_t Width, bool StrideIsKernel,
           class... Options>
-struct Sliding : Layer<Self> {
+struct Sliding : BuiltIn<Self> {
   static constexpr Kernel stride = WindowOption<Stride, Options...>::value_or(
       StrideIsKernel ? Kernel{Height, Width} : Kernel{1});
   static constexpr Kernel padding = WindowOption<Padding, Options...>::value_or(0);

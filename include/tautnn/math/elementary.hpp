@@ -120,7 +120,8 @@ TAUTNN_FN V exp(V x) {
   const V high = constant<V>(internal::is_single<V> ? 88.7228 : 709.7827);
   const auto [half_power, rest] = internal::split_exp<1>(math::clamp(x, low, high));
   const V y = multiply_add(rest, constant<V>(2), constant<V>(2)) * half_power;
-  return math::select(x < low, constant<V>(0), math::select(x > high, V(infinity<Scalar<V>>), y));
+  return passing_nan(
+      x, math::select(x < low, constant<V>(0), math::select(x > high, V(infinity<Scalar<V>>), y)));
 }
 
 /// exp(x) - 1 for x <= 0, accurate near zero.
@@ -136,7 +137,7 @@ TAUTNN_FN V tanh(V x) {
   const V e = expm1_of_negative(math::abs(x) * constant<V>(-2));
   const V one = constant<V>(1);
   const V magnitude = math::select(e <= -one, one, e / (constant<V>(-2) - e));
-  return math::select(x < constant<V>(0), -magnitude, magnitude);
+  return passing_nan(x, math::select(x < constant<V>(0), -magnitude, magnitude));
 }
 
 /// 1 / (1 + exp(-x)).
@@ -145,7 +146,8 @@ TAUTNN_FN V sigmoid(V x) {
   const V limit = constant<V>(internal::exp_limit<V>);
   const V one = constant<V>(1);
   const auto [power, rest] = internal::split_exp(math::clamp(-x, constant<V>(-40), limit));
-  return math::select(x < -limit, constant<V>(0), one / (one + multiply_add(power, rest, power)));
+  const V y = one / (one + multiply_add(power, rest, power));
+  return passing_nan(x, math::select(x < -limit, constant<V>(0), y));
 }
 
 template <class V>
@@ -169,7 +171,8 @@ TAUTNN_FN V log(V x) {
       multiply_add(n, constant<V>(internal::ln2_low), internal::twice_atanh((m - one) / (m + one)));
   const V y = multiply_add(n, constant<V>(internal::ln2_high), small_part);
   const V outside = math::select(x < zero, V(not_a_number<Scalar<V>>), V(-infinity<Scalar<V>>));
-  return math::select(x <= zero, outside, math::select(x <= V(largest<Scalar<V>>), y, x));
+  return passing_nan(
+      x, math::select(x <= zero, outside, math::select(x <= V(largest<Scalar<V>>), y, x)));
 }
 
 /// log(1 + x), accurate near zero.

@@ -120,20 +120,27 @@ TAUTNN_FN T sum_of_lanes(T x) {
   return x;
 }
 
+/// The bits of `x` without its sign. clang recognises tests on them and, told that all numbers are
+/// finite, would drop those. So it is not told whose they are.
+template <Real T>
+TAUTNN_FN Bits<T> magnitude_bits(T x) {
+  Bits<T> bits = to_bits(x);
+#if TAUTNN_ASSUMES_FINITE
+  if (!TAUTNN_IS_CONSTANT_EVALUATED()) TAUTNN_HIDE_INTEGER(bits);
+#endif
+  return bits & largest<Bits<T>>;
+}
+
 /// Reads the bits, so that it stays right under -ffast-math.
 template <Real T>
 TAUTNN_FN bool is_finite(T x) {
-  Bits<T> bits = to_bits(x);
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
-  // clang recognises the test below and, told that all numbers are finite, would drop it.
-  if (!TAUTNN_IS_CONSTANT_EVALUATED()) {
-    bits = [](Bits<T> seen) TAUTNN_LAMBDA {
-      const volatile Bits<T> hidden = seen;
-      return hidden;
-    }(bits);
-  }
-#endif
-  return (bits & exponent_bits<T>) != exponent_bits<T>;
+  return magnitude_bits(x) < exponent_bits<T>;
+}
+
+/// `x` where it is NaN, and `otherwise` elsewhere. It too holds under -ffast-math.
+template <Real T>
+TAUTNN_FN T nan_or(T x, T otherwise) {
+  return from_bits<T>(magnitude_bits(x) > exponent_bits<T> ? to_bits(x) : to_bits(otherwise));
 }
 
 #if TAUTNN_HAS_SIMD
@@ -197,6 +204,20 @@ TAUTNN_INLINE V abs(V x) {
 }
 
 template <Register V>
+TAUTNN_INLINE V nan_or(V x, V otherwise) {
+  if constexpr (TAUTNN_ASSUMES_FINITE) {
+    using Integers = RegisterBits<V>;
+    Integers bits = to_bits(x);
+    TAUTNN_HIDE_ORIGIN(bits.data);
+    const auto is_nan =
+        (bits & Integers(largest<Bits<Scalar<V>>>)) > Integers(exponent_bits<Scalar<V>>);
+    return from_bits<V>(xsimd::select(is_nan, bits, to_bits(otherwise)));
+  } else {
+    return math::select(x == x, otherwise, x);  // NOLINT(misc-redundant-expression): not for NaN.
+  }
+}
+
+template <Register V>
 TAUTNN_INLINE V sqrt(V x) {
   return xsimd::sqrt(x);
 }
@@ -246,12 +267,20 @@ TAUTNN_INLINE V shift(V n) {
 #if TAUTNN_HAS_X86_SIMD
 template <Register V>
 TAUTNN_INLINE V at_least(V x, V bound) {
+#if TAUTNN_ASSUMES_FINITE
+  return x86::in_order<true, Scalar<V>>(bound.data, x.data);
+#else
   return x86::larger(bound.data, x.data);
+#endif
 }
 
 template <Register V>
 TAUTNN_INLINE V at_most(V x, V bound) {
+#if TAUTNN_ASSUMES_FINITE
+  return x86::in_order<false, Scalar<V>>(bound.data, x.data);
+#else
   return x86::smaller(bound.data, x.data);
+#endif
 }
 #endif
 
@@ -275,16 +304,24 @@ TAUTNN_FN V square(V x) {
   return x * x;
 }
 
+/// `result`, of a function that gives NaN for a NaN `x` by the way it compares. -ffast-math may
+/// turn the comparisons around, so there it makes sure.
+template <class V>
+TAUTNN_FN V passing_nan([[maybe_unused]] V x, V result) {
+  if constexpr (TAUTNN_ASSUMES_FINITE) return math::nan_or(x, result);
+  return result;
+}
+
 /// The larger of the two. A NaN in `x` comes through, on every processor.
 template <class V>
 TAUTNN_FN V at_least(V x, V bound) {
-  return math::select(x < bound, bound, x);
+  return passing_nan(x, math::select(x < bound, bound, x));
 }
 
 /// The smaller of the two. A NaN in `x` comes through, on every processor.
 template <class V>
 TAUTNN_FN V at_most(V x, V bound) {
-  return math::select(x > bound, bound, x);
+  return passing_nan(x, math::select(x > bound, bound, x));
 }
 
 template <class V>

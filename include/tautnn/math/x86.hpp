@@ -20,6 +20,18 @@ namespace tautnn::math::x86 {
 // These names exist under every flag, for templates to find.
 void low(), high(), join(), widen(), load_first(), store_first(), load_repeated();
 
+#if TAUTNN_ASSUMES_FINITE
+/// `larger` or `smaller`. Under -ffast-math, compilers swap the operands of the intrinsics.
+template <bool Larger, class T, class Register>
+TAUTNN_INLINE Register in_order(Register a, Register b) {
+  if constexpr (Larger && sizeof(T) == 4) TAUTNN_IN_THIS_ORDER("maxps", a, b);
+  if constexpr (Larger && sizeof(T) == 8) TAUTNN_IN_THIS_ORDER("maxpd", a, b);
+  if constexpr (!Larger && sizeof(T) == 4) TAUTNN_IN_THIS_ORDER("minps", a, b);
+  if constexpr (!Larger && sizeof(T) == 8) TAUTNN_IN_THIS_ORDER("minpd", a, b);
+  return a;
+}
+#endif
+
 // clang-format off
 TAUTNN_INLINE __m128 larger(__m128 a, __m128 b) { return _mm_max_ps(a, b); }
 TAUTNN_INLINE __m128d larger(__m128d a, __m128d b) { return _mm_max_pd(a, b); }

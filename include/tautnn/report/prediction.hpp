@@ -6,11 +6,14 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "tautnn/graph/diagnostics.hpp"
 #include "tautnn/report/prediction_rule.hpp"
 #include "tautnn/report/samples.hpp"
+#include "tautnn/support/probabilities.hpp"
 
 namespace tautnn {
 
@@ -122,6 +125,13 @@ class Prediction {
 struct Logits : Prediction {
   explicit Logits(detail::Samples outputs, ThresholdOptions options = {})
       : Prediction(Kind::Logits, "Logits", std::move(outputs), options) {}
+
+  template <Expression E>
+    requires(detail::holds_probabilities<E>())
+  explicit Logits(const E& outputs, ThresholdOptions options = {})
+      : Logits(detail::Samples{outputs}, options) {
+    static_cast<void>(&fault::probabilities_as_logits<std::conditional_t<true, Logits, E>>);
+  }
 };
 
 /// Scores in [0, 1], from a network that ends in Sigmoid or Softmax: [n], [n, 1] or [n, k].

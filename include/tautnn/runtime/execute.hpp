@@ -111,7 +111,8 @@ class TaskRunner {
         frame.rows,
         frame.steps,
         {In::timed ? frame.state + carried * frame.rows : frame.state, {}, frame.rows, frame.rows},
-        frame.position};
+        frame.position,
+        frame.earlier_steps};
   }
 
   template <class S>

@@ -3,28 +3,25 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
 
 #include "tautnn/math/random.hpp"
 #include "tautnn/runtime/derive.hpp"
+#include "tautnn/runtime/shared_block.hpp"
 #include "tautnn/runtime/view.hpp"
-
-namespace tautnn {
-struct Metadata;
-}  // namespace tautnn
 
 namespace tautnn::inline TAUTNN_TARGET {
 
 /// A `View` that owns its weights, in one block that it allocates when it is made. The block never
-/// moves, so Views and Trainers of a model stay valid when it is moved or assigned to.
+/// moves, so the Views, Streams and Trainers of a model stay valid when it is assigned to. Its
+/// Streams and Trainers share the block, and follow the model when it is moved.
 template <class Net, class T = float, class Backend = Cpu>
 class Model : public View<Net, T, Backend>,
               public detail::SingleSample<Model<Net, T, Backend>, Net, T, Backend> {
   using Base = View<Net, T, Backend>;
-  using Buffer = typename Backend::template Buffer<T>;
+  using Block = detail::SharedBlock<Backend, T>;
   using Single = detail::SingleSample<Model, Net, T, Backend>;
   using Weights = detail::OwnedWeights<Net, Backend, T>;
   static constexpr std::size_t size = weight_count<Net>, room = Weights::size;
@@ -35,7 +32,7 @@ class Model : public View<Net, T, Backend>,
 
   /// Starts each tensor as its layer says. A seed gives the same values with every compiler,
   /// standard library and back end.
-  explicit Model(Seed seed = {}) : Model(Buffer(room), seed) {
+  explicit Model(Seed seed = {}) : Model(Block(room), seed) {
     const Random random{seed};
     std::size_t index = 0;
     for (const detail::StoredTensor& tensor : detail::layout<Net>.tensors) {
@@ -48,7 +45,8 @@ class Model : public View<Net, T, Backend>,
 
   /// Copies the weights of a View or Model of any precision and back end.
   template <class U, class Other>
-  explicit Model(const View<Net, U, Other>& source) : Model(Buffer(room), Seed{}) {
+  explicit Model(const View<Net, U, Other>& source) : Model(Block(room), Seed{}) {
+    if (!detail::check_present(source.tensors(), detail::default_reporter())) return;
     Other::read(source.data(), size, [&](const U* host) {
       Backend::write(block_.data(), size, [&](std::size_t i) { return host[i]; });
     });
@@ -59,35 +57,36 @@ class Model : public View<Net, T, Backend>,
   explicit Model(const Model<Net, U, Other>& source)
       : Model(static_cast<const View<Net, U, Other>&>(source)) {
     seed_ = source.seed();
-    names_ = source.kept_names();
+    keep_names(source.kept_names());
   }
 
-  Model(const Model& other) : Model(Buffer(room), other.seed_) { *this = other; }
+  Model(const Model& other) : Model(Block(room), other.seed_) { *this = other; }
+
   Model(Model&& other) noexcept : Model(std::move(other.block_), other.seed_) {
-    names_ = std::move(other.names_);
+    other.point_at({});
   }
 
   Model& operator=(const Model& other) {
-    if (this == &other) return *this;
-    if (block_.data() == nullptr) {  // It was moved from.
-      block_ = Buffer(room);
-      Base::operator=(Model::view_of(block_));
-    }
-    Backend::copy(other.data(), room, block_.data());
-    seed_ = other.seed_;
-    names_ = other.names_;
+    if (this != &other) copy(other);
     return *this;
   }
 
-  /// Takes the other's block only if it has none, as in the middle of a swap. Otherwise it copies.
+  /// Takes the other's block only if it has none, as in the middle of a swap. Otherwise it copies,
+  /// and takes over the other's streams and trainers.
   Model& operator=(Model&& other) noexcept(false) {
-    if (block_.data() != nullptr) return *this = other;
-    block_ = std::move(other.block_);
-    Base::operator=(Model::view_of(block_));
-    seed_ = other.seed_;
-    names_ = other.names_;
+    if (this == &other) return *this;
+    if (block_.data() == nullptr) {
+      block_ = std::move(other.block_);
+      this->point_at(block_.data());
+      other.point_at({});
+      seed_ = other.seed_;
+    } else if (copy(other)) {
+      other.block_.bequeath(block_);
+    }
     return *this;
   }
+
+  ~Model() = default;
 
   /// The calls of a View. Single samples are faster here, with a packed copy of the weights.
   /// They add in another order, so their last bits may differ from a View's.
@@ -116,6 +115,10 @@ class Model : public View<Net, T, Backend>,
 
   /// Replaces all `weight_count<Net>` values, given on the host in the order of `data()`.
   void set_weights(std::span<const T, size> values) {
+    const MisuseHandler report = detail::default_reporter();
+    if (!detail::check_present(tensors(), report) ||
+        !detail::check_block<Net>(values.data(), report))
+      return;
     Backend::write(block_.data(), size, [&](std::size_t i) { return values[i]; });
     derive();
   }
@@ -124,28 +127,42 @@ class Model : public View<Net, T, Backend>,
   Seed seed() const noexcept { return seed_; }
 
   /// The names of its columns and classes that came with its weights, for `save`. May be null.
-  const std::shared_ptr<const Metadata>& kept_names() const noexcept { return names_; }
-  void keep_names(std::shared_ptr<const Metadata> names) noexcept { names_ = std::move(names); }
+  detail::KeptNames kept_names() const noexcept { return block_.names(); }
+  void keep_names(detail::KeptNames names) noexcept { block_.keep_names(std::move(names)); }
 
   /// The weights, as the engine addresses them.
-  detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept { return {block_.data()}; }
+  detail::OwnedWeights<Net, Backend, const T> tensors() const noexcept {
+    return {Base::tensors().block};
+  }
 
   /// The same for a Trainer, which calls `detail::derive` after each change.
   Weights mutable_tensors() noexcept { return {block_.data()}; }
 
+  /// What its Streams and Trainers take their share of.
+  const Block& shared_block() const noexcept { return block_; }
+
  private:
-  struct Over : Base {
-    explicit Over(Buffer& block) : Base(block.data(), detail::Index<size>{}) {}
-  };
+  Model(Block block, Seed seed) noexcept
+      : Base(block.data(), detail::Index<size>{}), block_(std::move(block)), seed_(seed) {}
 
-  static Base view_of(Buffer& block) { return Over{block}; }
-
-  Model(Buffer block, Seed seed) noexcept
-      : Base(view_of(block)), block_(std::move(block)), seed_(seed) {}
+  /// Whether `other` had weights to copy.
+  bool copy(const Model& other) {
+    if (!detail::check_present(other.tensors(), detail::default_reporter())) return false;
+    if (block_.data() == nullptr) {  // It was moved from.
+      block_ = Block(room);
+      this->point_at(block_.data());
+    }
+    Backend::copy(other.data(), room, block_.data());
+    seed_ = other.seed_;
+    keep_names(other.kept_names());
+    return true;
+  }
 
   void set(std::string_view key, std::span<const T> values, MisuseHandler report) {
     const std::size_t index = detail::find_sized_tensor<Net>(key, values.size(), report);
-    if (index == detail::none) return;
+    if (index == detail::none || !detail::check_present(tensors(), report) ||
+        !detail::check_values<Net>(index, values.data(), values.size(), report))
+      return;
     const detail::StoredTensor& tensor = detail::layout<Net>.tensors[index];
     Backend::write(block_.data() + tensor.offset, tensor.state.size(), [&](std::size_t stored) {
       return detail::stored_value(tensor.state, [&](std::size_t i) { return values[i]; }, stored);
@@ -155,9 +172,8 @@ class Model : public View<Net, T, Backend>,
 
   void derive() { detail::derive<Net, typename Backend::Engine>(mutable_tensors()); }
 
-  Buffer block_;
+  Block block_;
   Seed seed_;
-  std::shared_ptr<const Metadata> names_;
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET

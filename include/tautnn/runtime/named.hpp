@@ -57,25 +57,4 @@ void read_tensor(const State& state, Pointer stored, T* to) {
   });
 }
 
-/// One key on its own, so that firmware does not store the others.
-template <class Net, std::size_t Member>
-inline constexpr Text key_of_layer = layer_keys<Net>[Member];
-
-/// Whether every tensor that starts unfitted has since been set. Reports the first that has not.
-template <class Net, class Backend, class Weights>
-bool check_fitted([[maybe_unused]] const Weights& weights, [[maybe_unused]] MisuseHandler report) {
-  bool fitted = true;
-  unroll<tensor_count<Net>>([&](auto i) {
-    if constexpr (layout<Net>.tensors[i].state.init.kind == Init::Kind::unfitted) {
-      const auto is_set = [](const auto* host) { return math::is_finite(*host); };
-      if (!fitted || Backend::read(weights.template at<i>(), 1, is_set)) return;
-      fitted = false;
-      report(
-          misuse("scaling layer \"%s\" is not fitted; call fit_scalers(model, training_data) first",
-                 key_of_layer<Net, layout<Net>.tensors[i].member>.characters));
-    }
-  });
-  return fitted;
-}
-
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tautnn/backends/primitives.hpp"
-#include "tautnn/graph/state.hpp"
+#include "tautnn/graph/trace.hpp"
 #include "tautnn/math/random.hpp"
 #include "tautnn/support/pack.hpp"
 
@@ -44,10 +44,14 @@ struct Region {
   }
 };
 
+/// The passes of an activation are ours, whoever wrote its formula.
+template <class L>
+inline constexpr bool is_users_layer = !IsBuiltIn<L> && !IsActivation<L>;
+
 /// The primitives, and what belongs to one call of one layer.
 template <class Engine, class C, bool Training, bool Saves, class Memory, class StateMemory,
           class Count>
-struct Pass : ops::Primitives<Engine> {
+struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
   /// False in inference, and for a frozen layer.
   static constexpr bool training = Training;
   /// Whether a backward pass may follow, and `saved()` exists. It does for a frozen layer too.
@@ -64,6 +68,8 @@ struct Pass : ops::Primitives<Engine> {
   StateMemory state_memory;
   /// How many steps the carried state has seen.
   std::size_t position;
+  /// How many of them belong to this call, if it takes a long sequence in pieces.
+  std::size_t earlier_steps;
 
   /// The matrices that the layer lists in `Saved`, for a structured binding.
   TAUTNN_INLINE constexpr auto saved() const

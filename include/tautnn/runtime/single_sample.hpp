@@ -11,6 +11,7 @@
 #include "tautnn/runtime/constants.hpp"
 #include "tautnn/runtime/execute.hpp"
 #include "tautnn/runtime/indices.hpp"
+#include "tautnn/runtime/readiness.hpp"
 #include "tautnn/support/misuse.hpp"
 
 namespace tautnn {
@@ -127,7 +128,7 @@ class SingleSample {
   void operator()(std::span<const T> x, std::span<T> y) const noexcept(on_host<Backend>) {
     if constexpr (!on_host<Backend>) {
       const std::size_t rows = count_samples<Net>(x, y);
-      if (rows == 0 || refuse_overlap(x, y)) return;
+      if (rows == 0 || refuse_overlap(x, y) || !is_ready()) return;
       Batches<Backend>::template predict_samples<Net>(weights(), x.data(), rows, y.data());
     } else if constexpr (fits_stack<Net, T>()) {
       predict_each(x, y);
@@ -150,8 +151,12 @@ class SingleSample {
  private:
   TAUTNN_INLINE constexpr auto weights() const { return static_cast<const Self&>(*this).tensors(); }
 
+  TAUTNN_INLINE constexpr bool is_ready() const {
+    return check_ready<Net, Backend>(weights(), call_misuse_handler);
+  }
+
   TAUTNN_INLINE constexpr Prediction predict(const Sample& x, auto&... workspace) const {
-    if (!check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
+    if (!is_ready() || !check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
     Prediction y;
     infer<Net>(weights(), x.data(), y.data(), workspace...);
     return y;
@@ -159,7 +164,7 @@ class SingleSample {
 
   void predict_each(std::span<const T> x, std::span<T> y, auto&... workspace) const {
     const std::size_t rows = count_samples<Net>(x, y);
-    if (rows == 0 || refuse_overlap(x, y)) return;
+    if (rows == 0 || refuse_overlap(x, y) || !is_ready()) return;
     for (std::size_t row = 0; row < rows; ++row) {
       infer<Net>(weights(), &x[row * inputs], &y[row * outputs], workspace...);
     }

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <type_traits>
 
 #include "tautnn/runtime/model.hpp"
 #include "tautnn/support/subnormals.hpp"
@@ -32,14 +34,44 @@ constexpr bool can_stream() {
   }
 }
 
+/// Where a Stream finds its weights. A copy has the same ones, also after a move.
+template <class T, bool Shares>
+class StreamWeights {
+ public:
+  constexpr explicit StreamWeights(const T* viewed) noexcept : viewed_(viewed) {}
+  const T* data() const noexcept { return viewed_; }
+
+ private:
+  const T* viewed_;
+};
+
+template <class T>
+class StreamWeights<T, true> {
+ public:
+  constexpr explicit StreamWeights(const T* viewed) noexcept : viewed_(viewed) {}
+  explicit StreamWeights(const SharedBlock<Cpu, T>& block) noexcept : lease_(block.for_stream()) {}
+  StreamWeights(const StreamWeights&) noexcept = default;
+  StreamWeights& operator=(const StreamWeights&) noexcept = default;
+  ~StreamWeights() = default;
+
+  const T* data() const noexcept { return lease_ ? lease_->data() : viewed_; }
+
+ private:
+  const T* viewed_ = nullptr;
+  std::shared_ptr<const Lease<Cpu, T>> lease_{};
+};
+
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
 
 namespace tautnn::inline TAUTNN_TARGET {
 
 /// Runs a Model or View on one signal as it arrives. It holds only that signal's state, so any
-/// number of streams can share the weights, which must outlive them. It never allocates, locks or
-/// throws, and its output does not depend on how the signal is cut into blocks.
-template <class Net, class T = float>
+/// number of streams can share the weights. It never allocates, locks or throws, and its output
+/// does not depend on how the signal is cut into blocks.
+///
+/// It keeps a Model's weights alive. That takes a destructor, which a static stream of firmware
+/// would have to register, so there `Shares` is false unless the stream is deduced from a Model.
+template <class Net, class T = float, bool Shares = TAUTNN_HAS_OPERATING_SYSTEM>
 class Stream {
   static constexpr std::size_t inputs = detail::InputShape<Net>::size,
                                outputs = detail::OutputShape<Net>::size;
@@ -47,7 +79,12 @@ class Stream {
   static constexpr bool runs = detail::can_stream<Net>();
 
  public:
-  constexpr explicit Stream(const View<Net, T>& network) noexcept : weights_(network.data()) {
+  /// The weights that `network` points at must outlive the stream.
+  constexpr explicit Stream(const View<Net, T>& network) noexcept
+      : weights_(network.tensors().block) {
+    static_cast<void>(runs);
+  }
+  explicit Stream(const Model<Net, T>& model) noexcept : weights_(weights_of(model)) {
     static_cast<void>(runs);
   }
   explicit Stream(const Model<Net, T>&&) = delete;
@@ -81,6 +118,17 @@ class Stream {
   }
 
  private:
+  using Weights = detail::StreamWeights<T, Shares>;
+
+  static Weights weights_of([[maybe_unused]] const Model<Net, T>& model) noexcept {
+    if constexpr (Shares) {
+      return Weights{model.shared_block()};
+    } else {
+      static_cast<void>(&fault::stream_cannot_share<Net>);
+      return Weights{nullptr};
+    }
+  }
+
   static std::size_t count_steps(std::span<const T> x, std::span<T> y) noexcept {
     if (x.empty() && y.empty()) return 0;
     const bool in_place = y.data() == x.data() && outputs <= inputs;
@@ -96,9 +144,10 @@ class Stream {
   void run([[maybe_unused]] const T* x, [[maybe_unused]] T* y, std::size_t steps,
            [[maybe_unused]] Workspace<Net, T>& workspace) noexcept {
     using Frame = detail::Frame<Cpu, T, detail::Index<1>, detail::WholeWeights<Net, const T*>>;
+    const detail::WholeWeights<Net, const T*> weights{weights_.data()};
+    if (!detail::check_ready<Net, Cpu>(weights, detail::call_misuse_handler)) return;
     // State decays towards zero in silence.
     [[maybe_unused]] const detail::FlushSubnormals flush;
-    const T* const weights = weights_;
     const std::size_t first = position_;
     position_ += steps;
     for (std::size_t t = 0; t < steps; ++t) {
@@ -108,7 +157,7 @@ class Stream {
         detail::run_forward<Net, detail::OneSample<Net>, Cpu::Engine>(
             Frame{.rows = {},
                   .pitch = {},
-                  .weights = {weights},
+                  .weights = weights,
                   .input = &input[0],
                   .output = y + t * outputs,
                   .scratch = &workspace.values[0],
@@ -119,11 +168,13 @@ class Stream {
   }
 
   alignas(Workspace<Net, T>) T state_[state_size > 0 ? state_size : 1] = {};
-  const T* weights_;
+  Weights weights_;
   std::size_t position_ = 0;
 };
 
 template <class Net, class T>
 Stream(const View<Net, T>&) -> Stream<Net, T>;
+template <class Net, class T>
+Stream(const Model<Net, T>&) -> Stream<Net, T, true>;
 
 }  // namespace tautnn::inline TAUTNN_TARGET

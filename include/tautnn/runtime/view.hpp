@@ -6,10 +6,25 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 #include "tautnn/runtime/exported.hpp"
 #include "tautnn/runtime/named.hpp"
 #include "tautnn/runtime/single_sample.hpp"
+
+namespace tautnn::detail {
+
+/// A Model, whose weights are its own.
+template <class Network>
+concept OwnsWeights =
+    requires(std::remove_const_t<Network>& network) { network.mutable_tensors(); };
+
+/// An argument of type `Owner&&` that takes its weights with it at the end of the expression.
+template <class Owner>
+concept TemporaryOwner = !std::is_reference_v<Owner> &&
+                         (OwnsWeights<Owner> || requires { typename Owner::allocator_type; });
+
+}  // namespace tautnn::detail
 
 namespace tautnn::inline TAUTNN_TARGET {
 
@@ -54,6 +69,12 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
     TAUTNN_TRAP();
   }
 
+  // Compilers print the next lines.
+  template <detail::TemporaryOwner Owner>
+  View(Owner&&) = delete;  // A View of a temporary would dangle. Keep the Model or the vector.
+  template <detail::TemporaryOwner Owner>
+  View& operator=(Owner&&) = delete;  // A View of a temporary would dangle. Keep the Model.
+
   using detail::SingleSample<View, Net, T, Backend>::operator();
 
   /// A batch: any xtensor expression with a sample for each first index. Throws `Error` for another
@@ -67,6 +88,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   /// <tautnn/tautnn.hpp>.
   template <class Hosted = Backend>
   decltype(auto) get(std::string_view key) const {
+    detail::check_present(tensors(), detail::default_reporter());
     return detail::Batches<Hosted>::template get<Net, T>(
         key, [&](std::size_t index) { return tensor_at(index); });
   }
@@ -75,13 +97,18 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   void get(std::string_view key, std::span<T> values) const noexcept(detail::on_host<Backend>) {
     const std::size_t index =
         detail::find_sized_tensor<Net>(key, values.size(), detail::call_misuse_handler);
-    if (index == detail::none) return;
+    if (index == detail::none || !detail::check_present(tensors(), detail::call_misuse_handler))
+      return;
     detail::read_tensor<Backend>(detail::layout<Net>.tensors[index].state, tensor_at(index),
                                  values.data());
   }
 
   /// The first of the `weight_count<Net>` values, in the back end's memory.
-  constexpr ConstPointer data() const noexcept { return data_; }
+  constexpr ConstPointer data() const {
+    if (!TAUTNN_IS_CONSTANT_EVALUATED())
+      detail::check_present(tensors(), detail::default_reporter());
+    return data_;
+  }
 
   /// The weights, as the engine addresses them.
   constexpr detail::WholeWeights<Net, ConstPointer> tensors() const noexcept { return {data_}; }
@@ -92,6 +119,8 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
     static_assert(N == weight_count<Net> || !detail::is_sound<Net>,
                   "tautnn: the array's size is not the network's weight_count");
   }
+
+  constexpr void point_at(ConstPointer data) noexcept { data_ = data; }
 
  private:
   ConstPointer tensor_at(std::size_t index) const {

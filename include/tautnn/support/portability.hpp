@@ -76,15 +76,35 @@
 #if TAUTNN_HAS_SIMD && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
 #define TAUTNN_HAS_SHUFFLE 1
 #define TAUTNN_SHUFFLE(...) __builtin_shufflevector(__VA_ARGS__)
-// Keeps the compiler from merging a register's load with its neighbour's.
-#if defined(__aarch64__)
+#else
+#define TAUTNN_HAS_SHUFFLE 0
+#endif
+
+// Keeps the compiler from knowing where a register came from, or merging its load with another.
+#if !TAUTNN_HAS_SIMD || !defined(__GNUC__)
+#define TAUTNN_HIDE_ORIGIN(value)
+#elif defined(__aarch64__)
 #define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+w"(value))
 #else
 #define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+v"(value))
 #endif
+
+// -ffast-math lets the compiler assume that no NaN exists, and so turn one into any number.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(__CUDACC__)
+#define TAUTNN_ASSUMES_FINITE 1
+#define TAUTNN_HIDE_INTEGER(value) __asm__("" : "+r"(value))
 #else
-#define TAUTNN_HAS_SHUFFLE 0
-#define TAUTNN_HIDE_ORIGIN(value)
+#define TAUTNN_ASSUMES_FINITE 0
+#define TAUTNN_HIDE_INTEGER(value)
+#endif
+
+// An x86 maximum or minimum whose operands the compiler cannot swap.
+#if defined(__AVX__)
+#define TAUTNN_IN_THIS_ORDER(instruction, a, b) \
+  __asm__("v" instruction " {%2, %1, %0|%0, %1, %2}" : "=v"(a) : "v"(a), "v"(b))
+#else
+#define TAUTNN_IN_THIS_ORDER(instruction, a, b) \
+  __asm__(instruction " {%1, %0|%0, %1}" : "+x"(a) : "x"(b))
 #endif
 
 // g++ 12 warns that its own AVX-512 intrinsics read an undefined register (GCC bug 105593).

@@ -17,7 +17,11 @@ struct Index {
 
 template <class Body, std::size_t... I>
 TAUTNN_FN void unroll_over([[maybe_unused]] const Body& body, std::index_sequence<I...>) {
-  (body(Index<I>{}), ...);
+  if constexpr (sizeof...(I) <= 128) {
+    (body(Index<I>{}), ...);
+  } else {  // clang nests a fold as deep as it is long, and stops at 256.
+    [[maybe_unused]] const bool in_order[] = {(body(Index<I>{}), true)...};
+  }
 }
 
 /// Calls `body(Index<0>{})` to `body(Index<Count - 1>{})`.

@@ -5,8 +5,10 @@
 // `evaluate(pass, prediction, target, loss, gradient)`, written in the primitives.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "tautnn/backends/primitives.hpp"
 #include "tautnn/support/misuse.hpp"
@@ -30,21 +32,35 @@ enum class Domain : std::uint8_t {
 
 namespace detail {
 
+/// Any data members of a criterion are its options. So a name means something to the library only
+/// as a constant of the type that it expects.
+template <class Address, class T>
+concept ConstantOf = std::is_same_v<Address, const T*>;
+
 template <class Criterion>
 inline constexpr Domain prediction_domain = [] {
-  if constexpr (requires { Criterion::predictions; }) return Criterion::predictions;
+  if constexpr (requires {
+                  { &Criterion::predictions } -> ConstantOf<Domain>;
+                })
+    return Criterion::predictions;
   return Domain::numbers;
 }();
 
 template <class Criterion>
 inline constexpr Domain target_domain = [] {
-  if constexpr (requires { Criterion::targets; }) return Criterion::targets;
+  if constexpr (requires {
+                  { &Criterion::targets } -> ConstantOf<Domain>;
+                })
+    return Criterion::targets;
   return Domain::numbers;
 }();
 
 template <class Criterion>
 inline constexpr const char* loss_name = [] {
-  if constexpr (requires { Criterion::name; }) return Criterion::name;
+  if constexpr (requires {
+                  { &Criterion::name } -> ConstantOf<const char*>;
+                })
+    return Criterion::name;
   return "the loss";
 }();
 
@@ -143,7 +159,9 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
     return false;
   };
   [[maybe_unused]] const std::size_t size = rows * columns;
-  if constexpr (requires { criterion.problem(columns); }) {
+  if constexpr (requires {
+                  { criterion.problem(columns) } -> std::same_as<const char*>;
+                }) {
     if (const char* problem = criterion.problem(columns)) return refuse(problem, columns);
   }
   if constexpr (CheckPredictions && prediction_domain<Criterion> == Domain::probabilities) {

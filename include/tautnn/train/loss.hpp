@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tautnn/layers/probabilities.hpp"
 #include "tautnn/layers/scaling.hpp"
 #include "tautnn/support/flattened.hpp"
+#include "tautnn/support/probabilities.hpp"
 #include "tautnn/train/plain_loss.hpp"
 #include "tautnn/train/run.hpp"
 
@@ -24,8 +26,10 @@ struct DividedBy {
 
 template <class Net>
 constexpr bool ends_in_inverse_scaler() {
-  if constexpr (is_sound<Net>)
-    return requires { requires CallAt<Net, plan<Net>.output - 1>::Layer::inverse; };
+  if constexpr (is_sound<Net>) {
+    using Last = typename CallAt<Net, plan<Net>.output - 1>::Layer;
+    if constexpr (IsScaler<Last>) return Last::inverse;
+  }
   return false;
 }
 
@@ -54,8 +58,8 @@ void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
                   "tautnn: an inverse scaling layer is for regression losses");
     constexpr std::size_t first =
         layout<Net>.layers[plan<Net>.steps[plan<Net>.output - 1].member].first_tensor;
-    const auto offset = tensor_matrix<Net, first>(run.weights.template at<first>());
-    const auto scale = tensor_matrix<Net, first + 1>(run.weights.template at<first + 1>());
+    const auto offset = tensor_matrix<Net, first>(run.weights().template at<first>());
+    const auto scale = tensor_matrix<Net, first + 1>(run.weights().template at<first + 1>());
     const auto unscaled = [&] {
       if constexpr (std::is_same_v<Gradient, ops::Discard>)
         return gradient;
@@ -72,8 +76,10 @@ void evaluate_on_run(Run& run, const Criterion& criterion, Gradient gradient) {
 /// Whether `x` is a trainer's prediction, or a view of one, that a later pass has overwritten.
 template <class X>
 bool is_overwritten([[maybe_unused]] const X& x) {
-  if constexpr (requires { x.ticket; })
-    return !x.ticket.run->is_current(x.ticket.pass);
+  if constexpr (requires { requires X::has_copy; })
+    return false;
+  else if constexpr (requires { x.ticket; })
+    return !x.ticket.is_current();
   else if constexpr (requires { x.storage().ticket; })
     return is_overwritten(x.storage());
   else
@@ -138,27 +144,22 @@ auto take_loss(Run& run) {
 
 template <class TicketType, class Criterion, class Targets>
 auto loss_of_pass(TicketType ticket, const Criterion& criterion, const Targets& targets) {
-  auto& run = *ticket.run;
   using Run = typename TicketType::Run;
   using Value = typename LossOf<Run>::type;
-  if (ticket.pass != 0 && !run.is_current(ticket.pass)) {
-    run.report(misuse("%s: the prediction is stale; the trainer has run another pass since",
-                      loss_name<Criterion>));
-  }
-  const bool accepted = run.is_current(ticket.pass) && accept_targets(run, criterion, targets);
-
+  Run* const run = ticket.run_for(loss_name<Criterion>);
+  const bool accepted = run != nullptr && accept_targets(*run, criterion, targets);
   if constexpr (TicketType::trains) {
-    if (!accepted) return TrainingLoss<TicketType>{Value{}, {&run}, 0};
+    if (!accepted) return TrainingLoss<TicketType>{Value{}, {}, 0};
     using Output = typename Run::Layout::Output;
-    const std::uint64_t number = run.claim_loss();
+    const std::uint64_t number = run->claim_loss();
     const auto gradient = ops::matrix(
-        run.loss_gradient(number), run.output_samples() * Output::rows, Index<Output::columns>{});
-    evaluate_on_run<typename TicketType::Engine>(run, criterion, gradient);
-    return TrainingLoss<TicketType>{take_loss<true>(run), ticket, number};
+        run->loss_gradient(number), run->output_samples() * Output::rows, Index<Output::columns>{});
+    evaluate_on_run<typename TicketType::Engine>(*run, criterion, gradient);
+    return TrainingLoss<TicketType>{take_loss<true>(*run), ticket, number};
   } else {
     if (!accepted) return Value{};
-    evaluate_on_run<typename TicketType::Engine>(run, criterion, ops::Discard{});
-    return take_loss<false>(run);
+    evaluate_on_run<typename TicketType::Engine>(*run, criterion, ops::Discard{});
+    return take_loss<false>(*run);
   }
 }
 
@@ -186,6 +187,11 @@ struct LossFunction {
   template <class Prediction, class Targets>
   auto operator()(const Prediction& prediction, const Targets& targets,
                   const Criterion& options) const {
+    constexpr Domain domain = detail::prediction_domain<Criterion>;
+    if constexpr ((domain == Domain::logits || domain == Domain::class_scores) &&
+                  detail::holds_probabilities<Prediction>()) {
+      static_cast<void>(&fault::probabilities_as_logits<Criterion>);
+    }
     if constexpr (requires { prediction.ticket; }) {
       return detail::loss_of_pass(prediction.ticket, options, targets);
     } else if constexpr (detail::WholePrediction<Prediction>) {

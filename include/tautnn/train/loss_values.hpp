@@ -69,9 +69,8 @@ class TrainingLoss : public detail::LossOf<typename TicketType::Run>::type {
 
   /// Adds this loss's gradients to the trainer's: once, and before its next forward() or step().
   void backward() const {
-    // Pass 0 was refused, and that has been reported.
-    if (ticket_.pass != 0)
-      ticket_.run->template backward<typename TicketType::Engine>(ticket_.pass, number_, scale_);
+    if (auto* const run = ticket_.run_for("backward()"))
+      run->template backward<typename TicketType::Engine>(number_, scale_);
   }
 
   TrainingLoss scaled(double factor) const noexcept {

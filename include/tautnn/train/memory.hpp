@@ -3,20 +3,20 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
+#include <utility>
 
 #include "tautnn/graph/schedule.hpp"
 #include "tautnn/runtime/model.hpp"
+#include "tautnn/train/ticket.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// A Model is trained in place. Of a View, the tensors that change are copied.
-template <class Network>
-concept OwnsWeights = requires(Network network) { network.mutable_tensors(); };
 
 /// How many columns and rows of scratch a loss may use.
 inline constexpr std::size_t loss_columns = 3, loss_rows = 2;
 
-/// Offsets into two blocks: a fixed one, and one that grows with the batch.
+/// Offsets into two blocks: a fixed one, and one that grows with the batch. A Model is trained in
+/// place. Of a View, the tensors that change are copied.
 template <class Network, std::size_t StateSlots, class Frozen, std::size_t LossSlots>
 struct TrainingLayout {
   using Net = typename Network::Network;
@@ -52,13 +52,15 @@ struct TrainingLayout {
 /// Allocates again only for a larger batch than any before.
 template <class Network, std::size_t StateSlots, class Frozen>
 class HeapMemory {
-  using Buffer = typename Network::Device::template Buffer<typename Network::Element>;
+  using T = typename Network::Element;
+  using Buffer = typename Network::Device::template Buffer<T>;
 
  public:
   /// Four losses of one prediction can wait for their backward() at a time.
   using Layout = TrainingLayout<Network, StateSlots, Frozen, 4>;
   static constexpr std::size_t max_rows = none, max_sequences = none;
 
+  Anchor* anchor() const { return anchor_.get(); }
   auto fixed() { return fixed_.data(); }
   auto batch() { return batch_.data(); }
 
@@ -81,9 +83,23 @@ class HeapMemory {
     return state_[training].data();
   }
 
+  /// Host memory for a copy of the latest outputs, which their prediction shares. Two blocks take
+  /// turns, so it allocates only for a caller who keeps more predictions than the last.
+  std::shared_ptr<T[]> room_for_prediction() {
+    const std::size_t size = capacity_ * Layout::Output::size;
+    if (std::exchange(prediction_size_, size) != size) {
+      for (auto& block : predictions_) block.reset(new T[size]);
+    }
+    if (predictions_[0].use_count() > 1) predictions_[0].swap(predictions_[1]);
+    if (predictions_[0].use_count() > 1) predictions_[0].reset(new T[size]);
+    return predictions_[0];
+  }
+
  private:
+  PooledAnchor anchor_;
   Buffer fixed_{Layout::fixed_size}, batch_{}, state_[2]{};
-  std::size_t capacity_ = 0, state_capacity_[2]{};
+  std::size_t capacity_ = 0, state_capacity_[2]{}, prediction_size_ = 0;
+  std::shared_ptr<T[]> predictions_[2]{};
 };
 
 template <class T, class L, std::size_t Rows>
@@ -92,10 +108,11 @@ class CallersMemory {
   using Layout = L;
   static constexpr std::size_t max_rows = Rows, max_sequences = Layout::carried > 0 ? 1 : Rows;
 
-  explicit CallersMemory(T* values) : values_(values) {
+  CallersMemory(T* values, Anchor& anchor) : values_(values), anchor_(&anchor) {
     for (std::size_t i = 0; i < Layout::fixed_size; ++i) values[i] = 0;
   }
 
+  Anchor* anchor() const { return anchor_; }
   T* fixed() { return values_; }
   T* state(bool training, std::size_t) {
     return values_ + Layout::fixed_size + (training ? Layout::carried : 0);
@@ -105,6 +122,7 @@ class CallersMemory {
 
  private:
   T* values_;
+  Anchor* anchor_;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
@@ -121,7 +139,8 @@ struct TrainerMemory {
   using T = typename Network::Element;
 
   alignas(Workspace<typename Network::Network, T>)
-      T values[Layout::fixed_size + 2 * Layout::carried + Layout::batch_size(Rows)];
+      T values[Layout::fixed_size + 2 * Layout::carried + Layout::batch_size(Rows)] = {};
+  detail::Anchor anchor{};
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -15,17 +16,6 @@
 #include "tautnn/train/optimizers/step_number.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// Ties a prediction to the pass that made it.
-template <class R, class E, bool Trains>
-struct Ticket {
-  using Run = R;
-  using Engine = E;
-  static constexpr bool trains = Trains;
-  R* run = nullptr;
-  /// Zero if the pass was refused.
-  std::uint64_t pass = 0;
-};
 
 /// What a run keeps besides if its memory is not the host's. <tautnn/cuda.hpp> defines Cuda's.
 template <class Backend, class T>
@@ -52,7 +42,6 @@ class TrainingRun {
   static constexpr std::size_t min_steps = schedule<Net, Mode>.min_steps;
 
   Memory memory;
-  Weights weights;
   /// Follows the latest forward: it throws after an xtensor, and calls the handler after a span.
   MisuseHandler report;
   DeviceRun<Backend, T> device{};
@@ -62,17 +51,47 @@ class TrainingRun {
   typename DeviceRun<Backend, T>::Steps steps = device.count_steps();
   std::uint64_t training_passes = 0;
 
-  template <class Source>
-  TrainingRun(Source& network, Memory given, MisuseHandler reporter)
-      : memory(std::move(given)), weights(weights_of(network)), report(reporter) {
+  TrainingRun(const Network& network, Memory given, MisuseHandler reporter)
+      : memory(std::move(given)), report(reporter), source_(source_of(network)) {
+    if (!check_present(network.tensors(), report)) return;
     if constexpr (OwnsWeights<Network>) {
       seed = network.seed();
-      if constexpr (!on_host<Backend>) device.watch(weights.block, weight_count<Net>);
     } else {
       static_assert(on_host<Backend>, "tautnn: on a GPU, train a Model and not a View");
       for_each_run([&](auto first, auto, std::size_t offset, auto size) {
-        Backend::copy(network.tensors().template at<first>(), size, weights.tuned + offset);
+        Backend::copy(network.tensors().template at<first>(), size, weights().tuned + offset);
       });
+    }
+    end_pass();
+    tie();
+  }
+
+  // The anchor says which run is the live one. Trainer keeps that true when it moves or ends.
+  bool is_tied() const { return memory.anchor() != nullptr && memory.anchor()->run == this; }
+  void tie() { memory.anchor()->run = this; }
+  void untie() {
+    if (!is_tied()) return;
+    end_pass();
+    memory.anchor()->run = nullptr;
+  }
+
+  /// Whether this run may still be used by `call`. Reports if not.
+  TAUTNN_INLINE bool expect_tied(const char* call) const {
+    if (is_tied()) [[likely]]
+      return true;
+    report(misuse("%s: the trainer was moved from, or another has taken its TrainerMemory", call));
+    return false;
+  }
+
+  /// The lease on a Model, which is null once the run is moved from; or the weights of a View.
+  const auto& source() const { return source_; }
+
+  /// A Model's weights are wherever that model has been moved to.
+  Weights weights() const {
+    if constexpr (OwnsWeights<Network>) {
+      return {source_ ? source_->data() : Pointer{}};
+    } else {
+      return source_;
     }
   }
 
@@ -80,7 +99,6 @@ class TrainingRun {
   std::size_t output_samples() const { return size_.template samples<OutputShape<Net>>(); }
   std::size_t pitch() const { return pitch_; }
   Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch_; }
-  bool is_current(std::uint64_t pass) const { return pass != 0 && pass == pass_; }
 
   Pointer outputs() { return at(Layout::output); }
 
@@ -89,30 +107,35 @@ class TrainingRun {
     if constexpr (on_host<Backend>) {
       return outputs();
     } else {
-      return device.fetch_outputs(pass_, outputs(), output_samples() * Layout::Output::size);
+      return device.fetch_outputs(pass(), outputs(), output_samples() * Layout::Output::size);
     }
   }
 
   /// Makes room for a batch, has `fill` write it and say whether it is sound, and runs the network.
   template <class Engine, bool Trains, class Fill>
   Ticket<TrainingRun, Engine, Trains> forward(BatchSize size, bool carry_state, const Fill& fill) {
+    if (!expect_tied("forward()") || !expect_model("forward()")) return {};
     const std::size_t rows = size.template samples<InputShape<Net>>();
 
     if (Trains && (size.rows < min_rows || rows < min_steps)) {
       report(misuse("%s needs at least %.0f rows in a training batch, but got %.0f", "BatchNorm",
                     std::max(min_rows, min_steps), size.rows));
-      return {this};
+      return {};
     }
     if (rows > Memory::max_rows) {
       report(misuse("%s has room for %.0f rows, but the batch has %.0f", "the TrainerMemory",
                     Memory::max_rows, rows));
-      return {this};
+      return {};
     }
-    if (!scalers_are_fitted() || !prepare_state<Trains>(size, carry_state)) return {this};
-    pitch_ = memory.reserve(rows);
+    if (!scalers_are_fitted() || !prepare_state<Trains>(size, carry_state)) return {};
+    if constexpr (!on_host<Backend>) device.watch(weights().block, weight_count<Net>);
+    // The last prediction may be this input, so it lasts through `fill` unless it has to move.
+    if (const std::size_t pitch = memory.reserve(rows); std::exchange(pitch_, pitch) != pitch)
+      end_pass();
+    updated_in_pass_ = pass();
+    if (!fill(at(0))) return {};
     size_ = size;
-    ++pass_;
-    if (!fill(at(0))) return {this};
+    end_pass();
     if constexpr (Trains) {
       // A pass that never went backward leaves no trace, and the model may have changed since.
       if (!has_gradients_) copy_statistics<true>();
@@ -123,7 +146,7 @@ class TrainingRun {
       run_forward<Net, Inference, Engine>(frame<false>());
       carried_[0].position += size.steps;
     }
-    return {this, pass_};
+    return {memory.anchor(), report, pass()};
   }
 
   /// Numbers a new loss, whose gradient takes the place of the oldest.
@@ -138,8 +161,8 @@ class TrainingRun {
   }
 
   template <class Engine>
-  void backward(std::uint64_t pass, std::uint64_t loss, T scale) {
-    if (!is_current(pass) || pass == updated_in_pass_ || losses_ - loss >= Layout::loss_slots) {
+  void backward(std::uint64_t loss, T scale) {
+    if (pass() == updated_in_pass_ || losses_ - loss >= Layout::loss_slots) {
       return report(
           misuse("%s: the loss is stale; the trainer has since run forward() or step(), or "
                  "taken %.0f more losses",
@@ -175,6 +198,7 @@ class TrainingRun {
 
   /// Whether there are gradients for `call` to work on. Reports if not.
   bool expect_gradients(const char* call) {
+    if (!expect_tied(call)) return false;
     if (!has_gradients_) report(misuse("%s needs a loss.backward() first", call));
     return has_gradients_;
   }
@@ -195,15 +219,17 @@ class TrainingRun {
   }
 
   void recover() {
+    if (!is_tied()) return;
     if constexpr (!on_host<Backend>) device.guard->reset();
     blocked_at_ = 0;
     carried_[1] = {};
     has_gradients_ = false;
-    updated_in_pass_ = pass_;
+    updated_in_pass_ = pass();
   }
 
   template <class Optimizer>
   void step(const Optimizer& optimizer) {
+    if (!expect_tied("step()") || !expect_model("step()")) return;
     if constexpr (!on_host<Backend>) {
       if (const std::uint64_t failed = device.guard->failed_step()) blocked_at_ = failed;
     }
@@ -218,22 +244,23 @@ class TrainingRun {
 
     [[maybe_unused]] const FlushSubnormals flush;
     ++steps;
+    const Weights tensors = weights();
     for_each_run([&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
       if constexpr (role == Role::parameter) {
-        update(optimizer, weights.template at<first>(), offset, size,
+        update(optimizer, tensors.template at<first>(), offset, size,
                std::make_index_sequence<Optimizer::state_slots>{});
       }
     });
     copy_statistics<false>();
-    derive<Net, typename Backend::Engine, Frozen>(weights);
+    derive<Net, typename Backend::Engine, Frozen>(tensors);
     has_gradients_ = false;
-    updated_in_pass_ = pass_;
+    updated_in_pass_ = pass();
   }
 
   /// Call it after writing to `weights`. Those of a Model can change even where they are frozen.
   void derive_all() {
     derive<Net, typename Backend::Engine, std::conditional_t<OwnsWeights<Network>, void, Frozen>>(
-        weights);
+        weights());
   }
 
   static constexpr ops::Primitives<typename Backend::Engine> primitives{};
@@ -241,20 +268,39 @@ class TrainingRun {
   std::size_t target_count = 0;
 
  private:
-  template <class Source>
-  Weights weights_of(Source& network) {
+  using Source =
+      std::conditional_t<OwnsWeights<Network>, std::shared_ptr<const Lease<Backend, T>>, Weights>;
+
+  Source source_of(const Network& network) {
     if constexpr (OwnsWeights<Network>) {
-      return network.mutable_tensors();
+      return network.shared_block().for_trainer();
     } else {
-      return {network.data(), memory.fixed() + Layout::copied_weights};
+      return {network.tensors().block, memory.fixed() + Layout::copied_weights};
     }
+  }
+
+  std::uint64_t pass() const { return memory.anchor()->pass; }
+  /// Makes every prediction and loss so far stale.
+  void end_pass() { ++memory.anchor()->pass; }
+
+  TAUTNN_INLINE bool expect_model([[maybe_unused]] const char* call) const {
+    if constexpr (OwnsWeights<Network>) {
+      if (source_->has_model()) [[likely]]
+        return true;
+      report(
+          misuse("%s: the trainer's model is gone; it has ended, or a model with a trainer of its "
+                 "own was moved into it",
+                 call));
+      return false;
+    }
+    return true;
   }
 
   template <bool Trains = true>
   auto frame() {
     return Frame<Backend, T, std::size_t, Weights>{.rows = size_.rows,
                                                    .pitch = pitch_,
-                                                   .weights = weights,
+                                                   .weights = weights(),
                                                    .input = at(0),
                                                    .output = at(Layout::output),
                                                    .scratch = at(Layout::scratch),
@@ -306,7 +352,7 @@ class TrainingRun {
   void copy_statistics() {
     for_each_run([&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
       if constexpr (role == Role::statistic || role == Role::counter) {
-        const Pointer kept = weights.template at<first>(), staged = memory.fixed() + offset;
+        const Pointer kept = weights().template at<first>(), staged = memory.fixed() + offset;
         if constexpr (ToStage || on_host<Backend>) {
           Backend::copy(ToStage ? kept : staged, size, ToStage ? staged : kept);
         } else {
@@ -345,7 +391,7 @@ class TrainingRun {
   }
 
   bool scalers_are_fitted() {
-    if (!fitted_) fitted_ = check_fitted<Net, Backend>(weights, report);
+    if (!fitted_) fitted_ = check_ready<Net, Backend>(weights(), report);
     return fitted_;
   }
 
@@ -354,12 +400,13 @@ class TrainingRun {
     std::size_t sequences = 0, position = 0;
   };
 
+  Source source_;
   /// Of evaluation, and of training.
   Carried carried_[2] = {};
   RisingPower powers_[Layout::state_slots > 0 ? Layout::state_slots : 1] = {};
   BatchSize size_{};
   std::size_t pitch_ = 0;
-  std::uint64_t pass_ = 0, updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;
+  std::uint64_t updated_in_pass_ = 0, losses_ = 0, blocked_at_ = 0;
   bool waiting_[Layout::loss_slots] = {};
   bool has_gradients_ = false, fitted_ = false;
 };

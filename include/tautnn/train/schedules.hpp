@@ -51,9 +51,18 @@ struct CosineAnnealingLR {
   TAUTNN_INLINE void step(auto& optimizer) {
     if (!detail::require(T_max > 0, "CosineAnnealingLR needs a T_max above 0")) return;
     if (state.epoch++ == 0) state.first_lr = optimizer.lr;
-    const double angle =
-        std::numbers::pi * static_cast<double>(state.epoch) / static_cast<double>(T_max);
-    optimizer.lr = eta_min + (state.first_lr - eta_min) * (1 + std::cos(angle)) / 2;
+    const auto height = [&](std::size_t epoch) TAUTNN_LAMBDA {
+      return (1 + std::cos(std::numbers::pi * static_cast<double>(epoch) /
+                           static_cast<double>(T_max))) /
+             2;
+    };
+    // Each rate follows from the one before, so a change by hand or by another schedule lasts.
+    const std::size_t last = state.epoch - 1;
+    if (last % (2 * T_max) == T_max) {
+      optimizer.lr += (state.first_lr - eta_min) * height(state.epoch);
+    } else {
+      optimizer.lr = eta_min + (optimizer.lr - eta_min) * height(state.epoch) / height(last);
+    }
   }
 };
 

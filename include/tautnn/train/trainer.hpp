@@ -8,9 +8,11 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/support/flattened.hpp"
 #include "tautnn/train/run.hpp"
+#include "tautnn/train/span_prediction.hpp"
 
 namespace tautnn {
 
@@ -24,12 +26,6 @@ struct PassOptions {
 }  // namespace tautnn
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// The outputs for samples that came as a span or array, one after another.
-template <class T, class TicketType>
-struct SpanPrediction : std::span<const T> {
-  TicketType ticket;
-};
 
 struct ClipScale {
   template <class V>
@@ -90,22 +86,37 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// Its fields, such as `lr`, may be changed between steps.
   Optimizer optimizer;
 
-  /// The weights of `network` must outlive the trainer.
+  /// A trainer follows a Model that is moved. The weights of a View must outlive it.
   Trainer(Source network, const Optimizer& settings, Frozen = {})
     requires(Rows == 0)
       : optimizer(settings), run_(network, Memory{}, detail::default_reporter()) {}
 
-  /// Works in `memory` alone, which must outlive it too.
+  /// Works in `memory` alone, which must outlive it, and its predictions and losses.
   Trainer(Source network, const Optimizer& settings, [[maybe_unused]] Given& memory) noexcept
     requires(Rows > 0)
       : optimizer(settings),
-        run_(network, Memory{&memory.values[0]}, detail::call_misuse_handler) {}
+        run_(network, Memory{&memory.values[0], memory.anchor}, detail::call_misuse_handler) {}
 
+  template <detail::TemporaryOwner Owner, class... Rest>
+  Trainer(Owner&&, const Optimizer&, Rest&&...) = delete;  // Nobody would see what it trains.
+
+  /// Its predictions and losses follow it when it is moved.
+  Trainer(Trainer&& other) noexcept : Trainer(other, other.run_.is_tied()) {}
+  Trainer& operator=(Trainer&& other) noexcept {
+    if (this == &other) return *this;
+    const bool was_tied = other.run_.is_tied();
+    run_.untie();
+    optimizer = std::move(other.optimizer);
+    run_ = std::move(other.run_);
+    if (was_tied) run_.tie();
+    return *this;
+  }
   Trainer(const Trainer&) = delete;
-  Trainer(Trainer&&) noexcept = default;
   Trainer& operator=(const Trainer&) = delete;
-  Trainer& operator=(Trainer&&) noexcept = default;
-  ~Trainer() = default;
+#if TAUTNN_HAS_OPERATING_SYSTEM
+  // Firmware does without: a static trainer would have to register it.
+  ~Trainer() { run_.untie(); }
+#endif
 
   /// Runs a batch in training mode: any xtensor expression, or a span or array of whole samples.
   /// The result goes to a loss, and can be read, as an xtensor or a span, until the next pass.
@@ -154,10 +165,11 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 
   /// Copies all `weight_count<Net>` values as they are now, for a `View` or for storage.
   void copy_weights(std::span<T, weight_count<Net>> to) const {
+    if (!detail::check_present(tensors(), detail::default_reporter())) return;
     detail::unroll<detail::tensor_count<Net>>([&](auto i) {
       constexpr std::size_t size = detail::layout<Net>.tensors[i].state.size();
       constexpr std::size_t offset = detail::layout<Net>.tensors[i].offset;
-      Backend::read(run_.weights.template at<i>(), size,
+      Backend::read(tensors().template at<i>(), size,
                     [&](const T* host) { Cpu::copy(host, size, &to[offset]); });
     });
   }
@@ -168,13 +180,30 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// Draws dropout masks from `seed` instead of the model's.
   void seed(Seed seed) noexcept { run_.seed = seed; }
 
+  /// Those of its Model.
+  detail::KeptNames kept_names() const noexcept
+    requires detail::OwnsWeights<Network>
+  {
+    return run_.source() ? run_.source()->names() : nullptr;
+  }
+  void keep_names(detail::KeptNames names) noexcept
+    requires detail::OwnsWeights<Network>
+  {
+    if (run_.source()) run_.source()->names() = std::move(names);
+  }
+
   /// The weights, as the engine addresses them.
-  auto tensors() const noexcept { return run_.weights; }
+  auto tensors() const noexcept { return run_.weights(); }
 
   /// The state behind the trainer, for `fit` and checkpoints.
   Run& internals() noexcept { return run_; }
 
  private:
+  Trainer(Trainer& other, bool was_tied) noexcept
+      : optimizer(std::move(other.optimizer)), run_(std::move(other.run_)) {
+    if (was_tied) run_.tie();
+  }
+
   template <bool Trains, detail::Batch E>
   auto pass(const E& x, PassOptions options) {
     return detail::Batches<Backend>::template forward<Trains>(run_, x, options.carry_state);
@@ -192,7 +221,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
     if (rows == 0 || samples.size != rows * inputs) {
       run_.report(detail::misuse("%s expects [rows, %.0f] values, but got %.0f", "forward()",
                                  inputs, samples.size));
-      return Result{{}, {&run_}};
+      return Result{};
     }
     // The samples of a time series are the steps of one sequence.
     const auto batch =
@@ -205,9 +234,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
                    return detail::check_indices<Net>(host, samples.size, run_.report);
                  });
         });
-    if (ticket.pass == 0) return Result{{}, ticket};
-    const std::size_t size = run_.output_samples() * detail::OutputShape<Net>::size;
-    return Result{{run_.outputs_on_host(), size}, ticket};
+    return Result{ticket, run_.output_samples() * detail::OutputShape<Net>::size};
   }
 
   bool can_clip(const char* call, double limit) {

@@ -24,6 +24,7 @@ struct Engine {
   template <class A>
   void multiply(const A& a) const {
     using T = typename A::Element;
+    const A rest = ops::with_destination_kept(a, copy_of<T>);
     const auto product = ops::product_in(a.formula);
     const auto& left = product.left.matrix;
     const auto& right = product.right.matrix;
@@ -33,7 +34,7 @@ struct Engine {
         blas_size(a.matrix.rows), blas_size(product.left.columns()), right.data.get(),
         blas_size(right.stride), left.data.get(), blas_size(left.stride), a.adding() ? T{1} : T{0},
         a.matrix.data.get(), blas_size(a.matrix.stride)});
-    if constexpr (!ops::is_bare_product<typename A::Source>) map(a);
+    if constexpr (!ops::is_bare_product<typename A::Source>) map(rest);
   }
 
   template <class A>
@@ -92,6 +93,14 @@ struct Engine {
   static T* partial_results() {
     thread_local const Buffer<T> memory{most_partial_results};
     return memory.data().get();
+  }
+
+  /// A copy that lasts until the next one on this thread.
+  template <class T>
+  static thrust::device_ptr<T> copy_of(thrust::device_ptr<T> values, std::size_t size) {
+    thread_local Buffer<T> memory;
+    Memory::copy(values, size, memory.with_room_for(size));
+    return memory.data();
   }
 
   /// thrust::reduce would allocate, wait, and return its result to the host.

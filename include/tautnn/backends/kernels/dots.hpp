@@ -10,7 +10,10 @@
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
-/// Applies the rest of the formula, once the bare product is stored.
+/// Whether the bare product may be stored first, and the rest of the formula applied in one go.
+template <class A>
+inline constexpr bool finishes_apart = !ops::may_read<typename A::Source, typename A::Target>;
+
 template <class A>
 TAUTNN_INLINE constexpr void finish_apart(const A& a) {
   if constexpr (!ops::is_bare_product<typename A::Source>) map<true>(a);
@@ -20,16 +23,19 @@ TAUTNN_INLINE constexpr void finish_apart(const A& a) {
 /// Stride`.
 template <std::size_t Stride, class A, class Left, class T>
 TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, const T* columns) {
-  auto bare = ops::assignment(a.matrix, a.adds, 0);
   for (std::size_t row = 0; row < a.matrix.rows; ++row) {
     for (std::size_t column = 0; column < a.matrix.columns; ++column) {
       auto terms = ops::rows(left, row, std::size_t{1}) *
                    ops::matrix(columns + column * Stride, std::size_t{1}, left.columns);
-      cursor<T>(row, column, Index<1>{})
-          .write(bare, reduce_row<true, false>(ops::Sum{}, terms, 0, left.columns));
+      auto at = cursor<T>(row, column, Index<1>{});
+      at.product = reduce_row<true, false>(ops::Sum{}, terms, 0, left.columns);
+      if constexpr (finishes_apart<A>)
+        at.write(ops::assignment(a.matrix, a.adds, 0), at.product);
+      else
+        at.write(a, ops::evaluate(a.formula, at));
     }
   }
-  finish_apart(a);
+  if constexpr (finishes_apart<A>) finish_apart(a);
 }
 
 /// Whether `multiply_by_dot_tiles` is clearly quicker than tiles across the width. Adding up the
@@ -63,7 +69,7 @@ TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* 
   using V = VectorFor<T, true, typename Left::Columns>;
   constexpr std::size_t height = V::size / Width, first = A::Target::Columns::value - Width;
   // A single column is finished afterwards, with the batch in the lanes.
-  constexpr bool one_run = first == 0 && Width == 1 && A::Target::contiguous &&
+  constexpr bool one_run = first == 0 && Width == 1 && A::Target::contiguous && finishes_apart<A> &&
                            std::is_same_v<decltype(share), Everything>;
   const auto [begin, end] = rows_of(share, a.matrix.rows, height);
   for (std::size_t row = begin; row < end; row += height) {

@@ -7,6 +7,7 @@
 #include "tautnn/backends/kernels/map.hpp"
 #include "tautnn/backends/kernels/product.hpp"
 #include "tautnn/backends/kernels/reduce.hpp"
+#include "tautnn/backends/long_batches.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
@@ -20,7 +21,8 @@ struct Engine {
 
   template <class A>
   static TAUTNN_INLINE constexpr void multiply(const A& a) {
-    kernels::multiply<Simd>(a);
+    detail::multiply_any_length<detail::StackSums>(
+        a, [](const A& part) TAUTNN_LAMBDA { kernels::multiply<Simd>(part); });
   }
 
   template <class A>
@@ -30,7 +32,7 @@ struct Engine {
 
   template <class... Matrices>
   static constexpr void scatter(const Matrices&... matrices) {
-    ops::scatter_row_by_row<Engine>(matrices...);
+    detail::scatter_on_host<Engine, detail::StackSums>(matrices...);
   }
 
   template <class A>

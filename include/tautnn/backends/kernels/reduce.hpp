@@ -5,25 +5,29 @@
 #include <type_traits>
 
 #include "tautnn/backends/kernels/panels.hpp"
+#include "tautnn/backends/long_sums.hpp"
 #include "tautnn/backends/primitives.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
 /// Joins `term(0)` to `term(count - 1)`, in `Chains` independent chains that hide the latency.
-template <std::size_t Chains, class V, class Join, class Term>
-TAUTNN_INLINE constexpr V fold(Join join, std::size_t count, const Term& term) {
-  constexpr auto start = Join::template start<math::Scalar<V>>;
-  V chains[Chains];
-  unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = V(start); });
-  const std::size_t whole = count - count % Chains;
-  for (std::size_t i = 0; i < whole; i += Chains) {
-    unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = join(term(i + c), chains[c]); });
-  }
-  if constexpr (Chains > 1) {
-    for (std::size_t i = whole; i < count; ++i) chains[0] = join(term(i), chains[0]);
-    unroll<Chains - 1>([&](auto c) TAUTNN_LAMBDA { chains[0] = join(chains[c + 1], chains[0]); });
-  }
-  return chains[0];
+template <std::size_t Chains, class V, class Join, class Count, class Term>
+TAUTNN_INLINE constexpr V fold(Join join, Count count, const Term& term) {
+  const auto run = [&](std::size_t first, std::size_t size) TAUTNN_LAMBDA {
+    constexpr auto start = Join::template start<math::Scalar<V>>;
+    V chains[Chains];
+    unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = V(start); });
+    const std::size_t end = first + size, whole = end - size % Chains;
+    for (std::size_t i = first; i < whole; i += Chains) {
+      unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = join(term(i + c), chains[c]); });
+    }
+    if constexpr (Chains > 1) {
+      for (std::size_t i = whole; i < end; ++i) chains[0] = join(term(i), chains[0]);
+      unroll<Chains - 1>([&](auto c) TAUTNN_LAMBDA { chains[0] = join(chains[c + 1], chains[0]); });
+    }
+    return chains[0];
+  };
+  return ops::join_runs<Chains * ops::terms_in_a_run>(count, join, run);
 }
 
 template <class V, class E, class Count>
@@ -37,14 +41,14 @@ TAUTNN_INLINE constexpr math::Scalar<V> join_lanes([[maybe_unused]] Join join, V
   } else {
     math::Scalar<V> lanes[lane_count<V>];
     store_to(lanes, v);
-    return fold<1, math::Scalar<V>>(join, lane_count<V>,
+    return fold<1, math::Scalar<V>>(join, Whole<V>{},
                                     [&](std::size_t i) TAUTNN_LAMBDA { return lanes[i]; });
   }
 }
 
-/// Joins the `size` elements of one row of `e`.
+/// Joins the `size` elements of one row of `e`, down to a register.
 template <bool Simd, bool Flat, class Join, class E, class Size>
-TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, Size size) {
+TAUTNN_INLINE constexpr auto reduce_to_lanes(Join join, const E& e, std::size_t row, Size size) {
   using T = typename E::Element;
   using V = VectorFor<T, Simd, Size>;
   constexpr std::size_t lanes = lane_count<V>;
@@ -52,7 +56,7 @@ TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, 
   V joined(start);
   if constexpr (width_of<Size> >= lanes) {
     joined = fold<chains_for<V, E, Index<width_of<Size> / lanes>>, V>(
-        join, size / lanes, [&](std::size_t i) TAUTNN_LAMBDA {
+        join, ops::quotient<lanes>(size), [&](std::size_t i) TAUTNN_LAMBDA {
           return ops::evaluate(e, cursor<V, Flat>(row, i * lanes, Whole<V>{}));
         });
   }
@@ -63,7 +67,12 @@ TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, 
       joined = join(keep_first(last, rest, start), joined);
     }
   }
-  return join_lanes(join, joined);
+  return joined;
+}
+
+template <bool Simd, bool Flat, class Join, class E, class Size>
+TAUTNN_INLINE constexpr auto reduce_row(Join join, const E& e, std::size_t row, Size size) {
+  return join_lanes(join, reduce_to_lanes<Simd, Flat>(join, e, row, size));
 }
 
 template <bool Simd, class Join, class A>
@@ -78,7 +87,7 @@ constexpr void reduce_rows(Join join, const A& given) {
 }
 
 template <bool Simd, class A>
-constexpr void total(const A& a) {
+TAUTNN_INLINE constexpr void total(const A& a) {
   using T = typename A::Element;
   const auto size = ops::extents_of(a.formula);
   T sum = 0;
@@ -86,39 +95,43 @@ constexpr void total(const A& a) {
     sum = reduce_row<Simd, true>(ops::Sum{}, a.formula, 0, ops::times(size.rows, size.columns));
   } else {
     using V = VectorFor<T, Simd, decltype(size.columns)>;
-    V sums(sum);
-    for_each_cursor<T, Simd, false>(size.rows, size.columns, [&](auto at) TAUTNN_LAMBDA {
-      sums = sums + keep_first(ops::evaluate(a.formula, at), at.count, 0);
-    });
-    sum = math::sum_of_lanes(sums);
+    sum = math::sum_of_lanes(ops::sum_of(size.rows, V(sum), [&](std::size_t row) TAUTNN_LAMBDA {
+      return reduce_to_lanes<Simd, false>(ops::Sum{}, a.formula, row, size.columns);
+    }));
   }
   cursor<T>(0, 0, Index<1>{}).write(a, sum);
 }
 
 template <bool Simd, class A>
-constexpr void sum_columns(const A& given) {
+TAUTNN_INLINE constexpr void sum_columns(const A& given) {
   A a = given;
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
-  if constexpr (ops::is_one<Columns>) {
-    total<Simd>(a);
-  } else if constexpr (Fixed<Columns> && A::Source::cheap && lane_count<V> > 1 &&
-                       width_of<Columns> >= 4 * lane_count<V>) {
+  if constexpr (Fixed<Columns> && A::Source::cheap && lane_count<V> > 1 &&
+                width_of<Columns> >= 4 * lane_count<V>) {
     // Wide rows are enough to hide the latency, and read in order they are quicker to fetch.
     const auto rows = ops::extents_of(a.formula).rows;
     for_each_panel<V, Columns::value, register_count / 2>([&](std::size_t first,
                                                               auto width) TAUTNN_LAMBDA {
       using Sums = Tile<V, 1, width>;
-      Sums tile;
-      tile.clear();
       const auto place = [&](std::size_t row, auto c) TAUTNN_LAMBDA {
         return cursor<V>(row, first + c * Sums::lanes, typename Sums::template Count<c>{});
       };
-      for (std::size_t row = 0; row < rows; ++row) {
-        Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA {
-          tile.sums[0][c] = tile.sums[0][c] + ops::evaluate(a.formula, place(row, c));
-        });
-      }
+      const auto add_tiles = [](const Sums& earlier, Sums later) TAUTNN_LAMBDA {
+        later.add(earlier);
+        return later;
+      };
+      Sums tile = ops::join_runs<ops::terms_in_a_run>(
+          rows, add_tiles, [&](std::size_t first_row, std::size_t count) TAUTNN_LAMBDA {
+            Sums run;
+            run.clear();
+            for (std::size_t row = first_row; row < first_row + count; ++row) {
+              Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA {
+                run.sums[0][c] = run.sums[0][c] + ops::evaluate(a.formula, place(row, c));
+              });
+            }
+            return run;
+          });
       Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA { place(0, c).write(a, tile.sums[0][c]); });
     });
   } else {

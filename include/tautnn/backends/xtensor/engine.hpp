@@ -1,11 +1,14 @@
 // Every primitive as a lazy xtensor expression over adapted memory, and products in xtensor-blas.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "tautnn/backends/long_batches.hpp"
 #include "tautnn/backends/primitives.hpp"
 #include "tautnn/support/xtensor.hpp"
 
@@ -90,6 +93,21 @@ auto lazy_function(const A& a, Held&& held, std::index_sequence<I...>) {
                   adapt_operand<Flat>(ops::leaf<I>(a.formula))...};
 }
 
+/// Room for `size` values until the next call on this thread. It only ever grows.
+template <class T>
+T* spare_values(std::size_t size) {
+  thread_local std::vector<T> values;
+  if (values.size() < size) values.resize(size);
+  return values.data();
+}
+
+/// The counterpart of StackSums, for any size.
+template <std::size_t Size>
+struct HeapSums {
+  static constexpr bool fit = true;
+  double* values = spare_values<double>(Size);
+};
+
 struct XtensorEngine {
   template <class... As>
   static void map(const As&... assignments) {
@@ -98,11 +116,58 @@ struct XtensorEngine {
 
   template <class A>
   static void multiply(const A& a) {
-    gemm(a);
-    if constexpr (!ops::is_bare_product<typename A::Source>) assign(a);
+    multiply_any_length<HeapSums>(a, [](const A& part) { multiply_by_blas<XtensorEngine>(part); });
   }
 
-  /// Stores the bare product of `a`, leaving the rest of its formula to a map.
+  /// Stores the bare product, and has `Maps` apply the rest of the formula.
+  template <class Maps, class A>
+  static void multiply_by_blas(const A& a) {
+    const A rest = with_destination_kept(a);
+    gemm(a);
+    if constexpr (!ops::is_bare_product<typename A::Source>) Maps::map(rest);
+  }
+
+  template <class A>
+  static void gather(const A& a) {
+    const A rest = with_destination_kept(a);
+    const auto source = ops::product_in(a.formula);
+    const std::size_t columns = a.matrix.columns;
+    const auto elements = xt::make_lambda_xfunction(
+        [&](std::size_t i) { return ops::gathered(source, i / columns, i % columns); },
+        xt::arange(a.matrix.rows * columns));
+    for (std::size_t i = 0; i < elements.size(); ++i)
+      store(a, a.matrix.offset(i / columns, i % columns), elements(i));
+    if constexpr (!ops::is_bare_product<typename A::Source>) assign(rest);
+  }
+
+  template <class... Matrices>
+  static void scatter(const Matrices&... matrices) {
+    scatter_on_host<XtensorEngine, HeapSums>(matrices...);
+  }
+
+  template <class A>
+  static void sum_columns(const A& a) {
+    reduce<0>(ops::Sum{}, a, a.matrix.columns);
+  }
+
+  template <class Join, class A>
+  static void reduce_rows(Join join, const A& a) {
+    reduce<1>(join, a, a.matrix.rows);
+  }
+
+  template <class A>
+  static void total(const A& a) {
+    store(a, 0, xt::sum<double>(terms(a), std::array<std::size_t, 2>{0, 1})());
+  }
+
+  template <class T, class Function>
+  static void generate(T* to, std::size_t size, Function function) {
+    auto target = tensor_view(to, std::array{size});
+    xt::noalias(target) = xt::make_lambda_xfunction(
+        [function](std::size_t i) { return static_cast<T>(function(i)); }, xt::arange(size));
+  }
+
+ private:
   template <class A>
   static void gemm(const A& a) {
     using T = typename A::Element;
@@ -127,49 +192,17 @@ struct XtensorEngine {
   }
 
   template <class A>
-  static void gather(const A& a) {
-    const auto source = ops::product_in(a.formula);
-    const std::size_t columns = a.matrix.columns;
-    const auto elements = xt::make_lambda_xfunction(
-        [&](std::size_t i) { return ops::gathered(source, i / columns, i % columns); },
-        xt::arange(a.matrix.rows * columns));
-    for (std::size_t i = 0; i < elements.size(); ++i)
-      store(a, a.matrix.offset(i / columns, i % columns), elements(i));
-    if constexpr (!ops::is_bare_product<typename A::Source>) assign(a);
+  static A with_destination_kept(const A& a) {
+    return ops::with_destination_kept(a, []<class T>(T* from, std::size_t size) {
+      return std::copy_backward(from, from + size, spare_values<T>(size) + size);
+    });
   }
 
-  template <class... Matrices>
-  static void scatter(const Matrices&... matrices) {
-    ops::scatter_row_by_row<XtensorEngine>(matrices...);
-  }
-
+  /// Reductions come in double.
   template <class A>
-  static void sum_columns(const A& a) {
-    reduce<0>(ops::Sum{}, a, a.matrix.columns);
-  }
-
-  template <class Join, class A>
-  static void reduce_rows(Join join, const A& a) {
-    reduce<1>(join, a, a.matrix.rows);
-  }
-
-  template <class A>
-  static void total(const A& a) {
-    const auto sum = xt::sum(terms(a), std::array<std::size_t, 2>{0, 1})();
-    store(a, 0, sum);
-  }
-
-  template <class T, class Function>
-  static void generate(T* to, std::size_t size, Function function) {
-    auto target = tensor_view(to, std::array{size});
-    xt::noalias(target) = xt::make_lambda_xfunction(
-        [function](std::size_t i) { return static_cast<T>(function(i)); }, xt::arange(size));
-  }
-
- private:
-  template <class A>
-  static void store(const A& a, std::size_t offset, typename A::Element value) {
-    a.matrix.data[offset] = a.adding() ? a.matrix.data[offset] + value : value;
+  static void store(const A& a, std::size_t offset, double value) {
+    auto& element = a.matrix.data[offset];
+    element = static_cast<typename A::Element>(a.adding() ? element + value : value);
   }
 
   template <class A>
@@ -198,10 +231,10 @@ struct XtensorEngine {
   template <std::size_t Axis, class Join, class A>
   static void reduce(Join join, const A& a, std::size_t size) {
     using T = typename A::Element;
-    constexpr T start = Join::template start<T>;
+    constexpr double start = Join::template start<T>;
     const auto reduced =
-        xt::reduce(xt::make_xreducer_functor([join](T x, T y) { return join(y, x); },
-                                             xt::const_value<T>(start)),
+        xt::reduce(xt::make_xreducer_functor([join](double x, double y) { return join(y, x); },
+                                             xt::const_value<double>(start)),
                    terms(a), std::array{Axis});
     for (std::size_t i = 0; i < size; ++i) {
       store(a, Axis == 0 ? a.matrix.offset(0, i) : a.matrix.offset(i, 0), reduced(i));

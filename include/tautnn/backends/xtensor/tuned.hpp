@@ -42,14 +42,24 @@ struct TunedEngine : kernels::Engine<> {
 
   template <class A>
   static TAUTNN_INLINE void multiply(const A& a) {
+    multiply_any_length<HeapSums>(a, [](const A& part) TAUTNN_LAMBDA { multiply_by_size(part); });
+  }
+
+  template <class... Matrices>
+  static void scatter(const Matrices&... matrices) {
+    scatter_on_host<kernels::Engine<>, HeapSums>(matrices...);
+  }
+
+ private:
+  template <class A>
+  static TAUTNN_INLINE void multiply_by_size(const A& a) {
     // Of a product's three sizes, one follows the batch and two are those of the weights.
     using Rows = typename A::Target::Rows;
     using Depth = decltype(ops::product_in(a.formula).left.columns());
     using Other = std::conditional_t<ops::Fixed<Depth>, Depth, Rows>;
     constexpr std::size_t weights = Other::value * A::Target::Columns::value;
     if constexpr (weights >= blas_from) {
-      XtensorEngine::gemm(a);
-      if constexpr (!ops::is_bare_product<typename A::Source>) map(a);
+      XtensorEngine::multiply_by_blas<TunedEngine>(a);
     } else if constexpr (weights >= threads_from) {
       const std::size_t work =
           a.matrix.rows * a.matrix.columns * ops::product_in(a.formula).left.columns();
@@ -63,7 +73,7 @@ struct TunedEngine : kernels::Engine<> {
       else
         Workers::share(threads, part);
     } else {
-      kernels::Engine<>::multiply(a);
+      kernels::multiply<TAUTNN_HAS_SIMD>(a);
     }
   }
 };

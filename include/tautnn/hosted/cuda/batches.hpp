@@ -9,7 +9,6 @@
 
 #include "tautnn/data/cuda_loader.hpp"
 #include "tautnn/hosted/batches.hpp"
-#include "tautnn/hosted/cuda/prediction.hpp"
 #include "tautnn/hosted/cuda/run.hpp"
 #include "tautnn/layers/activations.hpp"
 
@@ -18,17 +17,17 @@ namespace tautnn::detail::inline TAUTNN_TARGET::device {
 /// Inference takes as many rows at a time as fit in this many elements of device memory.
 inline constexpr std::size_t inference_elements = std::size_t{1} << 26;
 
-/// Copies a batch to the device a run of samples at a time, and checks an Embedding's indices.
+/// Copies a batch to the device a run of elements at a time, and checks an Embedding's indices.
 template <class Net, class T, class E>
 class InputWriter {
  public:
   explicit InputWriter(const E& x) : reader_(x), converts_(contiguous_data<T>(x) == nullptr) {}
 
-  void write(std::size_t first, std::size_t rows, std::size_t width, thrust::device_ptr<T> to) {
-    if (converts_) spare_.resize(rows * width);
-    const T* const host = reader_.next(rows * width, spare_.data());
-    check_indices<Net>(host, rows * width, throw_misuse, first * width);
-    Cuda::copy_from_host(host, rows * width, to);
+  void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
+    if (converts_) spare_.resize(count);
+    const T* const host = reader_.next(count, spare_.data());
+    check_indices<Net>(host, count, throw_misuse, first);
+    Cuda::copy_from_host(host, count, to);
   }
 
  private:
@@ -42,12 +41,11 @@ class InputWriter<Net, T, E> {
  public:
   explicit InputWriter(const E& x) : x_(x) {}
 
-  void write(std::size_t first, std::size_t rows, std::size_t width, thrust::device_ptr<T> to) {
-    x_.gather(first * width, rows * width, to);
+  void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
+    x_.gather(first, count, to);
     if (x_.index_limit <= plan<Net>.index_limit) return;
-    Cuda::read(to, rows * width, [&](const T* host) {
-      check_indices<Net>(host, rows * width, throw_misuse, first * width);
-    });
+    Cuda::read(to, count,
+               [&](const T* host) { check_indices<Net>(host, count, throw_misuse, first); });
   }
 
  private:
@@ -77,8 +75,8 @@ struct Batches<Cuda> : HostedCalls<Cuda> {
   template <class Net, class T, class E>
   static auto predict(const View<Net, T, Cuda>& view, const E& x) {
     const BatchSize size = measure_batch(InputShape<Net>{}, x.shape());
-    check_fitted<Net, Cuda>(view.tensors(), throw_misuse);
-    Tensor<T, batch_rank<OutputShape<Net>>> y(batch_shape(size, OutputShape<Net>{}));
+    check_ready<Net, Cuda>(view.tensors(), throw_misuse);
+    auto y = output_for<Net, T>(size);
     infer<Net>(view.tensors(), size, x, y.data());
     return y;
   }
@@ -98,12 +96,11 @@ struct Batches<Cuda> : HostedCalls<Cuda> {
     const BatchSize size = measure_batch(InputShape<Net>{}, x.shape());
     run.report = throw_misuse;
     auto ticket = run.template forward<Engine, Trains>(size, carry_state, [&](auto to) {
-      device::InputWriter<Net, T, E>{x}.write(0, size.rows, size.steps * InputShape<Net>::size, to);
+      device::InputWriter<Net, T, E>{x}.write(0, size.rows * size.steps * InputShape<Net>::size,
+                                              to);
       return true;
     });
-    using Storage = device::DeferredStorage<T, decltype(ticket)>;
-    return xt::xtensor_adaptor<Storage, batch_rank<Out>, xt::layout_type::row_major>{
-        Storage{size.samples<Out>() * Out::size, ticket}, batch_shape(size, Out{})};
+    return prediction_of(ticket, batch_shape(size, Out{}));
   }
 
   /// Copies the run's `target_count` targets into it, and checks them and the predictions.
@@ -143,35 +140,22 @@ struct Batches<Cuda> : HostedCalls<Cuda> {
   static void infer(const Weights& weights, BatchSize size, const E& x, T* y) {
     using In = InputShape<Net>;
     using Out = OutputShape<Net>;
-    constexpr Extent scratch = schedule<Net, Inference>.scratch;
-    constexpr std::size_t carried = schedule<Net, Inference>.carried;
-    constexpr std::size_t per_sample = In::size + Out::size + scratch.per_sample;
-    const std::size_t outputs = BatchSize{1, size.steps}.samples<Out>() * Out::size;
-    const std::size_t block = std::clamp<std::size_t>(
-        device::inference_elements / (per_sample * size.steps + carried), 1, size.rows);
-    const std::size_t pitch = round_up(block * size.steps, In::rank == 1 ? line_elements : 1);
-    const std::size_t state = pitch * per_sample + scratch.per_batch;
-    const auto memory = device::inference_memory<T>(state + block * carried);
-    const auto output = memory + pitch * In::size;
+    constexpr std::size_t per_sample = In::size + Out::size +
+                                       schedule<Net, Inference>.scratch.per_sample +
+                                       schedule<Net, Inference>.carried;
+    const Pieces<Net> pieces{size, device::inference_elements / per_sample};
+    const std::size_t edges = pieces.pitch() * (In::size + Out::size);
+    const auto input =
+        device::inference_memory<T>(edges + pieces.scratch_size() + pieces.state_size());
+    const auto output = input + pieces.pitch() * In::size;
 
     device::Alarms::all().check(weights.block.get());
     device::InputWriter<Net, T, E> inputs{x};
-    for (std::size_t first = 0; first < size.rows; first += block) {
-      const std::size_t rows = std::min(block, size.rows - first);
-      inputs.write(first, rows, size.steps * In::size, memory);
-      if constexpr (carried > 0)
-        ops::Primitives<Engine>{}.assign(ops::matrix(memory + state, rows, Index<carried>{}), 0);
-      run_forward<Net, Inference, Engine>(
-          Frame<Cuda, T, std::size_t, Weights>{.rows = rows,
-                                               .pitch = pitch,
-                                               .weights = weights,
-                                               .input = memory,
-                                               .output = output,
-                                               .scratch = output + pitch * Out::size,
-                                               .steps = size.steps,
-                                               .state = memory + state});
-      Cuda::copy_to_host(output, rows * outputs, y + first * outputs);
-    }
+    pieces.for_each([&](const Piece& piece) {
+      inputs.write(piece.input, piece.size.samples<In>() * In::size, input);
+      pieces.template run<Engine, Cuda>(piece, weights, input, output, input + edges);
+      Cuda::copy_to_host(output, piece.size.samples<Out>() * Out::size, y + piece.output);
+    });
   }
 };
 

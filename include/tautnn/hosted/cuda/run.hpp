@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "tautnn/hosted/cuda/loss.hpp"
@@ -39,6 +40,7 @@ struct DeviceRun<Cuda, T> {
 
   /// Makes every read of these weights, as by `save`, report a step that was blocked.
   void watch(thrust::device_ptr<T> weights, std::size_t size) {
+    if (std::exchange(watched_, weights.get()) == weights.get()) return;
     device::Alarms::all().add(weights.get(), weights.get() + size, guard);
   }
 
@@ -53,6 +55,7 @@ struct DeviceRun<Cuda, T> {
   }
 
  private:
+  const T* watched_ = nullptr;
   std::vector<T> outputs_{};
   std::uint64_t fetched_pass_ = 0;
 };
