@@ -72,15 +72,17 @@ TAUTNN_INLINE constexpr bool product_is_sound([[maybe_unused]] const A& a) {
   }
 }
 
-/// Whether assignments can run in one loop.
-template <class First, class... Rest>
-TAUTNN_INLINE constexpr bool can_assign(const First& first, const Rest&... rest) {
-  const auto is_sound = [&](const auto& a) TAUTNN_LAMBDA {
-    return has_size(a.matrix, first.matrix.rows, first.matrix.columns) &&
-           broadcasts_to(a.formula, a.matrix.rows, a.matrix.columns) && product_is_sound(a) &&
-           (reads_in_step(a.formula, first.matrix) && ... && reads_in_step(a.formula, rest.matrix));
-  };
-  return (is_sound(first) && ... && is_sound(rest));
+/// Whether `a` can run in one loop with `all`, of which it is one.
+template <class A, class... All>
+TAUTNN_INLINE constexpr bool runs_among(const A& a, const All&... all) {
+  return (has_size(all.matrix, a.matrix.rows, a.matrix.columns) && ...) &&
+         broadcasts_to(a.formula, a.matrix.rows, a.matrix.columns) && product_is_sound(a) &&
+         (reads_in_step(a.formula, all.matrix) && ...);
+}
+
+template <class... All>
+TAUTNN_INLINE constexpr bool can_assign(const All&... all) {
+  return (runs_among(all, all...) && ...);
 }
 
 /// Whether each row of `source` has an index that is a row of `target`. Only the host reads them.

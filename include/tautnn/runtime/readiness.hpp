@@ -10,16 +10,20 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// Whether there is a block at all. Reports if not.
+/// False for the weights of a model or trainer that was moved from.
 template <class Weights>
-TAUTNN_INLINE constexpr bool check_present([[maybe_unused]] const Weights& weights,
-                                           [[maybe_unused]] MisuseHandler report) {
-  if constexpr (requires { weights.block; }) {
-    if (TAUTNN_IS_CONSTANT_EVALUATED() || weights.block != nullptr) return true;
-    report(misuse("%s was moved from, and has no weights", "the model or trainer"));
-    return false;
-  }
+TAUTNN_INLINE constexpr bool is_present([[maybe_unused]] const Weights& weights) {
+  if constexpr (requires { weights.block; })
+    return TAUTNN_IS_CONSTANT_EVALUATED() || weights.block != nullptr;
   return true;
+}
+
+/// The same, which it reports.
+template <class Weights>
+TAUTNN_INLINE constexpr bool check_present(const Weights& weights, MisuseHandler report) {
+  if (is_present(weights)) return true;
+  report(misuse("%s was moved from, and has no weights", "the model or trainer"));
+  return false;
 }
 
 /// One key on its own, so that firmware does not store the others.

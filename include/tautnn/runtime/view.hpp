@@ -105,7 +105,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
 
   /// The first of the `weight_count<Net>` values, in the back end's memory.
   constexpr ConstPointer data() const {
-    if (!TAUTNN_IS_CONSTANT_EVALUATED())
+    if (!detail::is_present(tensors()))
       detail::check_present(tensors(), detail::default_reporter());
     return data_;
   }
