@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/backends/destination.hpp"
 
@@ -73,20 +74,29 @@ TAUTNN_INLINE bool overlap(const A& a, const B& b) {
   return starts_inside(a, b) || starts_inside(b, a);
 }
 
-/// The formula, reading at `to` where it read at `from`.
-template <class E, class Pointer>
-E redirected(E e, [[maybe_unused]] Pointer from, [[maybe_unused]] Pointer to) {
-  if constexpr (requires { e.arguments; }) {
-    return detail::unpack(e.arguments, [&](const auto&... argument) {
-      return map(e.function, redirected(argument, from, to)...);
-    });
-  } else {
-    if constexpr (requires { requires std::is_same_v<decltype(e.matrix.data), Pointer>; }) {
-      if (e.matrix.data == from) e.matrix.data = to;
+/// Gives a formula that reads at `to` where it read at `from`.
+template <class Pointer>
+struct Redirect {
+  Pointer from, to;
+
+  template <class Leaf>
+  Leaf operator()(Leaf leaf) const {
+    if constexpr (requires { requires std::is_same_v<decltype(leaf.matrix.data), Pointer>; }) {
+      if (leaf.matrix.data == from) leaf.matrix.data = to;
     }
-    return e;
+    return leaf;
   }
-}
+
+  template <class F, class T, class... Arguments>
+  auto operator()(Formula<F, T, Arguments...> e) const {
+    return inside(e, std::index_sequence_for<Arguments...>{});
+  }
+
+  template <class E, std::size_t... I>
+  E inside(const E& e, std::index_sequence<I...>) const {
+    return map(e.function, (*this)(detail::get<I>(e.arguments))...);
+  }
+};
 
 /// For an engine that stores a bare product before the rest of the formula runs: in
 /// `assign(y, matmul(x, w) + y)`, the last y becomes what `copy_of(pointer, size)` gives.
@@ -94,7 +104,8 @@ template <class A, class Copy>
 A with_destination_kept(A a, [[maybe_unused]] const Copy& copy_of) {
   if constexpr (may_read<typename A::Source, typename A::Target>) {
     if (!all_matrices(a.formula, [&](const auto& m) { return !same_elements(m, a.matrix); }))
-      a.formula = redirected(a.formula, a.matrix.data, copy_of(a.matrix.data, reach_of(a.matrix)));
+      a.formula = Redirect<decltype(a.matrix.data)>{
+          a.matrix.data, copy_of(a.matrix.data, reach_of(a.matrix))}(a.formula);
   }
   return a;
 }
