@@ -114,6 +114,7 @@ TEST_CASE("a saturated probability has a finite loss, and NaN never reaches the 
   train_on(nan);
   CHECK(reports > 0);
   CHECK(trainer.steps() == 1);
+  testing::check_misuse([&] { trainer.clip_grad_norm(nan); }, "a limit above 0");
   for (std::size_t i = 0; i < 10; ++i) CHECK(math::is_finite(model.data()[i]));
   set_misuse_handler(before);
 }

@@ -14,3 +14,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_libraries(test_wide PRIVATE Threads::Threads)
   target_link_options(test_wide PRIVATE "LINKER:--wrap=cblas_sgemm")
 endif()
+
+# Under this sanitizer, g++ does not take an address to be other than null in a constant expression.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_test(NAME sanitized_constants COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only
+    -fsanitize=undefined -DTAUTNN_NO_SIMD
+    "-I$<JOIN:$<TARGET_PROPERTY:test_deep,INCLUDE_DIRECTORIES>,;-I>"
+    ${CMAKE_CURRENT_SOURCE_DIR}/lifetimes.cpp COMMAND_EXPAND_LISTS)
+endif()

@@ -46,6 +46,14 @@ auto halvings(std::index_sequence<I...>)
 
 static_assert(parameter_count<Thousand> == 6 + 4000 + 3 && multiply_adds<Thousand> == 4006);
 
+TEST_CASE("a model of a thousand blocks") {
+  Model<Thousand> model;
+  model.set("blocks.999.weight", {1, 2, 3, 4});
+  std::array<float, 4> weight{};
+  model.get("blocks.999.weight", weight);
+  CHECK(weight == std::array<float, 4>{1, 2, 3, 4});
+}
+
 TEST_CASE("more than 256 tensors") {
   Model<Normed> model;
   model.set("blocks.28.norm.weight", {0, 0});

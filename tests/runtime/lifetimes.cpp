@@ -62,6 +62,13 @@ TEST_CASE("a stream that is assigned along with its model plays that model") {
   live.model.set("0.weight", {5});
   CHECK(live.stream.step(one)[0] == 5);
 
+  // Its own streams stay too.
+  Stream listener{live.model};
+  live = Amp{};
+  live.model.set("0.weight", {6});
+  CHECK(live.stream.step(one)[0] == 6);
+  CHECK(listener.step(one)[0] == 6);
+
   std::vector<Amp> rack;
   for (const float weight : {1.0F, 2.0F, 3.0F}) rack.push_back(Amp{gain_of(weight)});
   rack.erase(rack.begin());
@@ -96,6 +103,16 @@ TEST_CASE("a trainer follows its model, and Views stay with theirs") {
   last = gain_of(6);
   halve(trainer);
   CHECK(last(one)[0] == 3);
+
+  // To and fro, it leaves nothing behind.
+  Stream stream{last};
+  Model<Gain> other;
+  CHECK(testing::allocations_in([&] {
+          other = std::move(last);
+          last = std::move(other);
+        }) == 0);
+  halve(trainer);
+  CHECK(stream.step(one)[0] == 1.5F);
 }
 
 TEST_CASE("erasing from a vector of models leaves each trainer with its own") {
@@ -238,6 +255,10 @@ TEST_CASE("set refuses what load refuses, and changes nothing") {
   block[0] = math::not_a_number<float>;
   check_misuse([&] { model.set_weights(block); }, "\"1.weight\": element 0 is");
   CHECK(model(one)[0] == doctest::Approx(2));
+
+  Model<Gain, double> huge;
+  huge.set("0.weight", {1e300});
+  check_misuse([&] { static_cast<void>(Model<Gain>{huge}); }, "must be finite");
 }
 
 // NOLINTEND(bugprone-use-after-move)

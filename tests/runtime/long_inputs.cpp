@@ -68,6 +68,13 @@ TEST_CASE("means over long axes are those of double precision") {
   CHECK(pooled(signal)(0, 0) == close_to(0.1));
   CHECK(Trainer{pooled, SGD{}}.forward(signal)(0, 0) == close_to(0.1));
 
+  // So wide that it comes in thousands of pieces, of which the later ones are a little higher.
+  Model<Sequential<TimeSeries<1>, Linear<1, 2048, NoBias>, GlobalAvgPool>> wide;
+  wide.set("0.weight", xt::ones<float>({2048, 1}));
+  Tensor<float, 3> stepped = filled({1, 200'000, 1}, 1);
+  xt::view(stepped, 0, xt::range(100'000, 200'000)) = 1.0001F;
+  CHECK(wide(stepped)(0, 7) == close_to(1.00005));
+
   const Tensor<float, 3> channel = filled({1, 1, 100'000}, 0.1F);
   CHECK(Model<Sequential<Shape<1, 100'000>, GlobalAvgPool>>{}(channel)(0, 0) == close_to(0.1));
   CHECK(Model<Sequential<Shape<1, 100'000>, AvgPool1d<100'000>>>{}(channel)(0, 0, 0) ==

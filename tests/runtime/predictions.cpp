@@ -5,6 +5,8 @@
 
 #include "tautnn/core.hpp"
 #include "tautnn/hosted/batches.hpp"
+#include "tautnn/io/checkpoint.hpp"
+#include "tautnn/report/prediction.hpp"
 #include "testing/errors.hpp"
 #include "testing/misuse.hpp"
 
@@ -58,8 +60,28 @@ TEST_CASE("probabilities are a Tensor in every other way") {
   CHECK(Tensor<>{xt::concatenate(xt::xtuple(p, expected))}(3, 1) == 1);
   p = p + 1;
   p -= 1;
+  xt::noalias(p) = expected * 2;
+  CHECK(p(1, 1) == 2);
   p = expected;
   const float* const memory = p.data();
   const Tensor<> taken = std::move(p);
   CHECK(taken.data() == memory);
+}
+
+TEST_CASE("probabilities in a plain Tensor are told from logits by their range") {
+  const Tensor<float, 1> scores = xt::linspace<float>(-6, 6, 40);
+  const Tensor<float, 1> probabilities = 1 / (1 + xt::exp(-scores));
+  check_error([&] { return Logits{probabilities}; }, {"40 rows", "Probabilities{...}"});
+  CHECK(Logits{scores}.classes()[0] == 0);
+  CHECK(Logits{scores / 20 + 0.5F}.classes()[0] == 1);
+}
+
+TEST_CASE("checkpoints refuse a trainer that was moved from, or whose model is gone") {
+  std::optional<Model<Sequential<Linear<1, 1>>>> model{std::in_place};
+  Trainer first{*model, SGD{}};
+  auto second = std::move(first);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  check_error([&] { save_checkpoint(first, "never written"); }, {"moved from"});
+  model.reset();
+  check_error([&] { load_checkpoint(second, "never read"); }, {"model is gone"});
 }

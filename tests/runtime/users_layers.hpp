@@ -88,6 +88,9 @@ struct Wrong : Layer<Wrong<Mistake>> {
     if constexpr (Mistake == 2) pass.assign(y, y - ops::columns<0, 1>(y));
     if constexpr (Mistake == 3) pass.assign(y, gather(SameRow{}, y));
     if constexpr (Mistake == 4) pass.assign(y, matmul(table, table));
+    if constexpr (Mistake == 5) pass.assign(y, ops::rows(x, 1, x.rows));
+    if constexpr (Mistake == 6) pass.assign(y, ops::rows(table, 2, ops::Index<1>{}));
+    if constexpr (Mistake == 7) pass.assign(y, ops::columns(x, 2, ops::Index<1>{}));
     // No mistake: the columns lie between each other, but are apart.
     pass.assign(ops::columns<1, 1>(y), ops::columns<0, 1>(y));
   }
@@ -122,6 +125,11 @@ void check_all() {
     check_refused<2, Backend>("other elements of its destination");
     check_refused<3, Backend>("other elements of its destination");
     check_refused<4, Backend>("a matrix of [6, 2] where it needs [2, 2]");
+  }
+  SUBCASE("so is a slice that leaves its matrix") {
+    check_refused<5, Backend>("slices 6 from 1 on, but there are only 6");
+    check_refused<6, Backend>("slices 1 from 2 on, but there are only 2");
+    check_refused<7, Backend>("slices 1 from 2 on, but there are only 2");
   }
   SUBCASE("only documented names have a meaning") {
     Model<Sequential<Linear<1, 2, NoBias>, Namesake>, float, Backend> model;

@@ -54,12 +54,12 @@ TAUTNN_FN Discard columns(Discard) {
 }
 
 template <class M, class Adds, class Count>
-TAUTNN_FN auto columns(const Destination<M, Adds>& d, std::size_t first, Count count) {
-  return destination(columns(d.matrix, first, count), d.adds);
+TAUTNN_FN auto columns_from(const Destination<M, Adds>& d, std::size_t first, Count count) {
+  return destination(columns_from(d.matrix, first, count), d.adds);
 }
 
 template <class Count>
-TAUTNN_FN Discard columns(Discard, std::size_t, Count) {
+TAUTNN_FN Discard columns_from(Discard, std::size_t, Count) {
   return {};
 }
 

@@ -87,15 +87,16 @@ constexpr void scatter_on_host(const M& target, const Indices& indices, const So
     if (source.rows > std::size_t{512}) {  // Most may have one index, as padding does.
       return add_in_double<Sums>(target, true, [&](double* sums) {
         for (std::size_t row = 0; row < source.rows; ++row) {
-          beside_sums(ops::rows(source, row, Index<1>{}), sums + index_of(row) * target.columns,
+          beside_sums(ops::rows_from(source, row, Index<1>{}),
+                      sums + index_of(row) * target.columns,
                       [](float term, double& sum) { sum += term; });
         }
       });
     }
   }
   for (std::size_t row = 0; row < source.rows; ++row) {
-    Engine::map(ops::assignment(ops::rows(target, index_of(row), Index<1>{}), std::true_type{},
-                                node(ops::rows(source, row, Index<1>{}))));
+    Engine::map(ops::assignment(ops::rows_from(target, index_of(row), Index<1>{}), std::true_type{},
+                                node(ops::rows_from(source, row, Index<1>{}))));
   }
 }
 

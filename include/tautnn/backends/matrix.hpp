@@ -112,15 +112,16 @@ TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m) {
 
 /// `count` columns from column `first` on, which only run time knows.
 template <class P, class R, class C, class S, std::size_t Count>
-TAUTNN_FN Matrix<P, R, Index<Count>, S> columns(const Matrix<P, R, C, S>& m, std::size_t first,
-                                                Index<Count>) {
+TAUTNN_FN Matrix<P, R, Index<Count>, S> columns_from(const Matrix<P, R, C, S>& m, std::size_t first,
+                                                     Index<Count>) {
   static_assert(Count <= C::value, "tautnn: the slice ends past the last column");
   return {m.data + first, m.rows, {}, m.stride};
 }
 
 /// `count` rows from row `first` on.
 template <class P, class R, class C, class S, class Count>
-TAUTNN_FN Matrix<P, Count, C, S> rows(const Matrix<P, R, C, S>& m, std::size_t first, Count count) {
+TAUTNN_FN Matrix<P, Count, C, S> rows_from(const Matrix<P, R, C, S>& m, std::size_t first,
+                                           Count count) {
   if constexpr (Fixed<R> && Fixed<Count>)
     static_assert(Count::value <= R::value, "tautnn: the slice ends past the last row");
   return {m.data + first * m.stride, count, m.columns, m.stride};

@@ -7,6 +7,7 @@
 #include "tautnn/backends/checks.hpp"
 #include "tautnn/backends/destination.hpp"
 #include "tautnn/backends/sizes.hpp"
+#include "tautnn/backends/slices.hpp"
 
 namespace tautnn::ops {
 

@@ -85,15 +85,17 @@ inline constexpr auto tensor_keys = [] {
 /// Whether no two tensors have one key. A hash table keeps this within what compilers evaluate.
 template <class Net>
 constexpr bool keys_differ() {
-  std::array<const Text*, 2 * tensor_count<Net> + 1> table{};
+  // Each entry counts a tensor from 1.
+  std::array<std::size_t, 2 * tensor_count<Net> + 1> table{};
+  std::size_t seen = 0;
   for (const Text& key : tensor_keys<Net>) {
     std::size_t hash = 0;
     for (std::size_t i = 0; i < key.size; ++i)
       hash = hash * 131 + static_cast<unsigned char>(key.characters[i]);
-    for (; table[hash % table.size()] != nullptr; ++hash) {
-      if (*table[hash % table.size()] == key.view()) return key.overflowed;
+    for (; table[hash % table.size()] != 0; ++hash) {
+      if (tensor_keys<Net>[table[hash % table.size()] - 1] == key.view()) return key.overflowed;
     }
-    table[hash % table.size()] = &key;
+    table[hash % table.size()] = ++seen;
   }
   return true;
 }

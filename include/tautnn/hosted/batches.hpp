@@ -46,11 +46,11 @@ template <class Backend>
 struct HostedCalls {
   using Engine = BatchEngine<Backend>;
 
-  template <class Net, class T, class E>
-  static auto predict(const View<Net, T, Backend>& view, const E& x) {
+  template <class Net, class T, class Weights, class E>
+  static auto predict(const Weights& weights, const E& x) {
     using In = InputShape<Net>;
     const BatchSize size = measure_batch(In{}, x.shape());
-    check_ready<Net, Backend>(view.tensors(), throw_misuse);
+    check_ready<Net, Backend>(weights, throw_misuse);
     auto y = output_for<Net, T>(size);
 
     const Pieces<Net> pieces = host_pieces<Net, T, Backend>(size);
@@ -66,10 +66,10 @@ struct HostedCalls {
       check_indices<Net>(input, inputs, throw_misuse, piece.input);
       T* const output = y.data() + piece.output;
       if constexpr (singly) {
-        infer<Net>(view.tensors(), input, output, *workspace);
+        infer<Net>(weights, input, output, *workspace);
       } else {
-        pieces.template run<Engine, Backend>(piece, view.tensors(), input, output,
-                                             memory.data() + spare);
+        const WholeWeights<Net, const T*> stored{weights.block};
+        pieces.template run<Engine, Backend>(piece, stored, input, output, memory.data() + spare);
       }
     });
     return y;

@@ -33,16 +33,18 @@ template <class Call>
   Call::Layer::recurrent;
 }>{};
 
-/// Whether samples are so large that a few together gain nothing, and have no product for BLAS or
-/// for several threads. The code for single samples, whose sizes are all fixed, is then quicker.
+/// Whether samples gain nothing from company, and have no product for BLAS or for several threads.
+/// That is so if few fit in the cache, or if each uses the weights many times, as a convolution
+/// does. The code for single samples, whose sizes are all fixed, is then quicker.
 template <class Net, class T, class Backend>
 constexpr bool goes_one_by_one() {
-  bool gains =
-      std::is_same_v<Backend, Cpu> && !InputShape<Net>::timed && samples_in_cache<Net, T> < 8;
+  constexpr bool large = samples_in_cache<Net, T> < 8;
+  bool gains = std::is_same_v<Backend, Cpu> && !InputShape<Net>::timed &&
+               (large || (InputShape<Net>::rank > 1 && multiply_adds<Net> > 2 * weight_count<Net>));
   for (const Step& step : plan<Net>.steps)
     gains = gains && step.multiply_adds < 2 * work_per_thread;
   for (const StoredTensor& tensor : layout<Net>.tensors)
-    gains = gains && tensor.state.size() < blas_from;
+    gains = gains && tensor.state.size() < (large ? blas_from : std::min(blas_from, threads_from));
   return gains;
 }
 

@@ -24,7 +24,7 @@ template <class Call>
 struct NeedsWholeSequence {
   using L = typename Call::Layer;
   static constexpr bool declares_enough =
-      L::order == Order::any || L::rowwise || Call::Carried::template per_sample<1> > 0;
+      IsActivation<L> || L::rowwise || Call::Carried::template per_sample<1> > 0;
   static constexpr bool value = IsBuiltIn<L> ? !L::causal && !requires {
     L::works_in_pieces;
   } : !(L::causal && Call::Output::timed && declares_enough);
@@ -100,7 +100,7 @@ class Pieces {
             .steps = piece.size.steps,
             .state = state,
             .position = piece.earlier_steps,
-            .earlier_steps = piece.earlier_steps});
+            .piece = piece.earlier_steps / largest_.steps});
   }
 
  private:

@@ -32,6 +32,16 @@ using OutputTensor = std::conditional_t<gives_probabilities<Net>(), ProbabilityT
 
 }  // namespace tautnn::detail
 
+namespace xt {
+
+/// xtensor's own would want the subclass back from an assignment to the base.
+template <class Base>
+auto noalias(tautnn::detail::ProbabilityTensor<Base>& values) noexcept {
+  return noalias(static_cast<Base&>(values));
+}
+
+}  // namespace xt
+
 template <class Base>
 struct xt::xcontainer_inner_types<tautnn::detail::ProbabilityTensor<Base>>
     : xt::xcontainer_inner_types<Base> {};

@@ -86,8 +86,8 @@ struct CausalConv1d : detail::BuiltIn<CausalConv1d<In, Out, Size, Options...>> {
         pass.assign(pass.at_step(past, slot), x);
       } else {
         const std::size_t rows = count * pass.sequences;
-        pass.assign(ops::rows(past, slot * pass.sequences, rows),
-                    ops::rows(x, t * pass.sequences, rows));
+        pass.assign(ops::rows_from(past, slot * pass.sequences, rows),
+                    ops::rows_from(x, t * pass.sequences, rows));
       }
       t += count;
     }

@@ -106,8 +106,8 @@ struct Convolution {
       if constexpr (depthwise) {
         for (std::size_t tap = 0; tap < Taps; ++tap) {
           pass.column_sums(
-              ops::columns(ops::reshaped<Taps * In>(weight.grad()), tap * In, Index<In>{}),
-              ops::columns(patches, tap * In, Index<In>{}) * dy);
+              ops::columns_from(ops::reshaped<Taps * In>(weight.grad()), tap * In, Index<In>{}),
+              ops::columns_from(patches, tap * In, Index<In>{}) * dy);
         }
       } else {
         pass.assign(part<part_out>(weight.grad(), p), matmul(transpose(patches), dy));
@@ -128,14 +128,14 @@ struct Convolution {
     if constexpr (parts == 1)
       return m;
     else
-      return ops::columns(m, p * Width, Index<Width>{});
+      return ops::columns_from(m, p * Width, Index<Width>{});
   }
 
   template <class Pass>
   static constexpr auto patches_of(Pass pass, [[maybe_unused]] std::size_t p) {
     const auto [one_part] = pass.temporary();
     if constexpr (Pass::saves)
-      return ops::rows(get<0>(pass.saved()), p * one_part.rows, one_part.rows);
+      return ops::rows_from(get<0>(pass.saved()), p * one_part.rows, one_part.rows);
     else
       return one_part;
   }

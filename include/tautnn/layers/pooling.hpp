@@ -152,9 +152,10 @@ struct AvgPool2d
 struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
   template <class S>
   using OutputOf = Shape<S::extents[0]>;
-  /// The mean so far, of a long sequence that comes in pieces.
+  /// The sums of a long sequence that comes in pieces. Each level takes 64 of the one below.
+  static constexpr std::size_t levels = 4;
   template <class S>
-  using Carried = std::conditional_t<S::timed, Scratch<PerRow<S::columns>>, Scratch<>>;
+  using Carried = std::conditional_t<S::timed, Scratch<PerSample<levels, S::columns>>, Scratch<>>;
 
   static constexpr Order order = Order::channels_last;
   static constexpr bool fuses = true, causal = false, works_in_pieces = true;
@@ -162,12 +163,7 @@ struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y) {
     if constexpr (Pass::In::timed && !Pass::saves) {
-      const auto [so_far] = pass.carried();
-      const auto steps = static_cast<double>(std::size_t{pass.steps});
-      const double share = steps / (steps + static_cast<double>(pass.earlier_steps));
-      if (pass.earlier_steps == 0) pass.assign(so_far, 0);
-      pass.assign(so_far, so_far + (gather(mean<false>(pass), x) - so_far) * share);
-      pass.assign(y, so_far);
+      mean_of_pieces(pass, x, y);
     } else {
       pass.assign(y, gather(mean<false>(pass), x));
     }
@@ -177,6 +173,20 @@ struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
   }
 
  private:
+  static constexpr void mean_of_pieces(auto pass, auto x, auto y) {
+    const auto [sums] = pass.carried();
+    const auto level = [&](std::size_t i) { return pass.at_step(sums, i); };
+    if (pass.piece == 0) pass.assign(sums, 0);
+    constexpr std::size_t base = ops::terms_in_a_run;
+    for (std::size_t i = 0, rest = pass.piece; i + 1 < levels && rest > 0 && rest % base == 0;
+         ++i, rest /= base) {
+      pass.assign_all(assignment(level(i + 1), level(i + 1) + level(i)), assignment(level(i), 0));
+    }
+    const std::size_t steps = pass.steps, all_steps = steps + (pass.piece > 0 ? pass.position : 0);
+    pass.assign(level(0), level(0) + gather(mean<false>(pass), x) * steps);
+    pass.assign(y, (level(0) + level(1) + level(2) + level(3)) / all_steps);
+  }
+
   template <bool Backward, class Pass>
   static constexpr auto mean(const Pass& pass) {
     using Positions = detail::Index<Pass::In::size / Pass::In::extents[0]>;

@@ -137,10 +137,15 @@ TAUTNN_FN bool is_finite(T x) {
   return magnitude_bits(x) < exponent_bits<T>;
 }
 
+template <Real T>
+TAUTNN_FN bool is_nan(T x) {
+  return magnitude_bits(x) > exponent_bits<T>;
+}
+
 /// `x` where it is NaN, and `otherwise` elsewhere. It too holds under -ffast-math.
 template <Real T>
 TAUTNN_FN T nan_or(T x, T otherwise) {
-  return from_bits<T>(magnitude_bits(x) > exponent_bits<T> ? to_bits(x) : to_bits(otherwise));
+  return from_bits<T>(is_nan(x) ? to_bits(x) : to_bits(otherwise));
 }
 
 #if TAUTNN_HAS_SIMD
@@ -209,9 +214,9 @@ TAUTNN_INLINE V nan_or(V x, V otherwise) {
     using Integers = RegisterBits<V>;
     Integers bits = to_bits(x);
     TAUTNN_HIDE_ORIGIN(bits.data);
-    const auto is_nan =
+    const auto not_numbers =
         (bits & Integers(largest<Bits<Scalar<V>>>)) > Integers(exponent_bits<Scalar<V>>);
-    return from_bits<V>(xsimd::select(is_nan, bits, to_bits(otherwise)));
+    return from_bits<V>(xsimd::select(not_numbers, bits, to_bits(otherwise)));
   } else {
     return math::select(x == x, otherwise, x);  // NOLINT(misc-redundant-expression): not for NaN.
   }

@@ -124,7 +124,15 @@ class Prediction {
 /// Raw scores, from a network that ends in Linear or LogSoftmax: [n], [n, 1] or [n, k].
 struct Logits : Prediction {
   explicit Logits(detail::Samples outputs, ThresholdOptions options = {})
-      : Prediction(Kind::Logits, "Logits", std::move(outputs), options) {}
+      : Prediction(Kind::Logits, "Logits", std::move(outputs), options) {
+    // A plain Tensor does not say where it came from. But logits have no reason to end at 0 and 1.
+    const auto [low, high] = std::minmax_element(values().all().begin(), values().all().end());
+    if (values().rows() >= 32 && *low >= 0 && *low < 0.02 && *high > 0.98 && *high <= 1 + 1e-6) {
+      detail::fail("Logits: these ", values().rows(),
+                   " rows fill the range from 0 to 1 and never "
+                   "leave it; a network that ends in Sigmoid or Softmax gives Probabilities{...}");
+    }
+  }
 
   template <Expression E>
     requires(detail::holds_probabilities<E>())

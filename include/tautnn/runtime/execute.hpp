@@ -112,7 +112,7 @@ class TaskRunner {
         frame.steps,
         {In::timed ? frame.state + carried * frame.rows : frame.state, {}, frame.rows, frame.rows},
         frame.position,
-        frame.earlier_steps};
+        frame.piece};
   }
 
   template <class S>

@@ -96,8 +96,8 @@ struct Frame {
   /// What layers carry from step to step, and how many steps came before this run.
   Pointer state{};
   std::size_t position = 0;
-  /// The steps that earlier pieces of this sequence had, where one call takes it in pieces.
-  std::size_t earlier_steps = 0;
+  /// How many pieces came before, where one call takes a long sequence in pieces.
+  std::size_t piece = 0;
 };
 
 }  // namespace tautnn::detail

@@ -32,7 +32,8 @@ class Model : public View<Net, T, Backend>,
 
   /// Starts each tensor as its layer says. A seed gives the same values with every compiler,
   /// standard library and back end.
-  explicit Model(Seed seed = {}) : Model(Block(room), seed) {
+  Model() : Model(Seed{}) {}
+  explicit Model(Seed seed) : Model(Block(room), seed) {
     const Random random{seed};
     std::size_t index = 0;
     for (const detail::StoredTensor& tensor : detail::layout<Net>.tensors) {
@@ -50,6 +51,11 @@ class Model : public View<Net, T, Backend>,
     Other::read(source.data(), size, [&](const U* host) {
       Backend::write(block_.data(), size, [&](std::size_t i) { return host[i]; });
     });
+    if constexpr (sizeof(U) > sizeof(T)) {  // A value may have overflowed.
+      Backend::read(block_.data(), size, [](const T* host) {
+        return detail::check_block<Net>(host, detail::default_reporter());
+      });
+    }
     derive();
   }
 
@@ -94,7 +100,7 @@ class Model : public View<Net, T, Backend>,
 
   template <detail::Batch E>
   auto operator()(const E& x) const {
-    return Base::operator()(x);
+    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x);
   }
 
   /// Replaces the tensor with this state_dict key by an xtensor expression of PyTorch's shape.

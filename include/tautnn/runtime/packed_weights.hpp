@@ -28,27 +28,47 @@ struct PackedLayout {
   std::size_t size = 0;
 };
 
-/// Whether layer `member` takes the network's input, which comes from memory and not registers.
+/// Whether each layer takes the network's input, which comes from memory and not registers.
 template <class Net>
-constexpr bool reads_callers_inputs(std::size_t member) {
+inline constexpr auto reads_callers_inputs = [] {
+  std::array<bool, layer_count<Net>> reads{};
   const auto& tasks = schedule<Net, Inference>.tasks;
   for (std::size_t i = 0; i != tasks.size(); ++i) {
-    if (plan<Net>.steps[i].member == member && tasks[i].inputs[0] == 0) return true;
+    const std::size_t member = plan<Net>.steps[i].member;
+    if (member != none && tasks[i].inputs[0] == 0) reads[member] = true;
   }
-  return false;
-}
+  return reads;
+}();
+
+/// Searches once for each size of matrix, since compilers limit the steps of constant evaluation.
+template <class T, std::size_t Capacity>
+class BlockChoices {
+ public:
+  constexpr kernels::Blocks best(std::size_t depth, std::size_t width, bool callers_inputs) {
+    if (callers_inputs) return kernels::best_blocks<T>(depth, width, true);
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (known_[i].depth == depth && known_[i].width == width) return known_[i];
+    }
+    return known_[count_++] = kernels::best_blocks<T>(depth, width, false);
+  }
+
+ private:
+  std::array<kernels::Blocks, Capacity> known_{};
+  std::size_t count_ = 0;
+};
 
 template <class Net, class T>
 inline constexpr auto packed_layout = [] {
   PackedLayout<tensor_count<Net>> result{.size = layout<Net>.size};
   // A time series runs in a Stream, which takes any View.
   if (InputShape<Net>::timed) return result;
+  BlockChoices<T, tensor_count<Net>> choices;
   for (std::size_t i = 0; i != tensor_count<Net>; ++i) {
     const auto& [state, member, offset] = layout<Net>.tensors[i];
     const bool is_dense = state.transposed && state.shape.rank == 2 && state.size() > 0;
     if (!is_dense || state.size() * sizeof(T) > kernels::first_cache_bytes) continue;
-    const auto blocks = kernels::best_blocks<T>(state.size() / state.columns(), state.columns(),
-                                                reads_callers_inputs<Net>(member));
+    const auto blocks = choices.best(state.size() / state.columns(), state.columns(),
+                                     reads_callers_inputs<Net>[member]);
     const bool in_place = blocks.as_stored() && offset % blocks.lanes == 0;
     result.tensors[i] = {blocks, in_place ? offset : round_up(result.size, line_elements)};
     if (!in_place) result.size = result.tensors[i].offset + blocks.size();

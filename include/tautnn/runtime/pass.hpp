@@ -68,8 +68,8 @@ struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
   StateMemory state_memory;
   /// How many steps the carried state has seen.
   std::size_t position;
-  /// How many of them belong to this call, if it takes a long sequence in pieces.
-  std::size_t earlier_steps;
+  /// How many pieces came before, where one call takes a long sequence in pieces.
+  std::size_t piece;
 
   /// The matrices that the layer lists in `Saved`, for a structured binding.
   TAUTNN_INLINE constexpr auto saved() const
@@ -97,7 +97,7 @@ struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
   /// The rows of `m` that belong to step `t`.
   template <class M>
   TAUTNN_INLINE constexpr auto at_step(const M& m, std::size_t t) const {
-    return ops::rows(m, t * sequences, sequences);
+    return ops::rows_from(m, t * sequences, sequences);
   }
 
   /// Random numbers that differ between calls and between training steps.

@@ -1,7 +1,6 @@
 // How a Model shares its weights with its streams and trainers, so that none of them can dangle.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -47,17 +46,16 @@ class Lease {
 
   const Lease& latest() const noexcept {
     const Lease* lease = this;
-    while (const Lease* next = lease->next_.load(std::memory_order_acquire)) [[unlikely]]
-      lease = next;
+    while (lease->successor_) [[unlikely]]
+      lease = lease->successor_.get();
     return *lease;
   }
 
-  /// The same as `successor_`, for a stream that is playing on another thread.
-  std::atomic<const Lease*> next_ = nullptr;
+  /// Set where the streams of two models have become those of one.
+  std::shared_ptr<Lease> successor_;
   PointerTo<Backend, T> data_;
   bool has_model_ = true;
   std::shared_ptr<Memory> memory_;
-  std::shared_ptr<Lease> successor_;
 };
 
 /// A model's own end. It is empty once it has been moved from.
@@ -94,11 +92,16 @@ class SharedBlock {
   /// Sends the streams and trainers on to `heir`, after `heir_model = std::move(model)`. The memory
   /// stays where it is on both sides, because Views point at it.
   void bequeath(SharedBlock& heir) {
-    // With a trainer on each side, the heir's belongs to a model that was replaced, as by `erase`.
-    if (trainers_.use_count() > 1 && heir.trainers_.use_count() > 1)
-      renew(heir.trainers_)->has_model_ = false;
-    send_on(streams_, heir.streams_);
-    send_on(trainers_, heir.trainers_);
+    if (trainers_.use_count() > 1) {
+      // With a trainer on each side, the heir's is of a model that was replaced, as by `erase`.
+      if (heir.trainers_.use_count() > 1) renew(heir.trainers_)->has_model_ = false;
+      trade(trainers_, heir.trainers_);
+    }
+    if (streams_.use_count() == 1) return;
+    if (heir.streams_.use_count() == 1) return trade(streams_, heir.streams_);
+    const Handle held = renew(streams_);
+    held->successor_ = heir.streams_;
+    held->memory_ = nullptr;
   }
 
  private:
@@ -109,11 +112,11 @@ class SharedBlock {
   /// Leaves `lease` to those who hold it, returns it, and puts a new one in its place.
   static Handle renew(Handle& lease) { return std::exchange(lease, lease_on(lease->memory_)); }
 
-  static void send_on(Handle& lease, const Handle& successor) {
-    if (lease.use_count() == 1) return;
-    const Handle held = renew(lease);
-    held->successor_ = successor;
-    held->next_.store(successor.get(), std::memory_order_release);
+  /// Each side gets the other's lease, on its own memory.
+  static void trade(Handle& a, Handle& b) noexcept {
+    std::swap(a->memory_, b->memory_);
+    std::swap(a->data_, b->data_);
+    a.swap(b);
   }
 
   Handle streams_, trainers_;

@@ -81,7 +81,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   /// shape. Needs <tautnn/tautnn.hpp>.
   template <detail::Batch E>
   auto operator()(const E& x) const {
-    return detail::Batches<Backend>::predict(*this, x);
+    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x);
   }
 
   /// A copy of the tensor with this state_dict key, as an xarray of PyTorch's shape. Needs

@@ -75,12 +75,23 @@ class TrainingRun {
     memory.anchor()->run = nullptr;
   }
 
-  /// Whether this run may still be used by `call`. Reports if not.
-  TAUTNN_INLINE bool expect_tied(const char* call) const {
-    if (is_tied()) [[likely]]
-      return true;
-    report(misuse("%s: the trainer was moved from, or another has taken its TrainerMemory", call));
-    return false;
+  /// Whether this run and its model are still there for `call`. Reports if not.
+  TAUTNN_INLINE bool is_usable(const char* call, MisuseHandler reporter) const {
+    if (!is_tied()) [[unlikely]] {
+      reporter(
+          misuse("%s: the trainer was moved from, or another has taken its TrainerMemory", call));
+      return false;
+    }
+    if constexpr (OwnsWeights<Network>) {
+      if (!source_->has_model()) [[unlikely]] {
+        reporter(misuse(
+            "%s: the trainer's model is gone; it has ended, or a model with a trainer of its "
+            "own was moved into it",
+            call));
+        return false;
+      }
+    }
+    return true;
   }
 
   /// The lease on a Model, which is null once the run is moved from; or the weights of a View.
@@ -114,7 +125,7 @@ class TrainingRun {
   /// Makes room for a batch, has `fill` write it and say whether it is sound, and runs the network.
   template <class Engine, bool Trains, class Fill>
   Ticket<TrainingRun, Engine, Trains> forward(BatchSize size, bool carry_state, const Fill& fill) {
-    if (!expect_tied("forward()") || !expect_model("forward()")) return {};
+    if (!is_usable("forward()", report)) return {};
     const std::size_t rows = size.template samples<InputShape<Net>>();
 
     if (Trains && (size.rows < min_rows || rows < min_steps)) {
@@ -198,7 +209,7 @@ class TrainingRun {
 
   /// Whether there are gradients for `call` to work on. Reports if not.
   bool expect_gradients(const char* call) {
-    if (!expect_tied(call)) return false;
+    if (!is_usable(call, report)) return false;
     if (!has_gradients_) report(misuse("%s needs a loss.backward() first", call));
     return has_gradients_;
   }
@@ -229,7 +240,7 @@ class TrainingRun {
 
   template <class Optimizer>
   void step(const Optimizer& optimizer) {
-    if (!expect_tied("step()") || !expect_model("step()")) return;
+    if (!is_usable("step()", report)) return;
     if constexpr (!on_host<Backend>) {
       if (const std::uint64_t failed = device.guard->failed_step()) blocked_at_ = failed;
     }
@@ -282,19 +293,6 @@ class TrainingRun {
   std::uint64_t pass() const { return memory.anchor()->pass; }
   /// Makes every prediction and loss so far stale.
   void end_pass() { ++memory.anchor()->pass; }
-
-  TAUTNN_INLINE bool expect_model([[maybe_unused]] const char* call) const {
-    if constexpr (OwnsWeights<Network>) {
-      if (source_->has_model()) [[likely]]
-        return true;
-      report(
-          misuse("%s: the trainer's model is gone; it has ended, or a model with a trainer of its "
-                 "own was moved into it",
-                 call));
-      return false;
-    }
-    return true;
-  }
 
   template <bool Trains = true>
   auto frame() {

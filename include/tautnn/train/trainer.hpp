@@ -119,7 +119,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 #endif
 
   /// Runs a batch in training mode: any xtensor expression, or a span or array of whole samples.
-  /// The result goes to a loss, and can be read, as an xtensor or a span, until the next pass.
+  /// The result goes to a loss, before the next pass. It reads as an xtensor or a span.
   template <class X>
   auto forward(const X& x, PassOptions options = {}) {
     return pass<true>(x, options);
@@ -195,8 +195,11 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// The weights, as the engine addresses them.
   auto tensors() const noexcept { return run_.weights(); }
 
-  /// The state behind the trainer, for `fit` and checkpoints.
-  Run& internals() noexcept { return run_; }
+  /// The state behind the trainer, for `fit` and checkpoints. It throws if that is not to be used.
+  Run& internals() {
+    static_cast<void>(run_.is_usable("fit or a checkpoint", detail::default_reporter()));
+    return run_;
+  }
 
  private:
   Trainer(Trainer& other, bool was_tied) noexcept
@@ -238,9 +241,9 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   bool can_clip(const char* call, double limit) {
-    if (!(limit > 0))
-      run_.report(detail::misuse("%s needs a limit above 0, but got %g", call, limit));
-    return limit > 0 && run_.expect_gradients(call);
+    const bool sound = !math::is_nan(limit) && limit > 0;
+    if (!sound) run_.report(detail::misuse("%s needs a limit above 0, but got %g", call, limit));
+    return sound && run_.expect_gradients(call);
   }
 
   Run run_;

@@ -25,7 +25,7 @@ template <std::size_t Stride, class A, class Left, class T>
 TAUTNN_INLINE constexpr void multiply_by_dots(const A& a, const Left& left, const T* columns) {
   for (std::size_t row = 0; row < a.matrix.rows; ++row) {
     for (std::size_t column = 0; column < a.matrix.columns; ++column) {
-      auto terms = ops::rows(left, row, std::size_t{1}) *
+      auto terms = ops::rows_from(left, row, std::size_t{1}) *
                    ops::matrix(columns + column * Stride, std::size_t{1}, left.columns);
       auto at = cursor<T>(row, column, Index<1>{});
       at.product = reduce_row<true, false>(ops::Sum{}, terms, 0, left.columns);

@@ -98,8 +98,8 @@ TAUTNN_INLINE constexpr void sum_outer_products(M target, bool adding, Left x, R
                                                 Part share) {
   for (std::size_t first = 0; first < x.rows; first += depth_block) {
     const std::size_t count = x.rows - first < depth_block ? x.rows - first : depth_block;
-    auto product =
-        ops::matmul(ops::transpose(ops::rows(x, first, count)), ops::rows(dy, first, count));
+    auto product = ops::matmul(ops::transpose(ops::rows_from(x, first, count)),
+                               ops::rows_from(dy, first, count));
     multiply_by_tiles<Simd>(ops::assignment(target, adding || first > 0, product), share);
   }
 }

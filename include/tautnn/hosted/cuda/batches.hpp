@@ -72,12 +72,12 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 template <>
 struct Batches<Cuda> : HostedCalls<Cuda> {
-  template <class Net, class T, class E>
-  static auto predict(const View<Net, T, Cuda>& view, const E& x) {
+  template <class Net, class T, class Weights, class E>
+  static auto predict(const Weights& weights, const E& x) {
     const BatchSize size = measure_batch(InputShape<Net>{}, x.shape());
-    check_ready<Net, Cuda>(view.tensors(), throw_misuse);
+    check_ready<Net, Cuda>(weights, throw_misuse);
     auto y = output_for<Net, T>(size);
-    infer<Net>(view.tensors(), size, x, y.data());
+    infer<Net>(weights, size, x, y.data());
     return y;
   }
 
