@@ -169,6 +169,8 @@ TEST_CASE("a header whose names are numbers is not read as data") {
            "0.15,0.12,Class\n0.1,0.2,a\n0.2,0.1,b\n",
            "10,25,y\n5,30,a\n40,2,b\n12,19,a\n7,7,b\n",
            "1,2,y\n0.5,2.5,a\n1.5,0.5,b\n",
+           "450,550,680,variety\n812,903,455,merlot\n640,702,380,syrah\n",
+           "3,17,22,41,58,y\n9,4,30,12,77,a\n2,25,8,60,31,b\n",
            "1,2,3,y\n0,5,1,a\n4,1,7,b\n",
            "400,410,425\n0.1,0.2,1\n0.2,0.1,0\n",
            "10,20,30,40\n9.5,21,35.5,38.5\n12,18.5,29,44\n",
@@ -181,6 +183,11 @@ TEST_CASE("a header whose names are numbers is not read as data") {
            "site,2021,2022\nA,1.5,2.5\nB,1.7,2.9\n",
            "Land,2021,2022\nA,1500,2500\nB,2700,1900\n",
            ",2021,2022\nA,1.5,2.5\nB,1.7,2.9\n",
+           "product,2015,2018,2023\nfigs,1500,2500,1800\npears,900,3100,2200\n",
+           "state,2000,2010\nOhio,11353,11536\nUtah,1733,2763\nIowa,2926,3046\n",
+           "store,202111,202112,202201\nOslo,150000,250000,190000\nBern,170000,290000,210000\n",
+           "store,20240131,20240229\nOslo,15000000,25000000\nBern,27000000,19000000\n",
+           "gene,0,6,24\nTP53,3.1,8.2,14.5\nMYC,12.7,2.9,30.1\n",
            ",10,25\nA,5,30\nB,40,2\n",
            "day,10,25\n2024-01-01,5,30\n2024-01-02,40,2\n",
        }) {
@@ -197,6 +204,9 @@ TEST_CASE("a first row that only stands out is still data") {
   CHECK(parse("5.1,3.5,rare\n1,2,a\n2,1,a\n6,2,b\n2,4,b\n").size() == 5);
   CHECK(parse("400,410,a\n0.1,0.2,b\n0.2,0.1,a\n").size() == 3);
   CHECK(parse("400,410,a\n0.1,0.2,b\n", {.class_names = {"a", "b"}}).size() == 2);
+  CHECK(parse("Ann,1950,2010\nBob,1931,1999\nEve,1962,2020\n", {.drop = {0}}).size() == 3);
+  CHECK(parse("Ann,3,17,22\nBob,9,4,30\nEve,25,8,6\n", {.drop = {0}}).size() == 3);
+  CHECK(parse("Ann,1,40,70\nBob,2,31,80.5\nEve,1,28,66.5\n", {.drop = {0}}).size() == 3);
   // Its label comes again only after the rows that the layout is judged from.
   std::string text = "1,2,rare\n";
   for (int row = 0; row < 200; ++row) text += "0.5,0.25,usual\n";
@@ -208,7 +218,7 @@ TEST_CASE("a column that its type cannot tell apart is refused") {
   // From 2^30 on, floats are 128 apart, and 1700000000 is one of them.
   constexpr std::string_view times = "t,y\n1700000000,0\n1700000020,1\n1700000050,0\n";
   check_refused(times, {"t.csv, line 4, column 1 (\"t\")", "\"1700000050\" by 50", "span only 50",
-                        "read_csv<double>", ".drop"});
+                        "subtract an offset", "read_csv<double>", ".drop"});
   check_refused(times, {"line 4, column 1", "apart"}, {.targets = {"t"}});
   CHECK(parse_csv<double>(times, "t.csv").x(2, 0) == 1700000050);
   CHECK(parse(times, {.targets = {"t"}, .encode_targets = true}).class_names.size() == 3);
@@ -217,16 +227,22 @@ TEST_CASE("a column that its type cannot tell apart is refused") {
   // An error of 64 is a thousandth of 64,000.
   check_refused("t,y\n1700000000,0\n1700000064,0\n1700063872,0\n", {"line 3", "apart"});
   CHECK(parse("t,y\n1700000000,0\n1700000064,0\n1700064128,0\n").size() == 3);
-  for (const std::string column : {"-16777216,0\n-16777217", "1.00000001,0\n1.00000002",
-                                   "0,0\n1e-50", "47.60621,0\n47.60622"}) {
+  for (const std::string column :
+       {"-16777216,0\n-16777217", "1.00000001,0\n1.00000002", "47.60621,0\n47.60622"}) {
     check_refused("t,y\n" + column + ",0\n", {"column 1", "apart"});
   }
   for (const std::string column :
        {"1700000050,0\n1700000050", "1700000000,0\n1700000128", "1700000001,0\n1800000001",
-        "1e30,0\n3e30", "0.3,0\n0.30000000000000004", "1e-50,0\n1", "16777215,0\n16777216",
-        "1700000000000000001,0\n1700000000000000001"}) {
+        "1e30,0\n3e30", "0.3,0\n0.30000000000000004", "1e-50,0\n1", "0,0\n3.27e-44",
+        "16777215,0\n16777216", "1700000000000000001,0\n1700000000000000001"}) {
     CHECK(parse("t,y\n" + column + ",0\n").size() == 2);
   }
+
+  // The few rows of a file to score say nothing of the range that the model knows.
+  CHECK(parse(times, {.targets = {}, .feature_names = {"t"}}).size() == 3);
+  CHECK(parse(times, {.targets = {"y"}, .feature_names = {"t"}, .optional_targets = true}).size() ==
+        3);
+  check_refused(times, {"apart"}, {.targets = {"y"}, .feature_names = {"t"}});
 
   // Neither a filled value nor a dropped row widens the range.
   check_refused(std::string{times} + ",0\n", {"apart"}, {.missing = Missing::fill, .log = nullptr});

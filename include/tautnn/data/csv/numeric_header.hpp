@@ -72,7 +72,7 @@ class NumericHeader {
       const std::string word = show(row_.cells[column].text);
       return doubt_at(column, word + " looks like the name of its column");
     }
-    if (!lies_far_out() && !is_a_scale()) return std::nullopt;
+    if (!lies_far_out() && !is_a_scale() && !is_a_choice()) return std::nullopt;
     return doubt_at(numeric_columns_[0], "its numbers look like names, unlike those below them");
   }
 
@@ -89,10 +89,9 @@ class NumericHeader {
     return numbers;
   }
 
-  template <class Order>
-  bool is_ordered(Order order) const {
-    return std::adjacent_find(numbers_.begin(), numbers_.end(), std::not_fn(order)) ==
-           numbers_.end();
+  static bool rises(const std::vector<double>& numbers) {
+    return std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal{}) ==
+           numbers.end();
   }
 
   static bool is_usual_name(std::string_view word) {
@@ -111,7 +110,7 @@ class NumericHeader {
     for (const PreviewRow& row : below_) {
       ++counts[row.kind(column) == Kind::word ? std::string_view{row.cells[column].text} : ""];
     }
-    if (counts.contains(word) || !is_ordered(std::less{})) return false;
+    if (counts.contains(word) || !rises(numbers_)) return false;
     if (row_.kind(column) == Kind::missing) return word.empty() && column == 0;
 
     const auto has_digit = [](std::string_view cell) {
@@ -155,7 +154,7 @@ class NumericHeader {
 
   /// Like 400, 410 above 0.1, 0.2. The fewer the rows, the less their range says.
   bool lies_far_out() const {
-    const bool like_names = is_ordered(std::less{}) || is_ordered(std::greater{}) ||
+    const bool like_names = rises(numbers_) || rises({numbers_.rbegin(), numbers_.rend()}) ||
                             holds_widely([&](auto at) { return is_whole_above_fractions(at); });
     if (!like_names || numbers_.size() + text_columns_.size() < 2) return false;
     return holds_widely([&](std::size_t column) {
@@ -166,6 +165,51 @@ class NumericHeader {
       const double value = row_.cells[column].value;
       return magnitude > 0 && (value < least - margin || value > greatest + margin);
     });
+  }
+
+  static bool is_year(double number) {
+    return is_whole(number) && number >= 1900 && number <= 2100;
+  }
+
+  /// Like 2021, 202111 or 20211130.
+  static bool is_date(double number) {
+    const auto ends_within = [](double digits, double last) {
+      const double end = std::fmod(digits, 100);
+      return is_whole(digits) && end >= 1 && end <= last;
+    };
+    const auto is_month = [&](double digits) {
+      return ends_within(digits, 12) && is_year(std::floor(digits / 100));
+    };
+    return is_year(number) || is_month(number) ||
+           (ends_within(number, 31) && is_month(std::floor(number / 100)));
+  }
+
+  static bool is_round(double number) { return std::fmod(number, 5) == 0; }
+
+  /// Whether the row's numbers pass the test, and those of hardly any row below do.
+  template <class Test>
+  bool is_alone_in(const Test& test) const {
+    const auto passes = [&](const PreviewRow& row) { return test(numbers_of(row)); };
+    const auto others =
+        static_cast<std::size_t>(std::count_if(below_.begin(), below_.end(), passes));
+    return test(numbers_) && others * 10 <= below_.size();
+  }
+
+  /// Whether the numbers look chosen, and those below measured. People choose rising whole numbers,
+  /// such as dates, doses or wavelengths. A short sample often rises too, so that takes a second
+  /// sign.
+  bool is_a_choice() const {
+    const auto all = [](bool (*is)(double)) {
+      return
+          [is](const std::vector<double>& row) { return std::all_of(row.begin(), row.end(), is); };
+    };
+    const std::size_t count = numbers_.size();
+    if (count < 2 || !rises(numbers_) || !all(is_whole)(numbers_)) return false;
+    if (is_alone_in(all(is_date))) return true;
+    if (count < 3 || below_.size() < 2 || text_columns_.empty()) return false;
+    const bool whole_alone = is_alone_in(all(is_whole)) &&
+                             holds_widely([&](auto at) { return is_whole_above_fractions(at); });
+    return whole_alone || is_alone_in(all(is_round)) || (count >= 5 && is_alone_in(rises));
   }
 
   /// The step between evenly spaced numbers, or zero.
@@ -186,9 +230,7 @@ class NumericHeader {
     };
     if (step == 0 || std::any_of(below_.begin(), below_.end(), has_same_step)) return false;
 
-    const bool years = std::all_of(numbers_.begin(), numbers_.end(), [](double number) {
-      return is_whole(number) && number >= 1900 && number <= 2100;
-    });
+    const bool years = std::all_of(numbers_.begin(), numbers_.end(), is_year);
     const bool unlike_columns = holds_widely([&](std::size_t column) {
       const auto [least, greatest] = range_of(column);
       const double value = row_.cells[column].value;

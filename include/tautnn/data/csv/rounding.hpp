@@ -15,6 +15,7 @@
 
 #include "tautnn/data/csv/options.hpp"
 #include "tautnn/data/csv/rows.hpp"
+#include "tautnn/data/rounding.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
@@ -26,8 +27,7 @@ inline constexpr Precision precision_of =
     std::same_as<T, float> ? Precision::float32 : Precision::float64;
 
 constexpr double largest(Precision precision) {
-  return precision == Precision::float32 ? static_cast<double>(std::numeric_limits<float>::max())
-                                         : std::numeric_limits<double>::max();
+  return precision == Precision::float32 ? largest_float : std::numeric_limits<double>::max();
 }
 
 /// Watches each column until its range is so wide that no later number can matter. For most columns
@@ -59,19 +59,17 @@ class RoundingCheck {
   /// Call at the end of the file.
   void check(const Source& source) const {
     for (const Column& column : watched_) {
-      if (column.is_constant() || column.worst_error <= most_loss * column.range()) continue;
+      if (!loses_too_much(column.worst_error, column.range(), column.first)) continue;
       const bool is_float = precision_ == Precision::float32;
       fail(source.at({column.worst_line, column.in_file}), "a ", is_float ? "float" : "double",
-           " cannot tell the numbers of this column apart: it changes ", show(column.worst_text),
-           " by ", column.worst_error, ", and they span only ", column.range(),
-           "; shift or rescale them in the file, ", is_float ? "use read_csv<double>, " : "",
-           "or name the column in .drop");
+           " cannot tell the numbers of this column apart: ",
+           rounding_text(show(column.worst_text), column.worst_error, column.range()),
+           is_float ? " in the file or after read_csv<double>" : " in the file",
+           ", or name the column in .drop");
     }
   }
 
  private:
-  /// The share of a column's range that rounding may cost.
-  static constexpr double most_loss = 1e-3;
   /// From here on, a double does not hold every whole number.
   static constexpr double gaps_from = 0x1p53;
 
@@ -89,21 +87,16 @@ class RoundingCheck {
 
     double range() const { return greatest - least; }
 
-    /// 0.3 and 0.30000000000000004 are one number, computed in two ways.
-    bool is_constant() const {
-      const double noise = 8 * std::numeric_limits<double>::epsilon() * std::abs(first);
-      return range() <= (noise < 1 ? noise : 0);
-    }
-
     /// A later, larger number has a larger error, but widens the range by more.
     bool is_safe() const {
       using Float = std::numeric_limits<float>;
-      return most_loss * range() > Float::epsilon() * (std::abs(first) + range()) + Float::min();
+      return most_rounding_loss * range() >
+             Float::epsilon() * (std::abs(first) + range()) + Float::min();
     }
   };
 
   TAUTNN_INLINE double rounding_error(double value) const {
-    return precision_ == Precision::float32 ? value - static_cast<float>(value) : 0;
+    return precision_ == Precision::float32 ? lost_as_float(value) : 0;
   }
 
   TAUTNN_NOINLINE void note(Column& column, double value, const RowReader& rows) const {

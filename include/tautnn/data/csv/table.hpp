@@ -158,11 +158,19 @@ class TableReader {
          "); correct it, or set .missing to Missing::", choices);
   }
 
+  bool is_to_score() const {
+    return !options_.feature_names.empty() &&
+           (options_.targets.empty() || options_.optional_targets);
+  }
+
   void finish() const {
     if (layout_.doubt) fail_undecided(source_, layout_.doubt->place, layout_.doubt->reason);
     numbers_.check_certain(preview_.separator.character);
-    feature_rounding_.check(source_);
-    target_rounding_.check(source_);
+    // The few rows of a file to score say nothing of the range that the model was trained on.
+    if (!is_to_score()) {
+      feature_rounding_.check(source_);
+      target_rounding_.check(source_);
+    }
     if (total_line_ == last_line_) {
       fail(source_.at({total_line_, 0}), "the last row holds totals, not a sample; remove it");
     }
