@@ -261,3 +261,15 @@ TEST_CASE("validation takes larger batches than training only where samples are 
   using Images = Sequential<Shape<1, 64, 64>, Conv2d<1, 16, 3>, GlobalAvgPool, Linear<16, 1>>;
   CHECK(largest_batch<Images, 4>({0, 1, 64, 64}) == 2);
 }
+
+TEST_CASE_FIXTURE(LineFixture, "doubles that the model's floats cannot tell apart are refused") {
+  const Tensor<double> times{{1700000000}, {1700000020}, {1700000050}}, plain{{0}, {1}, {2}};
+  const auto train = [&](const Tensor<double>& x, const Tensor<double>& y) {
+    fit(trainer, BasicDataset<double>{x, y}, mse_loss, {.progress = nullptr});
+  };
+  check_error([&] { train(times, plain); }, {"fit:", "column 0 of the inputs", "an offset"});
+  check_error([&] { train(plain, times); }, {"column 0 of the targets"});
+  CHECK(trainer.steps() == 0);
+  train(times - 1700000000, plain);
+  CHECK(trainer.steps() == 1);
+}

@@ -31,6 +31,16 @@ struct Flowers {
     fit_scalers(model, training);
   }
 
+  void train(const Dataset& data) { fit(trainer, data, cross_entropy, {.progress = nullptr}); }
+
+  template <class... Names>
+  Metadata saved(const Names&... names) const {
+    const testing::OutputFolder out;
+    save(model, out.file, names...);
+    Model<Net> loaded;
+    return load(loaded, out.file);
+  }
+
   void validate() {
     fit(trainer, training, cross_entropy, {.validation = &other, .progress = nullptr});
   }
@@ -84,7 +94,8 @@ TEST_CASE_FIXTURE(Flowers, "scalers are not fitted to other columns than the mod
 
 TEST_CASE_FIXTURE(Flowers, "a model is not trained on other columns or classes than its own") {
   model.keep_names(std::make_shared<Metadata>(Metadata{.class_names = {"rose", "lily", "iris"}}));
-  check_error([&] { validate(); }, {R"(class 0: expected "rose")", "keep_names(nullptr)"});
+  check_error([&] { validate(); },
+              {R"("iris" is class 0)", "2 in the model", "keep_names(nullptr)"});
   CHECK(trainer.steps() == 0);
   model.keep_names(nullptr);
   validate();
@@ -93,6 +104,7 @@ TEST_CASE_FIXTURE(Flowers, "a model is not trained on other columns or classes t
 
 TEST_CASE_FIXTURE(Flowers, "a model's names go through a checkpoint with its weights") {
   const testing::OutputFolder out;
+  model.keep_names(nullptr);
   save_checkpoint(trainer, out.folder / "nameless");
   model.keep_names(std::make_shared<Metadata>(Metadata{.class_names = training.class_names}));
   save_checkpoint(trainer, out.file);
@@ -101,4 +113,53 @@ TEST_CASE_FIXTURE(Flowers, "a model's names go through a checkpoint with its wei
   load_checkpoint(trainer, out.file);
   REQUIRE(model.kept_names() != nullptr);
   CHECK(model.kept_names()->class_names == training.class_names);
+}
+
+TEST_CASE_FIXTURE(Flowers, "a name that has moved since the last training is refused") {
+  SUBCASE("after fit_scalers") {}
+  SUBCASE("after fit") {
+    model.keep_names(nullptr);
+    train(training);
+  }
+  Dataset swapped = other;
+  swapped.feature_names = {"width", "length"};
+  check_error([&] { train(swapped); }, {R"("width" is feature 0)", "1 in the model"});
+  other.class_names = {"lily", "rose"};
+  check_error([&] { train(other); }, {R"("lily" is class 0)"});
+  training = Dataset{training.x, training.y};
+  check_error([&] { validate(); }, {R"("lily" is class 0 in the validation data)"});
+}
+
+TEST_CASE_FIXTURE(Flowers, "the names of a new task replace the model's") {
+  model.keep_names(std::make_shared<Metadata>(detail::io::names_of(training)));
+  SUBCASE("others") {
+    other.feature_names = {"length", "weight"};
+    other.class_names = {"cat", "dog"};
+  }
+  SUBCASE("none") { other = Dataset{other.x, other.y}; }
+  train(other);
+  CHECK(saved().feature_names == other.feature_names);
+  CHECK(saved().target_names == other.target_names);
+  CHECK(saved().class_names == other.class_names);
+}
+
+TEST_CASE_FIXTURE(Flowers, "data without the last class, or without targets, costs no class name") {
+  model.keep_names(std::make_shared<Metadata>(detail::io::names_of(training)));
+  other.class_names.pop_back();
+  train(other);
+  CHECK(saved().class_names == training.class_names);
+  CHECK(saved(other).class_names == training.class_names);
+  fit_scalers(model, Dataset{other.x, xt::zeros<float>({2, 0})});
+  CHECK(saved().class_names == training.class_names);
+}
+
+TEST_CASE("a resumed run gives the model its names") {
+  const testing::OutputFolder out;
+  for (int start = 0; start < 2; ++start) {
+    Flowers run;
+    run.model.keep_names(nullptr);
+    fit(run.trainer, run.training, cross_entropy, {.checkpoint = out.file, .progress = nullptr});
+    REQUIRE(run.model.kept_names() != nullptr);
+    CHECK(run.model.kept_names()->class_names == run.training.class_names);
+  }
 }

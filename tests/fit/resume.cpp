@@ -10,6 +10,7 @@
 
 #include "tautnn/core.hpp"
 #include "tautnn/fit/fit.hpp"
+#include "tautnn/fit/scalers.hpp"
 #include "testing/errors.hpp"
 #include "testing/folder.hpp"
 
@@ -134,6 +135,70 @@ TEST_CASE_FIXTURE(Checkpoint, "a second call goes on, however the first ended") 
   options.epochs = 4;
   restarted.fit(options);
   CHECK(restarted.weight() == 1 - 0x1p-8F);
+}
+
+TEST_CASE_FIXTURE(Checkpoint, "a restart may load weights that the run has saved") {
+  const auto weights = folder / "weights", killed = folder / "killed";
+  SUBCASE("of an earlier epoch") {
+    options.on_epoch_end = [&](FitEvent& event) {
+      if (event.epoch == 1) save(first.model, weights);
+    };
+    first.fit(options);
+  }
+  SUBCASE("just before it was killed, with no time for the checkpoint") {
+    bool saves_itself = false;
+    SUBCASE("as the best") { options.save_best = weights; }
+    SUBCASE("in a callback") { saves_itself = true; }
+    options.on_epoch_end = [&](FitEvent& event) {
+      if (saves_itself) save(first.model, weights);
+      if (event.epoch == 2) std::filesystem::copy_file(file, killed);
+    };
+    first.fit(options);
+    std::filesystem::rename(killed, file);
+  }
+  options.on_epoch_end = {};
+  options.epochs = 3;
+  check_error([&] { Learner{0.25F}.fit(options); }, {"other weights"});
+  Learner restarted;
+  load(restarted.model, weights);
+  CHECK(restarted.fit(options).epochs() == 3);
+  CHECK(restarted.weight() == 1 - 0x1p-6F);
+}
+
+TEST_CASE_FIXTURE(Checkpoint, "a stage resumes after one that a callback stops") {
+  const auto program = [&](std::size_t epochs, double enough = 0.1) {
+    Learner learner;
+    FitOptions<> stage = options;
+    stage.epochs = 50;
+    stage.checkpoint = folder / "first stage";
+    stage.on_epoch_end = [&](FitEvent& event) { event.stop = event.loss < enough; };
+    learner.fit(stage);
+    options.epochs = epochs;
+    learner.fit(options);
+    return learner.weight();
+  };
+  // The first stage has the losses 5/8 and 5/128. Each restart adds an epoch to it.
+  for (int start = 0; start < 3; ++start) CHECK(program(1) == 1 - 0x1p-6F);
+  CHECK(program(2) == 1 - 0x1p-8F);
+  std::filesystem::remove(folder / "first stage");
+  check_error([&] { program(3, 1); }, {"other weights"});
+}
+
+TEST_CASE_FIXTURE(Checkpoint, "a restart may leave its scalers to the checkpoint") {
+  const auto program = [&](float start, const Dataset* for_scalers) {
+    Model<Sequential<MinMax<1>, Linear<1, 1, NoBias>>> model;
+    model.set("1.weight", {start});
+    if (for_scalers != nullptr) fit_scalers(model, *for_scalers);
+    Trainer trainer{model, SGD{.lr = 0.25}};
+    fit(trainer, first.data, mse_loss, options);
+    return model(std::array{1.0F})[0];
+  };
+  const Dataset unit{Tensor<>{{0}, {1}}, first.data.y}, wide{2 * unit.x, unit.y};
+  program(0, &unit);
+  options.epochs = 3;
+  check_error([&] { program(0.25F, nullptr); }, {"other weights"});
+  check_error([&] { program(0, &wide); }, {"other weights"});
+  CHECK(program(0, nullptr) == 1 - 0x1p-6F);
 }
 
 TEST_CASE_FIXTURE(Checkpoint, "a run that is over says so") {

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/feed.hpp"
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/resume.hpp"
@@ -67,6 +68,7 @@ class Fitter {
     if (options.validation != nullptr && options.validation->size() == 0)
       fail("fit: the validation data has no rows");
     check_names();
+    check_rounding();
     if (monitor_.direction == 0)
       fail("fit: cannot monitor \"", monitor_.name, "\"; this run has ", series_names());
     if (options.patience == 0) fail("fit: patience must be at least 1");
@@ -87,6 +89,7 @@ class Fitter {
                   {.batch_size = options_.batch_size,
                    .shuffle = options_.shuffle ? std::optional{seed} : std::nullopt,
                    .min_batch_size = fewest_rows()}};
+    io::keep_names_in(trainer_, names_);
     if (options_.progress != nullptr) start_progress(loader.size());
 
     try {
@@ -102,15 +105,29 @@ class Fitter {
       trainer_.internals().derive_all();
     }
     files_.note_unfinished_epoch();
+    files_.hand_over(stop_);
     return std::move(history_);
   }
 
  private:
   void check_names() const {
-    const Metadata model = io::names_kept_by(trainer_), training = io::names_of(data_);
-    expect_model_names("fit", model, training);
+    const Metadata model = io::names_kept_by(trainer_);
+    expect_model_names("fit", "data", model, io::names_of(data_));
     if (options_.validation == nullptr) return;
-    expect_training_names(io::completed(model, training), io::names_of(*options_.validation));
+    const Metadata validation = io::names_of(*options_.validation);
+    expect_training_names(names_, validation);
+    // Training data often loses its names when it is transformed.
+    expect_model_names("fit", "validation data", model, validation);
+  }
+
+  void check_rounding() const {
+    // The last axis of an image holds positions, not features.
+    const auto columns = [](const auto& samples, bool is_flat) {
+      return is_flat ? samples.shape().back() : 1;
+    };
+    using T = typename Run::T;
+    expect_room_in<T>(data_.x, columns(data_.x, InputShape<Net>::rank == 1), "fit", "inputs");
+    expect_room_in<T>(data_.y, columns(data_.y, OutputShape<Net>::rank == 1), "fit", "targets");
   }
 
   Monitor choose_monitor() const {
@@ -251,17 +268,23 @@ class Fitter {
     history_.add_epoch(values_);
     if (progress_) progress_->epoch(values_);
 
-    note_best();
+    const bool is_best = note_best();
+    if ((is_best && options_.save_best) || options_.on_epoch_end) files_.note_weights();
+    if (is_best) keep_best();
     step_schedule(state_.schedule, trainer_.optimizer, watched_loss);
     call(options_.on_epoch_end, {history_.epochs(), batches, loss, history_});
   }
 
-  void note_best() {
+  bool note_best() {
     const bool is_best =
         state_.best.add(history_.epochs() - 1, monitor_.direction * history_[monitor_.name].back(),
                         options_.min_delta);
     history_.best_epoch = state_.best.index;
-    if (!is_best || !(restores() || options_.checkpoint || options_.save_best)) return;
+    return is_best;
+  }
+
+  void keep_best() {
+    if (!(restores() || options_.checkpoint || options_.save_best)) return;
     Backend::read(trainer_.tensors().block, weights,
                   [&](const auto* host) { state_.best_weights.assign(host, host + weights); });
     files_.save_best(state_);
@@ -279,6 +302,7 @@ class Fitter {
   const LossFunction<Criterion>& loss_;
   const FitOptions<Data>& options_;
 
+  Metadata names_ = io::names_after_fitting(data_, io::names_kept_by(trainer_));
   Feed<Backend, typename Run::T, Data> feed_{};
   Tally training_{"", classifies<Criterion>, options_.metrics};
   Tally validation_{"val_", classifies<Criterion>, options_.metrics};
@@ -288,7 +312,7 @@ class Fitter {
 
   FitState<typename Run::T> state_{options_.schedule};
   History& history_ = state_.history;
-  FitFiles<TrainerType, Data> files_{trainer_, data_, loss_, options_, monitor_};
+  FitFiles<TrainerType, Data> files_{trainer_, data_, loss_, options_, monitor_, names_};
   bool stop_ = false;
 };
 

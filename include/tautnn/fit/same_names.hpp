@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "tautnn/io/kept_names.hpp"
 
@@ -34,14 +36,11 @@ inline bool is_encoded_alone(const Metadata& encoded, const Metadata& plain) {
   return has_moved;
 }
 
-inline std::string names_difference(Metadata expected, const Metadata& found) {
+inline std::string names_difference(const Metadata& expected, Metadata found) {
   if (is_encoded_alone(expected, found) || is_encoded_alone(found, expected)) {
     return "the labels are numbers, and only one of the two has them encoded";
   }
-  // Without its last classes, a data set still gives the others the same indices.
-  if (found.class_names.size() < expected.class_names.size()) {
-    expected.class_names.resize(found.class_names.size());
-  }
+  found = io::with_last_classes(std::move(found), expected);
   for (const std::string& difference :
        {name_difference("feature", expected.feature_names, found.feature_names),
         name_difference("target", expected.target_names, found.target_names),
@@ -61,12 +60,23 @@ inline void expect_training_names(const Metadata& training, const Metadata& vali
        ". Read it with the training data's names as .targets, .feature_names and .class_names");
 }
 
-inline void expect_model_names(std::string_view call, const Metadata& model, const Metadata& data) {
-  const std::string difference = names_difference(model, data);
-  if (difference.empty()) return;
-  fail(call, ": the data does not match the names that came with the model's weights: ", difference,
-       ". Read it with those names as .targets, .feature_names and .class_names, or call "
-       "model.keep_names(nullptr) to train for a new task");
+/// Only a name that has moved is refused. Names that the model does not know are of a new task.
+inline void expect_model_names(std::string_view call, std::string_view which, const Metadata& model,
+                               const Metadata& data) {
+  for (const auto& [list_name, list] : io::name_lists) {
+    const io::Names &known = model.*list, &given = data.*list;
+    if (known == given) continue;
+    std::map<std::string_view, std::size_t> places;
+    for (std::size_t i = 0; i < known.size(); ++i) places.emplace(known[i], i);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const auto place = places.find(given[i]);
+      if (place == places.end() || (i < known.size() && known[i] == given[i])) continue;
+      fail(call, ": ", io::in_quotes(given[i]), " is ", list_name.substr(0, list_name.find('_')),
+           " ", i, " in the ", which, ", but ", place->second,
+           " in the model. Read the data with the model's names as .targets, .feature_names and "
+           ".class_names, or call model.keep_names(nullptr) to train for a new task");
+    }
+  }
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

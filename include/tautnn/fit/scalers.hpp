@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tautnn/data/dataset.hpp"
+#include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/same_names.hpp"
 #include "tautnn/layers/scaling.hpp"
 #include "tautnn/runtime/model.hpp"
@@ -24,11 +25,11 @@ struct ColumnScale {
   double offset = 0, scale = 1;
 };
 
-/// scikit-learn's tests. Its StandardScaler allows for the rounding of a sum of `rows` doubles.
-template <class Data>
-bool is_constant(ColumnScale found, std::size_t rows, Spread spread) {
-  if (spread == Spread::range) return found.scale < 10 * epsilon_of<Data>;
-  return found.scale <= static_cast<double>(rows) * math::abs(found.offset) * epsilon_of<double>;
+/// The test of scikit-learn's StandardScaler, which allows for the rounding of a sum of `rows`
+/// doubles. Its MinMaxScaler has a fixed limit, which would take small numbers for constant.
+inline bool is_constant(ColumnScale found, std::size_t rows, Spread spread) {
+  return spread == Spread::deviation &&
+         found.scale <= static_cast<double>(rows) * math::abs(found.offset) * epsilon_of<double>;
 }
 
 /// The mean and deviation, or minimum and range, of one of `width` columns, for a model that
@@ -56,7 +57,7 @@ ColumnScale measure_column(std::span<const Data> values, std::size_t width, std:
       spread == Spread::range ? ColumnScale{low, high - low}
                               : ColumnScale{mean, math::sqrt(squares / static_cast<double>(rows))};
   constexpr double smallest_scale = double{std::numeric_limits<T>::min()} / epsilon_of<T>;
-  if (is_constant<Data>(found, rows, spread) || found.scale < smallest_scale) return {found.offset};
+  if (is_constant(found, rows, spread) || found.scale < smallest_scale) return {found.offset};
   // Values a few roundings apart, in the data's type or the model's, may be one value computed in
   // two ways. Scaling must not magnify that.
   const double rounding = std::max(epsilon_of<Data>, epsilon_of<T>) * math::abs(found.offset);
@@ -72,6 +73,7 @@ void fit_scaler(Model<Net, T, Backend>& model, const Samples& samples, const cha
     fail("fit_scalers: ", L::label().characters, " expects rows of ", width, " columns, but the ",
          what, " have shape ", shape_text(samples.shape()));
   }
+  expect_room_in<T>(samples, width, "fit_scalers", what);
   std::vector<T> offsets(width), scales(width);
   for (std::size_t column = 0; column < width; ++column) {
     const ColumnScale found =
@@ -94,8 +96,8 @@ namespace tautnn::inline TAUTNN_TARGET {
 template <class Net, class T, class Backend, class U, std::size_t InputRank, std::size_t TargetRank>
 void fit_scalers(Model<Net, T, Backend>& model,
                  const BasicDataset<U, InputRank, TargetRank>& training) {
-  detail::expect_model_names("fit_scalers", detail::io::names_kept_by(model),
-                             detail::io::names_of(training));
+  const Metadata kept = detail::io::names_kept_by(model);
+  detail::expect_model_names("fit_scalers", "data", kept, detail::io::names_of(training));
   Model<Net, T, Backend> fitted = model;  // An error leaves `model` as it was.
   detail::unroll<detail::is_sound<Net> ? detail::plan<Net>.size : 0>([&](auto i) {
     using L = typename detail::CallAt<Net, i>::Layer;
@@ -112,6 +114,7 @@ void fit_scalers(Model<Net, T, Backend>& model,
     }
   });
   model = fitted;
+  detail::io::keep_names_in(model, detail::io::names_after_fitting(training, kept));
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -6,18 +6,38 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tautnn/io/network.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
-/// `given`, with the lists that it lacks from `kept`.
+/// Without its last classes, a data set still gives the others the same indices.
+inline bool lacks_last_classes(const Metadata& data, const Metadata& whole) {
+  const Names &some = data.class_names, &all = whole.class_names;
+  return !some.empty() && some.size() < all.size() &&
+         std::equal(some.begin(), some.end(), all.begin());
+}
+
+inline Metadata with_last_classes(Metadata given, const Metadata& kept) {
+  if (lacks_last_classes(given, kept)) given.class_names = kept.class_names;
+  return given;
+}
+
+/// `given`, with what it lacks from `kept`.
 inline Metadata completed(Metadata given, const Metadata& kept) {
   for (const auto& [name, list] : name_lists) {
     if ((given.*list).empty()) given.*list = kept.*list;
   }
-  return given;
+  return with_last_classes(std::move(given), kept);
+}
+
+/// Data with other names, or none, is a new task. Data without targets leaves the outputs alone.
+template <class Data>
+Metadata names_after_fitting(const Data& data, const Metadata& kept) {
+  if (data.y.size() == 0) return {data.feature_names, kept.target_names, kept.class_names};
+  return with_last_classes(names_of(data), kept);
 }
 
 /// A View keeps no names.
