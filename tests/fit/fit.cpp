@@ -273,3 +273,30 @@ TEST_CASE_FIXTURE(LineFixture, "doubles that the model's floats cannot tell apar
   train(times - 1700000000, plain);
   CHECK(trainer.steps() == 1);
 }
+
+TEST_CASE("a long sequence is validated in the memory of a training batch") {
+  const auto check = []<class Net, std::size_t Rank>(Model<Net> model, const auto& loss,
+                                                     const Tensor<float, Rank>& y) {
+    using Data = BasicDataset<float, 3, Rank>;
+    const Tensor<float, 3> x = xt::reshape_view(xt::sin(xt::arange(42.0F)), {2, 21, 1});
+    const Data validation{x, y};
+    auto shape = y.shape();
+    if (shape[1] == 21) shape[1] = 4;
+    const Data training{xt::ones<float>({2, 4, 1}), xt::ones<float>(shape)};
+    const Metric rows{"rows", [](const auto& outputs, const auto&) {
+                        return static_cast<double>(outputs.shape()[0]);
+                      }};
+    TrainerMemory<Model<Net>, SGD, 4> memory;
+    Trainer trainer{model, SGD{.lr = 0.1}, memory};
+    const History history =
+        fit(trainer, training, loss,
+            {.batch_size = 1, .validation = &validation, .metrics = {rows}, .progress = nullptr});
+    CHECK(history["val_loss"][0] == Approx(loss(model(x), y).item()));
+    CHECK(history["val_rows"][0] == 2);
+  };
+  using EachStep = Sequential<CausalConv1d<1, 2, 3>, GRU<2, 2>>;
+  check(Model<Sequential<TimeSeries<1>, EachStep, LastStep>>{}, mse_loss, Tensor<>{{1, 2}, {3, 4}});
+  const Tensor<> classes = xt::reshape_view(xt::fmod(xt::arange(42.0F), 2.0F), {2, 21});
+  check(Model<Sequential<TimeSeries<1>, EachStep>>{}, cross_entropy.with({.weight = {1, 3}}),
+        classes);
+}

@@ -12,6 +12,7 @@
 
 #include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/feed.hpp"
+#include "tautnn/fit/long_sequences.hpp"
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/resume.hpp"
 #include "tautnn/fit/same_names.hpp"
@@ -57,6 +58,7 @@ class Fitter {
   using Run = typename TrainerType::Run;
   using Net = typename Run::Net;
   using Backend = typename Run::Backend;
+  using Memory = decltype(Run::memory);
   using Loader = typename Feed<Backend, typename Run::T, Data>::Loader;
   static constexpr std::size_t weights = weight_count<Net>;
 
@@ -164,8 +166,7 @@ class Fitter {
 
   /// As many steps as a training batch has, so that the trainer's memory need not grow. Small
   /// samples go in larger batches, which are faster.
-  std::size_t validation_rows(const Data& data) const {
-    using Memory = decltype(Run::memory);
+  std::size_t validation_samples(const Data& data) const {
     // A row of a table uses each weight once, so a wide network needs many rows to pay for reading
     // them. The positions of one image or sequence already do.
     constexpr bool is_table = InputShape<Net>::rank == 1 && !InputShape<Net>::timed;
@@ -175,8 +176,7 @@ class Fitter {
     const std::size_t in_training = std::min(options_.batch_size, data_.size()) * steps_of(data_);
     const std::size_t in_small_batch =
         std::min(small_batch_bytes / sample_bytes, small_batch_rows * steps_of(data));
-    const std::size_t samples = std::min(std::max(in_training, in_small_batch), Memory::max_rows);
-    return std::clamp<std::size_t>(samples / steps_of(data), 1, Memory::max_sequences);
+    return std::min(std::max(in_training, in_small_batch), Memory::max_rows);
   }
 
   std::string series_names() const {
@@ -240,11 +240,22 @@ class Fitter {
     const auto take = [&](double loss, const auto& prediction, const auto& y) {
       validation_.add(loss_.criterion, loss, prediction, y);
     };
+    const auto score = [&](const auto& prediction, const auto& y, bool goes_on) {
+      if (goes_on) validation_.reopen_row();
+      feed_.add(loss_(prediction, y), prediction, y, take);
+    };
     try {
-      Loader loader{data, {.batch_size = validation_rows(data)}};
+      const std::size_t samples = validation_samples(data), steps = steps_of(data);
+      const auto rows = std::clamp<std::size_t>(samples / steps, 1, Memory::max_sequences);
+      Loader loader{data, {.batch_size = rows}};
       for (const auto [x, y] : loader) {
-        const auto prediction = trainer_.evaluate(x);
-        feed_.add(loss_(prediction, y), prediction, y, take);
+        if constexpr (evaluates_in_pieces<Net, Backend>) {
+          if (steps > samples && loss_splits<Net>(loss_.criterion, y, steps)) {
+            evaluate_in_pieces<Net>(trainer_, x, y, samples, score);
+            continue;
+          }
+        }
+        score(trainer_.evaluate(x), y, false);
       }
       feed_.flush(take);
       if (!math::is_finite(validation_.loss())) fail("the loss is not finite");

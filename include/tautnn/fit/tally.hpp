@@ -57,6 +57,9 @@ class Tally {
     targets_.insert(targets_.end(), targets.begin(), targets.end());
   }
 
+  /// The next batch has more steps of the last sequence.
+  void reopen_row() { --rows_; }
+
   double loss() const { return loss_sum_ / weight_sum_; }
 
   /// Appends the epoch's values, and starts the next epoch.
