@@ -38,7 +38,15 @@ TEST_CASE_FIXTURE(OutputFolder, "the header of version 2 is what export_header w
   Model<stored::OwnLayers> model;
   load(model, io_folder / "samples" / "own_layers_v1.safetensors");
   export_header(model, file, "own_layers_v2");
-  CHECK(content(file) == content(io_folder / "samples" / "own_layers_v2.hpp"));
+  std::string written = content(file),
+              sample = content(io_folder / "samples" / "own_layers_v2.hpp");
+  if constexpr (!detail::lists_inline_namespaces) {
+    // g++ wrote the sample, and the last four digits of a signature are of its qualified names.
+    const std::size_t digits = sample.find("U, float") - 4;
+    written.erase(digits, 4);
+    sample.erase(digits, 4);
+  }
+  CHECK(written == sample);
 }
 
 namespace {

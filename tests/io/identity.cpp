@@ -80,6 +80,42 @@ static_assert(signature<Labelled<1e-13>> != signature<Labelled<1e-14>>);
 static_assert(signature<BatchNorm1d<2, 1e-13>> != signature<BatchNorm1d<2, 1e-14>>);
 static_assert(signature<Wordy<'a'>> != signature<Wordy<'b'>>);
 
+namespace audio {
+struct Private : Times<Private> {};
+struct Narrow {
+  struct Config {};
+};
+struct Wide {
+  struct Config {};
+};
+namespace {
+struct Hidden : Times<Hidden> {};
+}  // namespace
+inline namespace v1 {
+struct Versioned : Times<Versioned> {};
+}  // namespace v1
+
+[[maybe_unused]] auto local() {
+  struct Local : Times<Local> {};
+  return Local{};
+}
+}  // namespace audio
+
+template <class L>
+constexpr std::string_view qualified = identity<L, detail::AsQualifiedLayer>;
+
+static_assert(qualified<Private> == "Private" && qualified<audio::Private> == "audio::Private");
+static_assert(qualified<audio::Hidden> == "audio::Hidden");
+static_assert(qualified<decltype(audio::local())> == "Local");
+static_assert(qualified<OfTypes<audio::Wide::Config, std::ratio<2>, ReLU>> ==
+              "stored::OfTypes<audio::Wide::Config, ratio<2, 1>, ReLU>");
+static_assert(!detail::has_own_layers<Residual<Linear<2, 2>>>());
+static_assert(qualified<Labelled<0.5>> == "Norm(0.5)<0.5>");
+static_assert(qualified<audio::Versioned> ==
+              (detail::lists_inline_namespaces ? "audio::v1::Versioned" : "audio::Versioned"));
+static_assert(!detail::has_signature<Sequential<Shape<2>, Private>, 2>(signature<audio::Private>));
+static_assert(signature<OfTypes<audio::Wide::Config>> != signature<OfTypes<audio::Narrow::Config>>);
+
 // A compiler that cannot list a layer's arguments and one that can take each other's headers.
 using Scaled = Sequential<Shape<2>, Scale<2>>;
 using Unlisted = Sequential<Shape<2>, OfTemplate<Scale>>;
@@ -87,6 +123,9 @@ static_assert(detail::has_signature<Scaled, 2>(signature<Scale<2>> >> 32 << 32))
 static_assert(detail::has_signature<Unlisted, 2>(signature<OfTemplate<Scale>> + 7));
 static_assert(!detail::has_signature<Unlisted, 2>(signature<Scale<2>>));
 static_assert(!detail::has_signature<Scaled, 2>(signature<Scale<100>>));
+// So do two that spell qualified names differently.
+static_assert(detail::has_signature<Scaled, 2>(signature<Scale<2>> ^ 0xFFFF));
+static_assert(!detail::has_signature<Scaled, 2>(signature<Scale<2>> ^ 0x10001));
 
 // 5 * (-2 * (3 * -1 + 1)), with a header that g++ exported.
 static_assert(View<OwnLayers>{own_layers_v2}(std::array{-1.0F})[0] == 20);

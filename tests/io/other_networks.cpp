@@ -82,6 +82,11 @@ struct Pair {
   }
 };
 
+namespace twice {
+struct Act : stored::Times<Act, 2> {};
+}  // namespace twice
+struct Act : stored::Times<Act, 100> {};
+
 const Metadata names{{"a", "b"}, {"kind"}, {"no", "yes"}};
 
 }  // namespace
@@ -92,6 +97,8 @@ TEST_CASE_FIXTURE(Files, "weights do not load under another activation, constant
        ".check_network = false"});
   refuses<Dense<ReLU>, Dense<Dropout<>>>({"the file has ReLU"});
   refuses<Dense<Scale<2>>, Dense<Scale<100>>>({"Scale<100>", "Scale<2>"});
+  refuses<Dense<twice::Act>, Dense<Act>>({"the model has Act", "the file has twice::Act"});
+  refuses<Dense<stored::OfTypes<Act>>, Dense<stored::OfTypes<twice::Act>>>({"<twice::Act>"});
   refuses<Dense<LayerNorm<3, 1e-13>>, Dense<LayerNorm<3, 1e-14>>>({"LayerNorm", "1.weight"});
   refuses<Images<8>, Images<8, Dilation<2>>>({"dilation 2", "0.weight"});
   refuses<Sequential<Linear<2, 2>>, Residual<Linear<2, 2>>>({"at the end the model has Add"});

@@ -100,9 +100,16 @@ class ValueTable {
 };
 
 /// Empty if they agree, or if the file does not record its network.
-inline std::string network_difference(const LayerCalls& model, const LayerCalls& file,
-                                      Agreement agreement) {
+inline std::string network_difference(LayerCalls model, LayerCalls file, Agreement agreement) {
   if (file.empty()) return {};
+  const auto is_qualified = [](const LayerCall& call) { return !call.qualified.empty(); };
+  if (std::any_of(file.begin(), file.end(), is_qualified)) {
+    for (LayerCalls* calls : {&model, &file}) {
+      for (LayerCall& call : *calls) {
+        if (is_qualified(call)) call.layer = call.qualified;
+      }
+    }
+  }
   ValueTable values;
   const std::size_t ours = values.add(model, agreement), theirs = values.add(file, agreement);
   return ours == theirs ? "" : "it is of another network: " + values.difference(ours, theirs);

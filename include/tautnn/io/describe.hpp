@@ -28,7 +28,7 @@ Slots slots_of() {
 
 /// What a step's type says of it.
 struct CallType {
-  std::string_view layer;
+  std::string_view layer, qualified;
   bool has_weights, takes_flat_rows;
   double momentum;
 };
@@ -38,7 +38,9 @@ constexpr CallType call_type() {
   using L = typename C::Layer;
   double momentum = -1;
   if constexpr (is_built_in<L> && requires { L::momentum; }) momentum = L::momentum;
-  return {identity<L>, !L::state.empty(), C::template Input<0>::rank == 1, momentum};
+  std::string_view qualified;
+  if constexpr (!is_built_in<L>) qualified = identity<L, AsQualifiedLayer>;
+  return {identity<L>, qualified, !L::state.empty(), C::template Input<0>::rank == 1, momentum};
 }
 
 template <class Net, std::size_t... Index>
@@ -52,6 +54,7 @@ inline LayerCall describe_step(const Step& step, const CallType& type) {
   const bool flattens_nothing =
       step.idle == Idle::always && (type.takes_flat_rows || step.inputs[0] == 0);
   if (!step.only_moves && !flattens_nothing) call.layer = one_line(type.layer);
+  call.qualified = one_line(type.qualified);
   if (type.momentum >= 0) call.training = text("momentum ", Digits(type.momentum).view());
   if (step.idle == Idle::in_inference) call.training = only_in_training;
   return call;

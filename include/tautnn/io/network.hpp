@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tautnn/io/metadata.hpp"
+#include "tautnn/runtime/identity.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -22,7 +23,13 @@ struct LayerCall {
   std::string training{};
   /// Its member's key, for messages. A file does not hold it.
   std::string member{};
+  /// For a user's layer, its identity with namespaces, such as "audio::Scale<2>".
+  std::string qualified{};
 };
+
+/// A compiler passes over the qualified names that it might spell otherwise.
+inline constexpr std::string_view qualified_field =
+    lists_inline_namespaces ? "qualified" : "qualified_without_inline";
 
 inline constexpr std::string_view only_in_training = "only";
 
@@ -50,6 +57,9 @@ inline void write_calls(TensorFileWriter& writer, const LayerCalls& calls) {
   std::string list;
   for (const LayerCall& call : calls) {
     list += text(list.empty() ? "[" : ", ", R"({"layer": )", in_quotes(call.layer));
+    if (!call.qualified.empty()) {
+      list += text(", ", in_quotes(qualified_field), ": ", in_quotes(call.qualified));
+    }
     if (!call.weights.empty()) list += R"(, "weights": )" + in_quotes(call.weights);
     if (!call.training.empty()) list += R"(, "training": )" + in_quotes(call.training);
     list += text(R"(, "inputs": )", shape_text(call.inputs), "}");
@@ -72,6 +82,7 @@ inline LayerCalls read_calls(const TensorFile& file) {
       if (value.depth == 1) calls.emplace_back();
     } else if (value.depth == 2) {
       if (value.key == "layer") calls.back().layer = value.text;
+      if (value.key == qualified_field) calls.back().qualified = value.text;
       if (value.key == "weights") calls.back().weights = value.text;
       if (value.key == "training") calls.back().training = value.text;
       in_inputs = value.key == "inputs";

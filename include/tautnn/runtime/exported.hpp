@@ -53,17 +53,20 @@ struct Digest {
   }
 };
 
+/// For a digest with labels as the layers' names, in place of a kind of identity.
+struct AsLabel {};
+
 /// The digest of what step `I` computes, given those of the values before it.
-template <class Net, bool ByLabel, std::size_t I, class Digests>
+template <class Net, class Naming, std::size_t I, class Digests>
 constexpr std::uint64_t step_digest(const Digests& values) {
   using L = typename CallAt<Net, I>::Layer;
   const Step& step = plan<Net>.steps[I];
   if (step.idle == Idle::in_inference || step.only_moves) return values[step.inputs[0]];
   Digest digest;
-  if constexpr (ByLabel) {
+  if constexpr (std::is_same_v<Naming, AsLabel>) {
     digest.add_text(L::label().view());
   } else {
-    digest.add_text(identity<L>);
+    digest.add_text(identity<L, Naming>);
   }
   digest.add_shape(typename CallAt<Net, I>::Output{});
   digest.add(step.input_count);
@@ -80,13 +83,13 @@ constexpr std::uint64_t step_digest(const Digests& values) {
 
 /// A value's digest follows from its inputs', not from its place in the plan: compilers may trace
 /// the two sides of `f(x) + g(x)` in either order.
-template <class Net, bool ByLabel>
+template <class Net, class Naming>
 constexpr std::uint64_t result_digest() {
   if constexpr (is_sound<Net>) {
     Digest input;
     input.add_shape(InputShape<Net>{});
     std::array<std::uint64_t, plan<Net>.size + 1> values{input.value};
-    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, ByLabel, i>(values); });
+    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, Naming, i>(values); });
     return values[plan<Net>.result];
   } else {
     return 0;
@@ -102,22 +105,50 @@ constexpr bool has_certain_identities() {
   return certain;
 }
 
-inline constexpr std::uint64_t identity_bits = 0xFFFFFFFF;
+template <class Net>
+constexpr bool has_own_layers() {
+  bool found = false;
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
+    const Step& step = plan<Net>.steps[i];
+    const bool counts = step.idle != Idle::in_inference && !step.only_moves;
+    found = found || (counts && !is_built_in<typename CallAt<Net, i>::Layer>);
+  });
+  return found;
+}
+
+inline constexpr std::uint64_t identity_bits = 0xFFFFFFFF, qualified_bits = 0xFFFF;
+
+/// With layers of a user's own, it ends in their qualified names and a bit for how those are
+/// spelled.
+template <class Net>
+constexpr std::uint64_t identity_half() {
+  const std::uint64_t plain = result_digest<Net, AsLayer>() >> 32;
+  if constexpr (has_own_layers<Net>()) {
+    const std::uint64_t qualified = result_digest<Net, AsQualifiedLayer>() >> 16 << 1;
+    return (plain & ~qualified_bits) | (qualified & qualified_bits) |
+           (lists_inline_namespaces ? 1 : 0);
+  } else {
+    return plain;
+  }
+}
 
 /// The high half is of the layers' labels, and the low half of their identities. That half is 0 if
 /// this compiler cannot list some layer's arguments, so that it still agrees with one that can.
 template <class Net>
 inline constexpr std::uint64_t signature =
-    (result_digest<Net, true>() & ~identity_bits) |
-    (has_certain_identities<Net>() ? result_digest<Net, false>() >> 32 : 0);
+    (result_digest<Net, AsLabel>() & ~identity_bits) |
+    (has_certain_identities<Net>() ? identity_half<Net>() : 0);
 
 template <class Net, unsigned Version>
 constexpr bool has_signature(std::uint64_t exported) {
   if constexpr (Version == 1) {
-    return exported == result_digest<Net, true>();
+    return exported == result_digest<Net, AsLabel>();
   } else {
+    std::uint64_t difference = exported ^ signature<Net>;
     const bool both_know = (exported & identity_bits) != 0 && (signature<Net> & identity_bits) != 0;
-    return ((exported ^ signature<Net>)&(both_know ? ~std::uint64_t{0} : ~identity_bits)) == 0;
+    if (!both_know) difference &= ~identity_bits;
+    if (has_own_layers<Net>() && (difference & 1) != 0) difference &= ~qualified_bits;
+    return difference == 0;
   }
 }
 

@@ -1,7 +1,8 @@
 // The text by which files and exported headers tell one layer from another, such as "Scale<2>".
 //
 // It is a stored format, and the same with every compiler. So it is built from the arguments
-// themselves: compilers differ in how they spell enums, classes, integer types and defaults.
+// themselves: compilers differ in how they spell enums, classes, integer types and defaults. Only
+// its qualified form, such as "audio::Scale<2>", has two spellings; see `lists_inline_namespaces`.
 #pragma once
 
 #include <array>
@@ -22,10 +23,19 @@ struct Kernel;
 
 namespace detail {
 
+// g++ leaves out the namespace of a type that shares it with the function.
+namespace apart {
+template <class T>
+constexpr auto spell_in_full() {
+  return std::string_view{TAUTNN_SIGNATURE};
+}
+}  // namespace apart
+
 /// The compiler's own spelling of `T`, which must never be stored.
 template <class T>
 constexpr std::string_view compiler_spelling() {
-  constexpr std::string_view known = spell_type<double>(), wanted = spell_type<T>();
+  constexpr std::string_view known = apart::spell_in_full<double>(),
+                             wanted = apart::spell_in_full<T>();
   constexpr std::size_t first = known.rfind("double");
   return wanted.substr(first, wanted.size() - known.size() + std::string_view{"double"}.size());
 }
@@ -64,6 +74,14 @@ template <class T>
 inline constexpr bool is_built_in = compiler_spelling<T>().starts_with("tautnn::") ||
                                     compiler_spelling<T>().starts_with("struct tautnn::");
 
+inline namespace probed {
+struct InlineProbe;
+}
+
+/// g++ and nvcc spell inline namespaces and clang does not, and neither can tell them from others.
+inline constexpr bool lists_inline_namespaces =
+    compiler_spelling<InlineProbe>().ends_with("probed::InlineProbe");
+
 /// Whether the twelve decimal places of a label hold `number` exactly.
 constexpr bool suits_label(double number) {
   const double size = number < 0 ? -number : number;
@@ -73,7 +91,7 @@ constexpr bool suits_label(double number) {
 }
 
 /// With a `Capacity` of 0 it only counts characters, which gives the capacity for a second run.
-template <std::size_t Capacity>
+template <std::size_t Capacity, bool Qualifies>
 class IdentityWriter {
  public:
   std::array<char, Capacity> characters{};
@@ -88,6 +106,7 @@ class IdentityWriter {
   template <class L>
   constexpr void layer() {
     constexpr Text label = L::label();
+    if (label == type_name<L>) scopes<L>();
     write(label.view());
     if constexpr (is_built_in<L>) {
       if constexpr (HasListableArguments<L>) rounded_constant(ArgumentsOf<L>{});
@@ -106,6 +125,7 @@ class IdentityWriter {
       write(type_name<T>);
     } else if constexpr ((std::is_class_v<T> || std::is_enum_v<T>) &&
                          !is_lambda(compiler_spelling<T>())) {
+      scopes<T>();
       write(type_name<T>);
       arguments<T>();
     } else {
@@ -154,6 +174,34 @@ class IdentityWriter {
   constexpr void unknown(std::string_view text) {
     is_complete = false;
     write(text);
+  }
+
+  /// The namespaces and classes around a user's type. Those of libraries vary with the platform.
+  template <class T>
+  constexpr void scopes() {
+    if constexpr (Qualifies && !is_built_in<T> && !compiler_spelling<T>().starts_with("std::")) {
+      constexpr std::string_view spelling = spell_type<T>();
+      constexpr auto name_at = last_name_in(spelling).data() - spelling.data();
+      scopes_ending(spelling.substr(0, static_cast<std::size_t>(name_at)));
+    }
+  }
+
+  /// It starts after any function or template, which compilers spell differently.
+  constexpr void scopes_ending(std::string_view text) {
+    if (!text.ends_with("::")) return;
+    text.remove_suffix(2);
+    for (const std::string_view anonymous : {"{anonymous}", "(anonymous namespace)", "<unnamed>"}) {
+      if (text.ends_with(anonymous))
+        return scopes_ending(text.substr(0, text.size() - anonymous.size()));
+    }
+    std::size_t first = text.size();
+    while (is_name_character(text[first - 1])) --first;
+    const std::string_view name = text.substr(first);
+    if (name.empty() || name == "const" || name == "mutable") return;
+    scopes_ending(text.substr(0, first));
+    if (name.starts_with("_GLOBAL__N_")) return;  // nvcc's name for an anonymous namespace.
+    write(name);
+    write("::");
   }
 
   constexpr IdentityWriter& next(bool& is_first) {
@@ -245,12 +293,13 @@ class IdentityWriter {
 };
 
 struct AsLayer {};
+struct AsQualifiedLayer {};
 struct AsType {};
 
 template <class T, class Kind, std::size_t Capacity>
 constexpr auto write_identity() {
-  IdentityWriter<Capacity> writer;
-  if constexpr (std::is_same_v<Kind, AsLayer>) {
+  IdentityWriter<Capacity, std::is_same_v<Kind, AsQualifiedLayer>> writer;
+  if constexpr (!std::is_same_v<Kind, AsType>) {
     writer.template layer<T>();
   } else {
     writer.template type<T>();

@@ -5,7 +5,7 @@
 
 #include <tautnn/core.hpp>
 
-inline constexpr tautnn::ExportedWeights<2, 0x51395da00832e56U, float, 3> own_layers_v2{{
+inline constexpr tautnn::ExportedWeights<2, 0x51395da00834e6bU, float, 3> own_layers_v2{{
     // "0.weight"
     0x1.8p+1F,
     // "0.bias"
