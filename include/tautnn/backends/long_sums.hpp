@@ -15,14 +15,11 @@ inline constexpr std::size_t terms_in_a_run = 64;
 
 /// Joins `run(first, size)` over runs of at most `Run` that cover `count`. Like the wheels of a
 /// counter, each level takes 16 results of the one below, and then hands its own up.
-template <std::size_t Run, class Count, class Join, class RunResult>
+template <std::size_t Run, bool MayBeLong = true, class Count, class Join, class RunResult>
 TAUTNN_FN auto join_runs(Count count, [[maybe_unused]] Join join, const RunResult& run) {
-  if constexpr (requires { requires Count::value <= Run; }) {
+  if constexpr (!MayBeLong || requires { requires Count::value <= Run; }) {
     return run(std::size_t{0}, count);
   } else {
-    // The loop below would do, but its bookkeeping costs a small training step 3%.
-    if (!TAUTNN_SMALL_CODE && count <= Run) [[likely]]
-      return run(std::size_t{0}, std::size_t{count});
     constexpr std::size_t base = 16, top = 5;
     decltype(run(std::size_t{0}, std::size_t{0})) levels[top + 1];
     for (std::size_t runs = 0;; ++runs) {
@@ -42,9 +39,9 @@ TAUTNN_FN auto join_runs(Count count, [[maybe_unused]] Join join, const RunResul
 }
 
 /// The sum of `term(0)` to `term(count - 1)`, starting from `zero`.
-template <class Count, class V, class Term>
+template <bool MayBeLong = true, class Count, class V, class Term>
 TAUTNN_FN V sum_of(Count count, V zero, const Term& term) {
-  return join_runs<terms_in_a_run>(
+  return join_runs<terms_in_a_run, MayBeLong>(
       count, [](V a, V b) TAUTNN_LAMBDA { return a + b; },
       [&](std::size_t first, std::size_t size) TAUTNN_LAMBDA {
         V sum = zero;

@@ -76,7 +76,7 @@ struct HostedCalls {
   }
 
   template <bool Trains, class Run, class E>
-  static auto forward(Run& run, const E& x, bool carry_state) {
+  static TAUTNN_INLINE auto forward(Run& run, const E& x, bool carry_state) {
     using T = typename Run::T;
     using In = InputShape<typename Run::Net>;
     using Out = OutputShape<typename Run::Net>;

@@ -47,7 +47,7 @@ bool same_sizes(const A& a, const B& b, std::ptrdiff_t skip_in_a = 0) {
 
 /// The size of a batch of this shape. A sample without a batch axis is one.
 template <std::size_t... Extents, class Sizes>
-BatchSize measure_batch(Shape<Extents...>, const Sizes& shape) {
+TAUTNN_INLINE BatchSize measure_batch(Shape<Extents...>, const Sizes& shape) {
   using S = Shape<Extents...>;
   if (same_sizes(shape, S::extents)) return {1};
   const bool matches = shape.size() > 0 && same_sizes(shape, S::extents, 1);
@@ -127,8 +127,8 @@ void copy_elements(const E& e, std::size_t size, T* to) {
 /// Throws unless the targets have the predictions' shape or, for class indices, that shape without
 /// its last axis. A last axis of one element may be left out or added, but nothing is broadcast.
 template <class Predictions, class Targets>
-void check_target_shape(const char* loss, bool class_indices, const Predictions& predictions,
-                        const Targets& targets) {
+TAUTNN_INLINE void check_target_shape(const char* loss, bool class_indices,
+                                      const Predictions& predictions, const Targets& targets) {
   const std::size_t rank = predictions.size();
   const std::size_t last = class_indices ? 1 : static_cast<std::size_t>(predictions[rank - 1]);
   const auto size_at = [&](std::size_t axis) {

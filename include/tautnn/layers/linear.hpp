@@ -32,11 +32,14 @@ struct Linear : detail::BuiltIn<Linear<In, Out, Options...>> {
     return layer_label("Linear", In, Out);
   }
 
-  static constexpr void forward(auto pass, auto x, auto y, auto weight, auto... bias) {
+  // clang would call it, and hand a single sample's pass over in memory.
+  static TAUTNN_INLINE constexpr void forward(auto pass, auto x, auto y, auto weight,
+                                              auto... bias) {
     pass.assign(y, (matmul(x, weight) + ... + bias));
   }
 
-  static constexpr void backward(auto pass, auto x, auto y, auto weight, auto... bias) {
+  static TAUTNN_INLINE constexpr void backward(auto pass, auto x, auto y, auto weight,
+                                               auto... bias) {
     pass.assign(weight.grad(), matmul(transpose(x), y.grad()));
     (pass.column_sums(bias.grad(), y.grad()), ...);
     pass.assign(x.grad(), matmul(y.grad(), transpose(weight)));

@@ -174,7 +174,7 @@ struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
 
  private:
   static constexpr void mean_of_pieces(auto pass, auto x, auto y) {
-    const auto [sums] = pass.carried();
+    const auto sums = get<0>(pass.carried());
     const auto level = [&](std::size_t i) { return pass.at_step(sums, i); };
     if (pass.piece == 0) pass.assign(sums, 0);
     constexpr std::size_t base = ops::terms_in_a_run;

@@ -156,9 +156,12 @@ class SingleSample {
   }
 
   TAUTNN_INLINE constexpr Prediction predict(const Sample& x, auto&... workspace) const {
-    if (!is_ready() || !check_indices<Net>(x.data(), inputs, call_misuse_handler)) return {};
     Prediction y;
-    infer<Net>(weights(), x.data(), y.data(), workspace...);
+    if (is_ready() && check_indices<Net>(x.data(), inputs, call_misuse_handler)) [[likely]] {
+      infer<Net>(weights(), x.data(), y.data(), workspace...);
+    } else {
+      y = {};
+    }
     return y;
   }
 

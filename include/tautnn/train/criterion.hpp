@@ -122,7 +122,8 @@ struct LossSlope {
 };
 
 /// Writes the mean of `values` to `loss`, and the matching share of `slopes` to `gradient`.
-void write_mean(const auto& pass, auto loss, auto values, auto gradient, auto slopes) {
+TAUTNN_INLINE void write_mean(const auto& pass, auto loss, auto values, auto gradient,
+                              auto slopes) {
   using T = typename decltype(values)::Element;
   const T share = 1 / static_cast<T>(ops::times(pass.rows, pass.columns));
   pass.total(loss, values * share);
@@ -130,8 +131,8 @@ void write_mean(const auto& pass, auto loss, auto values, auto gradient, auto sl
 }
 
 template <class Criterion>
-void evaluate_criterion(const Criterion& criterion, const auto& pass, auto prediction, auto target,
-                        auto loss, auto gradient) {
+TAUTNN_INLINE void evaluate_criterion(const Criterion& criterion, const auto& pass, auto prediction,
+                                      auto target, auto loss, auto gradient) {
   if constexpr (requires { criterion.value(0.0, 0.0); }) {
     write_mean(pass, loss, ops::map(LossValue<Criterion>{criterion}, prediction, target), gradient,
                ops::map(LossSlope<Criterion>{criterion}, prediction, target));

@@ -88,7 +88,7 @@ bool is_overwritten([[maybe_unused]] const X& x) {
 
 /// Copies the targets into the run, and checks them and the predictions.
 template <class Run, class Criterion, class Targets>
-bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets) {
+TAUTNN_INLINE bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets) {
   using Backend = typename Run::Backend;
   using Output = typename Run::Layout::Output;
   if (is_overwritten(targets)) {

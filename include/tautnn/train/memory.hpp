@@ -85,20 +85,23 @@ class HeapMemory {
 
   /// Host memory for a copy of the latest outputs, which their prediction shares. Two blocks take
   /// turns, so it allocates only for a caller who keeps more predictions than the last.
-  std::shared_ptr<T[]> room_for_prediction() {
-    const std::size_t size = capacity_ * Layout::Output::size;
-    if (std::exchange(prediction_size_, size) != size) {
-      for (auto& block : predictions_) block.reset(new T[size]);
-    }
-    if (predictions_[0].use_count() > 1) predictions_[0].swap(predictions_[1]);
-    if (predictions_[0].use_count() > 1) predictions_[0].reset(new T[size]);
+  TAUTNN_INLINE std::shared_ptr<T[]> room_for_prediction() {
+    if (prediction_rows_ != capacity_ || predictions_[0].use_count() > 1) turn_predictions();
     return predictions_[0];
   }
 
  private:
+  TAUTNN_NOINLINE void turn_predictions() {
+    const bool grown = std::exchange(prediction_rows_, capacity_) != capacity_;
+    predictions_[0].swap(predictions_[1]);
+    if (grown) predictions_[1].reset(new T[capacity_ * Layout::Output::size]);
+    if (grown || predictions_[0].use_count() > 1)
+      predictions_[0].reset(new T[capacity_ * Layout::Output::size]);
+  }
+
   PooledAnchor anchor_;
   Buffer fixed_{Layout::fixed_size}, batch_{}, state_[2]{};
-  std::size_t capacity_ = 0, state_capacity_[2]{}, prediction_size_ = 0;
+  std::size_t capacity_ = 0, state_capacity_[2]{}, prediction_rows_ = 0;
   std::shared_ptr<T[]> predictions_[2]{};
 };
 

@@ -30,8 +30,8 @@ TAUTNN_FN const char* adam_problem(const auto& adam) {
 }
 
 /// Writes `start` minus the step to `parameter`.
-void adam_update(const auto& adam, const auto& pass, auto step, auto parameter, auto start,
-                 auto gradient, auto mean, auto mean_square) {
+TAUTNN_INLINE void adam_update(const auto& adam, const auto& pass, auto step, auto parameter,
+                               auto start, auto gradient, auto mean, auto mean_square) {
   const auto [beta1, beta2] = adam.betas;
   // The second correction is moved into the two constants, which saves an operation per parameter.
   const double root = math::sqrt(1 - step.power_of(beta2, 1));
