@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -91,22 +90,21 @@ const T* contiguous_data([[maybe_unused]] const E& e) {
 template <class T, class E>
 class ElementReader {
  public:
-  explicit ElementReader(const E& e) : source_(e), data_(contiguous_data<T>(e)) {}
+  explicit ElementReader(const E& e)
+      : data_(contiguous_data<T>(e)), element_(e.template cbegin<xt::layout_type::row_major>()) {}
 
   /// The next `size` elements, in host memory: where they are if possible, or else in `spare`.
   const T* next(std::size_t size, T* spare) {
     if (data_ != nullptr) return std::exchange(data_, data_ + size);
-    // It is kept, because an expression's iterator takes linear time to reach a position.
-    if (!element_) element_.emplace(source_.template cbegin<xt::layout_type::row_major>());
-    auto& element = *element_;
-    for (std::size_t i = 0; i < size; ++i, ++element) spare[i] = static_cast<T>(*element);
+    for (std::size_t i = 0; i < size; ++i, ++element_) spare[i] = static_cast<T>(*element_);
     return spare;
   }
 
  private:
-  const E& source_;
   const T* data_;
-  std::optional<decltype(source_.template cbegin<xt::layout_type::row_major>())> element_{};
+  /// It is kept, because an expression's iterator takes linear time to reach a position.
+  decltype(std::declval<const E&>().template cbegin<xt::layout_type::row_major>()) element_;
+};
 };
 
 /// Copies in whole registers, as the kernels store and load. After a memcpy their loads would

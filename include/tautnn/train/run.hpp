@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
 #include "tautnn/runtime/execute.hpp"
 #include "tautnn/support/subnormals.hpp"
+#include "tautnn/train/attachment.hpp"
 #include "tautnn/train/guard.hpp"
 #include "tautnn/train/memory.hpp"
 #include "tautnn/train/optimizers/step_number.hpp"
@@ -25,7 +25,7 @@ struct DeviceRun {
 };
 
 template <class Network, class FrozenLayers, class Memory>
-class TrainingRun {
+class TrainingRun : public Attachment<Network, FrozenLayers, Memory> {
  public:
   using Net = typename Network::Network;
   using T = typename Network::Element;
@@ -34,14 +34,17 @@ class TrainingRun {
   using Layout = typename Memory::Layout;
   using Pointer = PointerTo<Backend, T>;
   using Mode = Training<Frozen>;
-  using Weights = std::conditional_t<OwnsWeights<Network>, OwnedWeights<Net, Backend, T>,
-                                     SplitWeights<Net, Frozen, T>>;
+  using Base = Attachment<Network, Frozen, Memory>;
+  using Base::is_tied;
+  using Base::is_usable;
+  using Base::memory;
+  using Base::weights;
+  using typename Base::Weights;
 
   static constexpr const auto& tuned = tuning<Net, Frozen>;
   static constexpr std::size_t min_rows = schedule<Net, Mode>.min_samples;
   static constexpr std::size_t min_steps = schedule<Net, Mode>.min_steps;
 
-  Memory memory;
   /// Follows the latest forward: it throws after an xtensor, and calls the handler after a span.
   MisuseHandler report;
   DeviceRun<Backend, T> device{};
@@ -52,58 +55,18 @@ class TrainingRun {
   std::uint64_t training_passes = 0;
 
   TrainingRun(const Network& network, Memory given, MisuseHandler reporter)
-      : memory(std::move(given)), report(reporter), source_(source_of(network)) {
+      : Base(network, std::move(given)), report(reporter) {
     if (!check_present(network.tensors(), report)) return;
     if constexpr (OwnsWeights<Network>) {
       seed = network.seed();
     } else {
       static_assert(on_host<Backend>, "tautnn: on a GPU, train a Model and not a View");
       for_each_run([&](auto first, auto, std::size_t offset, auto size) {
-        Backend::copy(network.tensors().template at<first>(), size, weights().tuned + offset);
+        Backend::copy(network.tensors().template at<first>(), size, this->weights().tuned + offset);
       });
     }
     end_pass();
-    tie();
-  }
-
-  // The anchor says which run is the live one. Trainer keeps that true when it moves or ends.
-  bool is_tied() const { return memory.anchor() != nullptr && memory.anchor()->run == this; }
-  void tie() { memory.anchor()->run = this; }
-  void untie() {
-    if (!is_tied()) return;
-    end_pass();
-    memory.anchor()->run = nullptr;
-  }
-
-  /// Whether this run and its model are still there for `call`. Reports if not.
-  TAUTNN_INLINE bool is_usable(const char* call, MisuseHandler reporter) const {
-    if (!is_tied()) [[unlikely]] {
-      reporter(
-          misuse("%s: the trainer was moved from, or another has taken its TrainerMemory", call));
-      return false;
-    }
-    if constexpr (OwnsWeights<Network>) {
-      if (!source_->has_model()) [[unlikely]] {
-        reporter(misuse(
-            "%s: the trainer's model is gone; it has ended, or a model with a trainer of its "
-            "own was moved into it",
-            call));
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /// The lease on a Model, which is null once the run is moved from; or the weights of a View.
-  const auto& source() const { return source_; }
-
-  /// A Model's weights are wherever that model has been moved to.
-  Weights weights() const {
-    if constexpr (OwnsWeights<Network>) {
-      return {source_ ? source_->data() : Pointer{}};
-    } else {
-      return source_;
-    }
+    this->tie();
   }
 
   BatchSize size() const { return size_; }
@@ -279,20 +242,8 @@ class TrainingRun {
   std::size_t target_count = 0;
 
  private:
-  using Source =
-      std::conditional_t<OwnsWeights<Network>, std::shared_ptr<const Lease<Backend, T>>, Weights>;
-
-  Source source_of(const Network& network) {
-    if constexpr (OwnsWeights<Network>) {
-      return network.shared_block().for_trainer();
-    } else {
-      return {network.tensors().block, memory.fixed() + Layout::copied_weights};
-    }
-  }
-
-  std::uint64_t pass() const { return memory.anchor()->pass; }
-  /// Makes every prediction and loss so far stale.
-  void end_pass() { ++memory.anchor()->pass; }
+  using Base::end_pass;
+  using Base::pass;
 
   template <bool Trains = true>
   auto frame() {
@@ -350,7 +301,8 @@ class TrainingRun {
   void copy_statistics() {
     for_each_run([&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
       if constexpr (role == Role::statistic || role == Role::counter) {
-        const Pointer kept = weights().template at<first>(), staged = memory.fixed() + offset;
+        const Pointer kept = this->weights().template at<first>(),
+                      staged = this->memory.fixed() + offset;
         if constexpr (ToStage || on_host<Backend>) {
           Backend::copy(ToStage ? kept : staged, size, ToStage ? staged : kept);
         } else {
@@ -398,7 +350,6 @@ class TrainingRun {
     std::size_t sequences = 0, position = 0;
   };
 
-  Source source_;
   /// Of evaluation, and of training.
   Carried carried_[2] = {};
   RisingPower powers_[Layout::state_slots > 0 ? Layout::state_slots : 1] = {};

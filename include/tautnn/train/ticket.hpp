@@ -13,7 +13,7 @@
 namespace tautnn::detail {
 
 struct Anchor {
-  /// The TrainingRun that uses it, wherever that is now.
+  /// The Attachment of the run that uses it, wherever that is now.
   void* run = nullptr;
   /// It only ever rises, also from one trainer to the next.
   std::uint64_t pass = 0;
@@ -77,7 +77,7 @@ struct Ticket {
   /// The run, while this is its latest pass. Otherwise it reports that to `use`, and gives null.
   TAUTNN_INLINE R* run_for(const char* use) const {
     if (is_current()) [[likely]]
-      return static_cast<R*>(anchor->run);
+      return static_cast<R*>(static_cast<typename R::Base*>(anchor->run));
     if (anchor != nullptr) {
       report(misuse("%s: the prediction is stale; the trainer has ended, or run another pass since",
                     use));
