@@ -229,6 +229,9 @@ TEST_CASE("a loss owns its class weights, however many") {
   const auto expected = doctest::Approx(10.5 * 0.69314718);
   CHECK(binary_cross_entropy_with_logits(logits, targets, of_vector).item() == expected);
   CHECK(of_span(logits, targets).item() == expected);
+  static constexpr std::array<float, 20> one_heavy{210};
+  static constexpr auto constant = binary_cross_entropy_with_logits.with({.pos_weight = one_heavy});
+  CHECK(constant(logits, targets).item() == expected);
   CHECK(binary_cross_entropy_with_logits(logits, targets, {.pos_weight = weights()}).item() ==
         expected);
   CHECK(testing::allocations_in([&] {

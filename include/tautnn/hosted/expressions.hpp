@@ -105,7 +105,6 @@ class ElementReader {
   /// It is kept, because an expression's iterator takes linear time to reach a position.
   decltype(std::declval<const E&>().template cbegin<xt::layout_type::row_major>()) element_;
 };
-};
 
 /// Copies in whole registers, as the kernels store and load. After a memcpy their loads would
 /// stall.

@@ -67,7 +67,9 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   using T = typename Network::Element;
   using Backend = typename Network::Device;
   using Source = std::conditional_t<detail::OwnsWeights<Network>, Network&, const Network&>;
-  using Given = TrainerMemory<Network, Optimizer, (Rows > 0 ? Rows : 1), Frozen>;
+  // Hidden from deduction, where clang would take memory for one row to mean `Rows == 0`.
+  using Given =
+      std::type_identity_t<TrainerMemory<Network, Optimizer, (Rows > 0 ? Rows : 1), Frozen>>;
   using Memory =
       std::conditional_t<Rows == 0, detail::HeapMemory<Network, Optimizer::state_slots, Frozen>,
                          detail::CallersMemory<T, typename Given::Layout, Rows>>;

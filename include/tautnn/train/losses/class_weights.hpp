@@ -31,7 +31,12 @@ class ClassWeights {
       static_cast<double>(*weights.data()) + static_cast<double>(weights.size());
     }
   TAUTNN_INLINE constexpr ClassWeights(const Container& weights) : each_(true) {
-    copy_from(weights.begin(), weights.size());
+    // A constant cannot keep heap memory, and compilers do not let its pointers dangle.
+    if (TAUTNN_IS_CONSTANT_EVALUATED() && weights.size() > in_place) {
+      view(weights.data(), weights.size());
+    } else {
+      copy_from(weights.begin(), weights.size());
+    }
   }
 
   template <class T, std::size_t Extent>
@@ -46,10 +51,16 @@ class ClassWeights {
 #if TAUTNN_HAS_OPERATING_SYSTEM
   // Firmware does without these: a destructor would make every static loss register itself.
   TAUTNN_INLINE constexpr ClassWeights(const ClassWeights& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): `copy` reads all before it frees any.
   TAUTNN_INLINE constexpr ClassWeights& operator=(const ClassWeights& other) {
-    if (this == &other) return *this;
     each_ = other.each_;
-    copy(other.size_, other);
+    if (TAUTNN_IS_CONSTANT_EVALUATED() && other.size_ > in_place) {
+      size_ = other.size_;
+      many_ = other.many_;
+      read_ = other.read_;
+    } else {
+      copy(other.size_, other);
+    }
     return *this;
   }
   TAUTNN_INLINE constexpr ~ClassWeights() { delete[] owned_; }
@@ -91,18 +102,17 @@ class ClassWeights {
   /// Takes `weight(0)` to `weight(size - 1)`, in that order.
   template <class Weight>
   TAUTNN_INLINE constexpr void copy(std::size_t size, const Weight& weight) {
-    double* to = &few_[0];
-    if (size > in_place) {
+    if (size <= in_place) {
+      for (std::size_t i = 0; i < size; ++i) few_[i] = weight(i);
+    } else {
 #if TAUTNN_HAS_OPERATING_SYSTEM
-      to = new double[size];
-      delete[] std::exchange(owned_, to);
-      view(to, size);
-#else
-      to = nullptr;
+      auto* const values = new double[size];
+      for (std::size_t i = 0; i < size; ++i) values[i] = weight(i);
+      delete[] std::exchange(owned_, values);
+      view(values, size);
 #endif
     }
     size_ = size;
-    for (std::size_t i = 0; to != nullptr && i < size; ++i) to[i] = weight(i);
   }
 
   double few_[in_place] = {};
