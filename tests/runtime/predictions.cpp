@@ -70,7 +70,7 @@ TEST_CASE("probabilities are a Tensor in every other way") {
 
 TEST_CASE("probabilities in a plain Tensor are told from logits by their range") {
   const Tensor<float, 1> scores = xt::linspace<float>(-6, 6, 40);
-  const Tensor<float, 1> probabilities = 1 / (1 + xt::exp(-scores));
+  const Tensor<float, 1> probabilities = xt::linspace<float>(0.001F, 0.999F, 40);
   check_error([&] { return Logits{probabilities}; }, {"40 rows", "Probabilities{...}"});
   CHECK(Logits{scores}.classes()[0] == 0);
   CHECK(Logits{scores / 20 + 0.5F}.classes()[0] == 1);
