@@ -1,6 +1,7 @@
 // Formulas in a user's layer whose sizes do not fit, in the form of wrong_programs.cpp.
+#include <tautnn/backends/matrix.hpp>
 #include <tautnn/backends/primitives.hpp>
-// That came first, so that an error has a short chain of includes above it.
+// Those came first, so that an error has a short chain of includes above it.
 #include <tautnn/backends/cpu.hpp>
 
 using namespace tautnn;
