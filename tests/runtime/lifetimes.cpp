@@ -51,6 +51,8 @@ static_assert(!std::is_constructible_v<Trainer<View<Gain>, SGD>, Model<Gain>, SG
 static_assert(std::is_convertible_v<Model<Gain>&, View<Gain>> &&
               std::is_constructible_v<View<Gain>, std::vector<float>&> &&
               std::is_trivially_copyable_v<View<Gain>>);
+constexpr auto constant_loss = cross_entropy.with({.weight = {1, 4}});
+static_assert(constant_loss.criterion.weight(1) == 4);
 static_assert(std::is_trivially_copyable_v<Stream<Gain, float, false>>, "as firmware has it");
 
 }  // namespace

@@ -17,6 +17,38 @@ namespace tautnn {
 /// Code without a heap gives a longer list as a `std::span`, which is only viewed. Where there is
 /// an operating system, a copy of the option, as `with` makes, has the values again.
 class ClassWeights {
+  // These come first, because clang evaluates a member template only if it is defined above its
+  // use.
+  template <class T>
+  TAUTNN_INLINE constexpr void view(const T* values, std::size_t size) {
+    size_ = size;
+    many_ = values;
+    read_ = [](const void* many, std::size_t i) {
+      return static_cast<double>(static_cast<const T*>(many)[i]);
+    };
+  }
+
+  /// Takes `weight(0)` to `weight(size - 1)`, in that order.
+  template <class Weight>
+  TAUTNN_INLINE constexpr void copy(std::size_t size, const Weight& weight) {
+    if (size <= in_place) {
+      for (std::size_t i = 0; i < size; ++i) few_[i] = weight(i);
+    } else {
+#if TAUTNN_HAS_OPERATING_SYSTEM
+      auto* const values = new double[size];
+      for (std::size_t i = 0; i < size; ++i) values[i] = weight(i);
+      delete[] std::exchange(owned_, values);
+      view(values, size);
+#endif
+    }
+    size_ = size;
+  }
+
+  template <class Iterator>
+  TAUTNN_INLINE constexpr void copy_from(Iterator next, std::size_t size) {
+    copy(size, [&](std::size_t) TAUTNN_LAMBDA { return static_cast<double>(*next++); });
+  }
+
  public:
   static constexpr std::size_t in_place = 16;
 
@@ -85,36 +117,6 @@ class ClassWeights {
   }
 
  private:
-  template <class T>
-  TAUTNN_INLINE constexpr void view(const T* values, std::size_t size) {
-    size_ = size;
-    many_ = values;
-    read_ = [](const void* many, std::size_t i) {
-      return static_cast<double>(static_cast<const T*>(many)[i]);
-    };
-  }
-
-  template <class Iterator>
-  TAUTNN_INLINE constexpr void copy_from(Iterator next, std::size_t size) {
-    copy(size, [&](std::size_t) TAUTNN_LAMBDA { return static_cast<double>(*next++); });
-  }
-
-  /// Takes `weight(0)` to `weight(size - 1)`, in that order.
-  template <class Weight>
-  TAUTNN_INLINE constexpr void copy(std::size_t size, const Weight& weight) {
-    if (size <= in_place) {
-      for (std::size_t i = 0; i < size; ++i) few_[i] = weight(i);
-    } else {
-#if TAUTNN_HAS_OPERATING_SYSTEM
-      auto* const values = new double[size];
-      for (std::size_t i = 0; i < size; ++i) values[i] = weight(i);
-      delete[] std::exchange(owned_, values);
-      view(values, size);
-#endif
-    }
-    size_ = size;
-  }
-
   double few_[in_place] = {};
   std::size_t size_ = 1;
   bool each_ = false;
