@@ -1,4 +1,4 @@
-// Each primitive in the kernels beside xtensor and OpenBLAS. backends/xtensor/tuned.hpp takes its
+// Each primitive in the kernels beside xtensor and OpenBLAS. engines/xtensor/tuned.hpp takes its
 // thresholds from these tables.
 #include <string>
 #include <tautnn/tautnn.hpp>

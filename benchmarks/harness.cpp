@@ -11,8 +11,8 @@
 #include <string_view>
 #include <utility>
 
-#include "tautnn/backends/kernels/registers.hpp"
-#include "tautnn/backends/threads.hpp"
+#include "tautnn/engines/kernels/registers.hpp"
+#include "tautnn/engines/threads.hpp"
 
 extern "C" char* openblas_get_corename();
 

@@ -5,10 +5,10 @@
 
 #include "tautnn/support/macros/hide.hpp"
 
-#include "tautnn/backends/cuda/backend.hpp"
-#include "tautnn/data/cuda_loader.hpp"
-#include "tautnn/fit/cuda_feed.hpp"
-#include "tautnn/hosted/cuda/batches.hpp"
-#include "tautnn/hosted/cuda/run.hpp"
+#include "tautnn/cuda/batches.hpp"
+#include "tautnn/cuda/feed.hpp"
+#include "tautnn/cuda/loader.hpp"
+#include "tautnn/cuda/run.hpp"
+#include "tautnn/engines/cuda/backend.hpp"
 
 #include "tautnn/support/macros/restore.hpp"

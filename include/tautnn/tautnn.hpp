@@ -5,6 +5,7 @@
 
 #include "tautnn/support/macros/hide.hpp"
 
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/data/classes.hpp"
 #include "tautnn/data/csv.hpp"
 #include "tautnn/data/dataset.hpp"
@@ -13,7 +14,6 @@
 #include "tautnn/data/split.hpp"
 #include "tautnn/fit/fit.hpp"
 #include "tautnn/fit/scalers.hpp"
-#include "tautnn/hosted/batches.hpp"
 #include "tautnn/io/checkpoint.hpp"
 #include "tautnn/io/export_header.hpp"
 #include "tautnn/io/weights.hpp"

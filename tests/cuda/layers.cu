@@ -1,7 +1,7 @@
 #include "tautnn/cuda.hpp"
 // The suite needs the back end first.
+#include "infer/users_layers.hpp"
 #include "layers/suite.hpp"
-#include "runtime/users_layers.hpp"
 
 namespace layer_checks {
 

@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "tautnn/backends/cuda/backend.hpp"
+#include "tautnn/engines/cuda/backend.hpp"
 
 int main(int argc, char** argv) {
   if (tautnn::cuda_available()) return doctest::Context{argc, argv}.run();

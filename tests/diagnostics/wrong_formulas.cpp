@@ -1,8 +1,8 @@
 // Formulas in a user's layer whose sizes do not fit, in the form of wrong_programs.cpp.
-#include <tautnn/backends/matrix.hpp>
-#include <tautnn/backends/primitives.hpp>
+#include <tautnn/formulas/matrix.hpp>
+#include <tautnn/formulas/primitives.hpp>
 // Those came first, so that an error has a short chain of includes above it.
-#include <tautnn/backends/cpu.hpp>
+#include <tautnn/engines/cpu.hpp>
 
 using namespace tautnn;
 

@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/core.hpp"
-#include "tautnn/hosted/batches.hpp"
 #include "testing/errors.hpp"
 
 using namespace tautnn;

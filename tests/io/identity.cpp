@@ -1,5 +1,5 @@
 // What files call each layer, and which networks share a signature. Every compiler must agree.
-#include "tautnn/runtime/identity.hpp"
+#include "tautnn/weights/identity.hpp"
 
 #include <concepts>
 

@@ -9,8 +9,8 @@ double score(const tautnn::Tensor<>& outputs, const tautnn::Tensor<>& target) {
   return tautnn::accuracy(outputs, target);
 }
 #else
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/core.hpp"
-#include "tautnn/hosted/batches.hpp"
 
 using namespace tautnn;
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/core.hpp"
-#include "tautnn/hosted/batches.hpp"
 #include "testing/fixtures.hpp"
 
 namespace testing {

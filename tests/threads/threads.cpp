@@ -1,5 +1,5 @@
 // What the library promises about threads. Under ThreadSanitizer, a race fails these too.
-#include "tautnn/backends/threads.hpp"
+#include "tautnn/engines/threads.hpp"
 
 #include <doctest/doctest.h>
 
@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/core.hpp"
-#include "tautnn/hosted/batches.hpp"
 
 using namespace tautnn;
 

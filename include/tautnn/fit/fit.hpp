@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/feed.hpp"
 #include "tautnn/fit/long_sequences.hpp"
@@ -17,7 +18,6 @@
 #include "tautnn/fit/resume.hpp"
 #include "tautnn/fit/same_names.hpp"
 #include "tautnn/fit/tally.hpp"
-#include "tautnn/hosted/batches.hpp"
 #include "tautnn/report/progress.hpp"
 #include "tautnn/train/trainer.hpp"
 

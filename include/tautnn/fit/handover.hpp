@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "tautnn/io/metadata.hpp"
-#include "tautnn/runtime/exported.hpp"
+#include "tautnn/weights/exported.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 

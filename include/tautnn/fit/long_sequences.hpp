@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "tautnn/hosted/pieces.hpp"
-#include "tautnn/runtime/identity.hpp"
+#include "tautnn/batch/pieces.hpp"
 #include "tautnn/support/xtensor.hpp"
+#include "tautnn/weights/identity.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 

@@ -9,10 +9,10 @@
 #include <string>
 #include <type_traits>
 
-#include "tautnn/hosted/batches.hpp"
+#include "tautnn/batch/batches.hpp"
 #include "tautnn/report/spelling.hpp"
-#include "tautnn/runtime/identity.hpp"
 #include "tautnn/train/losses/class_weights.hpp"
+#include "tautnn/weights/identity.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 

@@ -10,7 +10,7 @@
 
 #include "tautnn/fit/loss_text.hpp"
 #include "tautnn/fit/options.hpp"
-#include "tautnn/runtime/exported.hpp"
+#include "tautnn/weights/exported.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 

@@ -11,8 +11,8 @@
 #include "tautnn/data/dataset.hpp"
 #include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/same_names.hpp"
+#include "tautnn/infer/model.hpp"
 #include "tautnn/layers/scaling.hpp"
-#include "tautnn/runtime/model.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 

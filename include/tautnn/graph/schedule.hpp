@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "tautnn/graph/arena.hpp"
-#include "tautnn/graph/freeze.hpp"
 #include "tautnn/graph/plan.hpp"
+#include "tautnn/weights/freeze.hpp"
 
 namespace tautnn::detail {
 

@@ -172,7 +172,7 @@ constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others)
   return Value<Output>{&tracer, tracer.append(step), channels_last};
 }
 
-// The engine's own steps, which layers/reorder.hpp defines.
+// The engine's own steps, which graph/reorder.hpp defines.
 template <bool ToChannelsLast>
 struct MoveChannels;
 template <bool ToTimeMajor>

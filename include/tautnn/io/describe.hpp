@@ -7,11 +7,11 @@
 #include <string_view>
 #include <utility>
 
-#include "tautnn/graph/layout.hpp"
 #include "tautnn/graph/plan.hpp"
 #include "tautnn/io/network.hpp"
 #include "tautnn/io/state_dict.hpp"
-#include "tautnn/runtime/identity.hpp"
+#include "tautnn/weights/identity.hpp"
+#include "tautnn/weights/layout.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 

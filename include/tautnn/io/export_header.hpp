@@ -12,8 +12,8 @@
 
 #include "tautnn/io/weights.hpp"
 #include "tautnn/report/spelling.hpp"
-#include "tautnn/runtime/exported.hpp"
 #include "tautnn/support/path_text.hpp"
+#include "tautnn/weights/exported.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 

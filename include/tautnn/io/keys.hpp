@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "tautnn/graph/freeze.hpp"
 #include "tautnn/io/json.hpp"
+#include "tautnn/weights/freeze.hpp"
 
 namespace tautnn {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tautnn/io/metadata.hpp"
-#include "tautnn/runtime/identity.hpp"
+#include "tautnn/weights/identity.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 

@@ -15,7 +15,7 @@
 
 #include "tautnn/io/keys.hpp"
 #include "tautnn/io/metadata.hpp"
-#include "tautnn/runtime/named.hpp"
+#include "tautnn/weights/named.hpp"
 
 namespace tautnn {
 

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "tautnn/infer/model.hpp"
 #include "tautnn/io/describe.hpp"
 #include "tautnn/io/kept_names.hpp"
 #include "tautnn/io/read_weights.hpp"
-#include "tautnn/runtime/model.hpp"
 #include "tautnn/support/file.hpp"
 #include "tautnn/support/path_text.hpp"
 

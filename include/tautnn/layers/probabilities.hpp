@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "tautnn/graph/plan.hpp"
-#include "tautnn/layers/activations.hpp"
-#include "tautnn/layers/softmax.hpp"
+#include "tautnn/ops/activations.hpp"
+#include "tautnn/ops/softmax.hpp"
 
 namespace tautnn::detail {
 

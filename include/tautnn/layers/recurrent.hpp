@@ -5,12 +5,12 @@
 #include <cstddef>
 #include <utility>
 
-#include "tautnn/backends/destination.hpp"
+#include "tautnn/formulas/destination.hpp"
 #include "tautnn/graph/layer.hpp"
-#include "tautnn/layers/activations.hpp"
-#include "tautnn/layers/options.hpp"
 #include "tautnn/layers/sequential.hpp"
 #include "tautnn/math/gates.hpp"
+#include "tautnn/ops/activations.hpp"
+#include "tautnn/ops/options.hpp"
 
 namespace tautnn::detail {
 

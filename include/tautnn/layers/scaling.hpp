@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/backends/expression.hpp"
+#include "tautnn/formulas/expression.hpp"
 #include "tautnn/graph/layer.hpp"
 
 namespace tautnn {

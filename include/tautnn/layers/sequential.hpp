@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tautnn/graph/layer.hpp"
-#include "tautnn/layers/branches.hpp"
+#include "tautnn/ops/branches.hpp"
 #include "tautnn/support/pack.hpp"
 #include "tautnn/support/unroll.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <iosfwd>
 
-#include "tautnn/runtime/view.hpp"
+#include "tautnn/infer/view.hpp"
 #include "tautnn/support/text.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tautnn/runtime/model.hpp"
+#include "tautnn/infer/model.hpp"
 #include "tautnn/train/ticket.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <limits>
 
-#include "tautnn/runtime/execute.hpp"
-#include "tautnn/runtime/model.hpp"
+#include "tautnn/infer/execute.hpp"
+#include "tautnn/infer/model.hpp"
 
 namespace tautnn {
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tautnn/backends/primitives.hpp"
+#include "tautnn/formulas/primitives.hpp"
 #include "tautnn/support/misuse.hpp"
 #include "tautnn/support/pack.hpp"
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <iosfwd>
 
+#include "tautnn/infer/frame.hpp"
 #include "tautnn/math/lanes.hpp"
-#include "tautnn/runtime/frame.hpp"
 
 namespace tautnn::detail {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "tautnn/graph/schedule.hpp"
-#include "tautnn/runtime/model.hpp"
+#include "tautnn/infer/model.hpp"
 #include "tautnn/train/ticket.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tautnn/runtime/execute.hpp"
+#include "tautnn/infer/execute.hpp"
 #include "tautnn/support/subnormals.hpp"
 #include "tautnn/train/attachment.hpp"
 #include "tautnn/train/guard.hpp"

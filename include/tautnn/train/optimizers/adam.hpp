@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "tautnn/backends/destination.hpp"
+#include "tautnn/formulas/destination.hpp"
 #include "tautnn/train/optimizers/settings.hpp"
 
 namespace tautnn {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/backends/destination.hpp"
+#include "tautnn/formulas/destination.hpp"
 #include "tautnn/train/optimizers/settings.hpp"
 
 namespace tautnn {

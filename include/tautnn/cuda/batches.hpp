@@ -1,0 +1,162 @@
+// The calls that move batches to the device and results back. Arguments are checked on the host,
+// where that needs no waiting.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#include "tautnn/batch/batches.hpp"
+#include "tautnn/cuda/loader.hpp"
+#include "tautnn/cuda/run.hpp"
+#include "tautnn/ops/activations.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::device {
+
+/// Inference takes as many rows at a time as fit in this many elements of device memory.
+inline constexpr std::size_t inference_elements = std::size_t{1} << 26;
+
+/// Copies a batch to the device a run of elements at a time, and checks an Embedding's indices.
+template <class Net, class T, class E>
+class InputWriter {
+ public:
+  explicit InputWriter(const E& x) : reader_(x), converts_(contiguous_data<T>(x) == nullptr) {}
+
+  void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
+    if (converts_) spare_.resize(count);
+    const T* const host = reader_.next(count, spare_.data());
+    check_indices<Net>(host, count, throw_misuse, first);
+    Cuda::copy_from_host(host, count, to);
+  }
+
+ private:
+  ElementReader<T, E> reader_;
+  bool converts_;
+  std::vector<T> spare_;
+};
+
+template <class Net, class T, Resident E>
+class InputWriter<Net, T, E> {
+ public:
+  explicit InputWriter(const E& x) : x_(x) {}
+
+  void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
+    x_.gather(first, count, to);
+    if (x_.index_limit <= plan<Net>.index_limit) return;
+    Cuda::read(to, count,
+               [&](const T* host) { check_indices<Net>(host, count, throw_misuse, first); });
+  }
+
+ private:
+  const E& x_;
+};
+
+template <class Net>
+constexpr bool ends_in_sigmoid() {
+  if constexpr (is_sound<Net>)
+    return std::is_same_v<typename CallAt<Net, plan<Net>.output - 1>::Layer, Sigmoid>;
+  return false;
+}
+
+/// Each thread keeps the memory of its largest inference so far: to free it would wait.
+template <class T>
+thrust::device_ptr<T> inference_memory(std::size_t size) {
+  thread_local Buffer<T> memory;
+  return memory.with_room_for(size);
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::device
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+template <>
+struct Batches<Cuda> : HostedCalls<Cuda> {
+  template <class Net, class T, class Weights, class E>
+  static auto predict(const Weights& weights, const E& x) {
+    const BatchSize size = measure_batch(InputShape<Net>{}, x.shape());
+    check_ready<Net, Cuda>(weights, throw_misuse);
+    auto y = output_for<Net, T>(size);
+    infer<Net>(weights, size, x, y.data());
+    return y;
+  }
+
+  /// Samples in host memory, one after another.
+  template <class Net, class Weights, class T>
+  static void predict_samples(const Weights& weights, const T* x, std::size_t rows, T* y) {
+    if constexpr (InputShape<Net>::timed) static_cast<void>(&fault::needs_stream<Net>);
+    infer<Net>(weights, {rows}, tensor_view(x, std::array{rows * InputShape<Net>::size}), y);
+  }
+
+  template <bool Trains, class Run, class E>
+  static auto forward(Run& run, const E& x, bool carry_state) {
+    using T = typename Run::T;
+    using Net = typename Run::Net;
+    using Out = OutputShape<Net>;
+    const BatchSize size = measure_batch(InputShape<Net>{}, x.shape());
+    run.report = throw_misuse;
+    auto ticket = run.template forward<Engine, Trains>(size, carry_state, [&](auto to) {
+      device::InputWriter<Net, T, E>{x}.write(0, size.rows * size.steps * InputShape<Net>::size,
+                                              to);
+      return true;
+    });
+    return prediction_of(ticket, batch_shape(size, Out{}));
+  }
+
+  /// Copies the run's `target_count` targets into it, and checks them and the predictions.
+  template <class Run, class Criterion, class Targets>
+  static bool accept_targets(Run& run, const Criterion& criterion, const Targets& targets) {
+    using Out = typename Run::Layout::Output;
+    constexpr bool checked = target_domain<Criterion> != Domain::numbers;
+    const std::size_t size = run.target_count;
+    auto& host = run.device.targets;
+    const auto to = run.at(Run::Layout::target);
+    host.resize(device::Resident<Targets> && !checked ? 0 : size);
+    if constexpr (Batch<Targets>) check_targets<Criterion>(batch_shape(run.size(), Out{}), targets);
+
+    if constexpr (device::Resident<Targets>) {
+      if (targets.on_host.samples == nullptr)
+        fail(loss_name<Criterion>, ": the targets are a DeviceLoader's x, but must be its y");
+      Cpu::write(host.data(), host.size(), targets.on_host);
+      targets.gather(0, size, to);
+    } else {
+      if constexpr (Batch<Targets>)
+        copy_elements(targets, size, host.data());
+      else
+        Cpu::write(host.data(), size, flattened(targets));
+      Cuda::copy_from_host(host.data(), size, to);
+    }
+    run.device.bad_target = find_non_finite<Cpu>(host.data(), host.size()) != none;
+
+    constexpr bool in_doubt = prediction_domain<Criterion> == Domain::probabilities &&
+                              !device::ends_in_sigmoid<typename Run::Net>();
+    return check_loss_arguments<in_doubt>(criterion, in_doubt ? run.outputs_on_host() : nullptr,
+                                          host.data(), run.output_samples() * Out::rows,
+                                          Out::columns, run.report);
+  }
+
+ private:
+  template <class Net, class Weights, class E, class T>
+  static void infer(const Weights& weights, BatchSize size, const E& x, T* y) {
+    using In = InputShape<Net>;
+    using Out = OutputShape<Net>;
+    constexpr std::size_t per_sample = In::size + Out::size +
+                                       schedule<Net, Inference>.scratch.per_sample +
+                                       schedule<Net, Inference>.carried;
+    const Pieces<Net> pieces{size, device::inference_elements / per_sample};
+    const std::size_t edges = pieces.pitch() * (In::size + Out::size);
+    const auto input =
+        device::inference_memory<T>(edges + pieces.scratch_size() + pieces.state_size());
+    const auto output = input + pieces.pitch() * In::size;
+
+    device::Alarms::all().check(weights.block.get());
+    device::InputWriter<Net, T, E> inputs{x};
+    pieces.for_each([&](const Piece& piece) {
+      inputs.write(piece.input, piece.size.samples<In>() * In::size, input);
+      pieces.template run<Engine, Cuda>(piece, weights, input, output, input + edges);
+      Cuda::copy_to_host(output, piece.size.samples<Out>() * Out::size, y + piece.output);
+    });
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -1,0 +1,18 @@
+// The back end for NVIDIA GPUs.
+#pragma once
+
+#include "tautnn/engines/cuda/engine.hpp"
+#include "tautnn/engines/cuda/memory.hpp"
+
+namespace tautnn::inline TAUTNN_TARGET {
+
+/// Keeps weights, activations, gradients and optimizer state on the current GPU:
+/// `Model<Net, float, Cuda>`.
+struct Cuda : detail::device::Memory {
+  using Engine = detail::device::Engine;
+};
+
+/// Whether there are a driver and a GPU. If not, making a `Cuda` model throws `Error`.
+inline bool cuda_available() { return detail::device::obstacle().empty(); }
+
+}  // namespace tautnn::inline TAUTNN_TARGET

@@ -1,0 +1,157 @@
+// One row times a matrix: the product of single samples and streams.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "tautnn/engines/kernels/arrangements.hpp"
+#include "tautnn/engines/kernels/packing.hpp"
+#include "tautnn/engines/kernels/panels.hpp"
+#include "tautnn/engines/kernels/patterns.hpp"
+#include "tautnn/formulas/addend.hpp"
+
+namespace tautnn::kernels::inline TAUTNN_TARGET {
+
+/// The sums of a row of inputs, of matrix type `X`, times weights in an `Arrangement`.
+template <class Arrangement, class X>
+class RowSums {
+  using V = typename Arrangement::Vector;
+  using T = math::Scalar<V>;
+  static constexpr std::size_t depth = X::Columns::value, lanes = lane_count<V>,
+                               rows = Arrangement::rows, registers = Arrangement::registers,
+                               steps = divide_up(depth, rows);
+
+  /// One row has too few sums to hide the latency, so the steps take turns among several sets of
+  /// them. A set has to be added up at the end, so each gets at least three steps.
+  static constexpr std::size_t splits =
+      TAUTNN_SMALL_CODE
+          ? 1
+          : std::clamp<std::size_t>(
+                steps / 3, 1, std::bit_ceil(divide_up(lanes == 1 ? 4 : sums_in_flight, registers)));
+
+  /// Shuffles save loads, but need a longer loop. That is not worth it where many registers share
+  /// each input, or the weights come from afar.
+  static constexpr bool from_registers =
+      ops::is_just_computed<X> && steps * registers * sizeof(V) <= first_cache_bytes &&
+      shuffles<V> && registers <= 5 * Arrangement::patterns && !TAUTNN_SMALL_CODE;
+
+  /// The inputs of one round of the loop: a step for each set, and at least a register to shuffle.
+  static constexpr std::size_t round = std::max(rows * splits, from_registers ? lanes : 1);
+
+  /// A short product needs no loop, but scalar code is for small processors, where unrolling costs
+  /// flash.
+  static constexpr bool unrolled = lanes > 1 && !TAUTNN_SMALL_CODE && steps * registers <= 64;
+
+  /// The inputs that the loop takes. Straight code takes the rest.
+  static constexpr std::size_t looped = unrolled ? 0 : depth - depth % round;
+
+ public:
+  /// Starts from zero.
+  TAUTNN_INLINE constexpr RowSums() {
+    unroll<splits>([&](auto s) TAUTNN_LAMBDA { sets_[s].clear(); });
+  }
+
+  /// Starts from the `Width` elements at `addend` instead, which saves adding them at the end.
+  template <std::size_t Width>
+  TAUTNN_INLINE constexpr void start_from(const T* addend) {
+    constexpr std::size_t each = Arrangement::columns_each;
+    unroll<divide_up(Width, each)>([&](auto i) TAUTNN_LAMBDA {
+      sets_[0].sums[0][i] = load<V>(addend + i * each, Pieces<std::min(each, Width - i * each)>{});
+    });
+  }
+
+  /// Adds every input's products, and gives the row of results as a Tile.
+  TAUTNN_INLINE constexpr auto add_all(const T* x, const T* weights) {
+    const auto weights_at = [&](std::size_t k)
+                                TAUTNN_LAMBDA { return weights + k / rows * Arrangement::pitch; };
+    if constexpr (looped > 0) {
+      for (std::size_t k = 0; k < looped; k += round) add<round>(x + k, weights_at(k));
+    }
+    if constexpr (looped < depth) add<depth - looped>(x + looped, weights_at(looped));
+    join_splits(sets_);
+    return Arrangement::fold(sets_[0]);
+  }
+
+ private:
+  /// Adds the products of `Size` inputs. Registers past the last pattern keep using it.
+  template <std::size_t Size>
+  TAUTNN_INLINE constexpr void add(const T* x, const T* weights) {
+    unroll<divide_up(Size, rows)>([&](auto step) TAUTNN_LAMBDA {
+      constexpr std::size_t first = step * rows, present = std::min(rows, Size - first);
+      V inputs;
+      unroll<registers>([&](auto i) TAUTNN_LAMBDA {
+        constexpr std::size_t count = Arrangement::readable(i, present);
+        if constexpr (count > 0) {
+          if constexpr (i < Arrangement::patterns && from_registers) {
+            inputs = pattern_from_registers<Arrangement, i, first, Size>(x);
+          } else if constexpr (i < Arrangement::patterns) {
+            inputs = pattern_from_memory<Arrangement, i, present>(x + first);
+          }
+          V& sum = sets_[step % splits].sums[0][i];
+          sum = math::multiply_add(
+              inputs, load<V>(weights + step * Arrangement::pitch + i * lanes, Index<count>{}),
+              sum);
+        }
+      });
+    });
+  }
+
+  Tile<V, 1, registers * lanes> sets_[splits];
+};
+
+/// Computes `Width` columns of `a` from `column` on. `weights` starts at that column.
+template <class Arrangement, std::size_t Width, class A, class X, class T>
+TAUTNN_INLINE constexpr void multiply_arranged(const A& a, const X& x, const T* weights,
+                                               std::size_t column) {
+  RowSums<Arrangement, X> sums;
+  if constexpr (ops::has_addend<typename A::Source>) {
+    sums.template start_from<Width>(ops::addend_in(a.formula).data + column);
+  }
+  sums.add_all(x.data, weights)
+      .finish(ops::assignment(a.matrix, a.adds, ops::without_addend(a.formula)), 0, column);
+}
+
+/// The most sums that one pass over the inputs keeps.
+template <class V>
+inline constexpr std::size_t widest_row = TAUTNN_SMALL_CODE    ? 1
+                                          : lane_count<V> == 1 ? sums_in_flight
+                                                               : register_count * 3 / 4;
+
+/// Whether reading `M` as one stream repays the shuffles and the folding.
+template <class V, class M>
+constexpr bool suits_flat_rows() {
+  constexpr std::size_t depth = M::Rows::value, width = M::Columns::value, lanes = lane_count<V>;
+  using Flat = FlatRows<V, width>;
+  if (!shuffles<V> || !M::contiguous || width % lanes == 0) return false;
+  if (Flat::registers == 1) return depth >= 4;
+  return depth >= std::max<std::size_t>(12, Flat::rows) && Flat::registers < register_count;
+}
+
+/// Takes the packed copy if there is one, and else the better way to read the matrix as stored.
+template <bool Simd, class A, class X, class M>
+TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matrix) {
+  using T = typename A::Element;
+  constexpr std::size_t depth = M::Rows::value, width = M::Columns::value;
+  using Flat = VectorFor<T, Simd, Index<depth * width>>;
+  if constexpr (ops::is_packed<M> && shuffles<Flat>) {
+    constexpr Blocks blocks{depth, width, M::lanes, M::block_rows};
+    using V = VectorFor<T, Simd, Index<blocks.lanes>>;
+    // A panel can start only where a block is one row. `best_blocks` keeps the others to one panel.
+    constexpr std::size_t widest = blocks.rows == 1 ? widest_row<V> : register_count;
+    for_each_panel<V, width, widest>([&](std::size_t first, auto part) TAUTNN_LAMBDA {
+      multiply_arranged<PackedBlocks<V, part, blocks.rows, blocks.pitch()>, part>(
+          a, x, matrix.blocks + first, first);
+    });
+  } else if constexpr (suits_flat_rows<Flat, M>()) {
+    multiply_arranged<FlatRows<Flat, width>, width>(a, x, +matrix.data, 0);
+  } else {
+    using V = VectorFor<T, Simd, Index<width>>;
+    for_each_panel<V, width, widest_row<V>>([&](std::size_t first, auto part) TAUTNN_LAMBDA {
+      multiply_arranged<PlainRows<V, part, decltype(matrix.stride)::value>, part>(
+          a, x, matrix.data + first, first);
+    });
+  }
+}
+
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET

@@ -1,0 +1,92 @@
+// Which layers a Trainer changes, and a layout of their tensors alone.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "tautnn/graph/plan.hpp"
+#include "tautnn/support/text.hpp"
+#include "tautnn/weights/layout.hpp"
+
+namespace tautnn {
+
+/// Layers that a Trainer leaves as they are, by key: `Freeze<"0", "2">`, or `Freeze<"body">` for
+/// every layer inside `body`. They get no gradient or optimizer memory, and a frozen BatchNorm uses
+/// its running statistics.
+template <detail::Literal... Keys>
+struct Freeze {
+  static constexpr std::array<std::string_view, sizeof...(Keys)> keys{Keys.view()...};
+};
+
+namespace detail {
+
+constexpr bool is_within(std::string_view key, std::string_view outer) {
+  return key == outer || (key.starts_with(outer) && key[outer.size()] == '.');
+}
+
+/// Consecutive tensors, in the model's block and among the tuned tensors alike.
+struct Run {
+  std::size_t first_tensor = 0, size = 0;
+  Role role = Role::parameter;
+};
+
+template <std::size_t Layers, std::size_t Tensors>
+struct Tuning {
+  /// Whether each layer runs as in training.
+  std::array<bool, Layers> trains{};
+  /// Each tensor's offset among those that training changes, or `none`. Parameters come first, then
+  /// statistics, up to `staged_size`, then the rest.
+  std::array<std::size_t, Tensors> offsets{};
+  std::array<Run, Tensors> runs{};
+  std::size_t run_count = 0, parameter_count = 0, staged_size = 0, size = 0;
+  bool keys_exist = true;
+};
+
+template <class Net, class Frozen>
+inline constexpr auto tuning = [] {
+  Tuning<layer_count<Net>, tensor_count<Net>> result;
+  const auto& tensors = layout<Net>.tensors;
+
+  // A layer that the result does not depend on has no gradient, so PyTorch does not decay it
+  // either.
+  std::array<bool, plan<Net>.size + 1> needed{};
+  needed[plan<Net>.result] = true;
+  for (std::size_t i = plan<Net>.size; i-- > 0;) {
+    const Step& step = plan<Net>.steps[i];
+    if (!needed[i + 1]) continue;
+    needed[step.inputs[0]] = needed[step.inputs[1]] = true;
+    if (step.member != none) result.trains[step.member] = true;
+  }
+  if constexpr (!Frozen::keys.empty()) {
+    for (const std::string_view outer : Frozen::keys) {
+      bool exists = false;
+      for (const StoredTensor& stored : tensors) {
+        if (!is_within(layer_keys<Net>[stored.member].view(), outer)) continue;
+        result.trains[stored.member] = false;
+        exists = true;
+      }
+      result.keys_exist = result.keys_exist && exists;
+    }
+  }
+
+  for (const Role role : all_roles) {
+    bool extends_run = false;
+    for (std::size_t i = 0; i != tensors.size(); ++i) {
+      if (tensors[i].state.role != role) continue;
+      const bool changes = result.trains[tensors[i].member] && role != Role::buffer;
+      result.offsets[i] = changes ? result.size : none;
+      if (changes && !extends_run) result.runs[result.run_count++] = {i, 0, role};
+      extends_run = changes;
+      if (!changes) continue;
+      result.runs[result.run_count - 1].size += tensors[i].state.size();
+      result.size += tensors[i].state.size();
+    }
+    if (role == Role::parameter) result.parameter_count = result.size;
+    if (role == Role::counter) result.staged_size = result.size;
+  }
+  return result;
+}();
+
+}  // namespace detail
+}  // namespace tautnn

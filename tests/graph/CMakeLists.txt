@@ -1,0 +1,1 @@
+tautnn_add_test(deep CORE SOURCES deep.cpp)
