@@ -8,7 +8,7 @@
 #include "tautnn/cuda/batches.hpp"
 #include "tautnn/cuda/feed.hpp"
 #include "tautnn/cuda/loader.hpp"
-#include "tautnn/cuda/run.hpp"
+#include "tautnn/cuda/training.hpp"
 #include "tautnn/engines/cuda/backend.hpp"
 
 #include "tautnn/support/macros/restore.hpp"

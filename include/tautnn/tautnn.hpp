@@ -6,6 +6,7 @@
 #include "tautnn/support/macros/hide.hpp"
 
 #include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/data/classes.hpp"
 #include "tautnn/data/csv.hpp"
 #include "tautnn/data/dataset.hpp"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/core.hpp"
 #include "tautnn/io/checkpoint.hpp"
 #include "tautnn/report/prediction.hpp"

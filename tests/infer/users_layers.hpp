@@ -7,7 +7,7 @@
 #include <array>
 #include <cstddef>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/core.hpp"
 #include "testing/misuse.hpp"
 

@@ -9,7 +9,7 @@ double score(const tautnn::Tensor<>& outputs, const tautnn::Tensor<>& target) {
   return tautnn::accuracy(outputs, target);
 }
 #else
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/core.hpp"
 
 using namespace tautnn;

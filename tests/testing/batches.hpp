@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/core.hpp"
 #include "testing/fixtures.hpp"
 

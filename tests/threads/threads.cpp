@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/core.hpp"
 
 using namespace tautnn;

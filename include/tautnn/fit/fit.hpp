@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/data/rounding.hpp"
 #include "tautnn/fit/feed.hpp"
 #include "tautnn/fit/long_sequences.hpp"

@@ -9,7 +9,7 @@
 #include <string>
 #include <type_traits>
 
-#include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/training.hpp"
 #include "tautnn/report/spelling.hpp"
 #include "tautnn/train/losses/class_weights.hpp"
 #include "tautnn/weights/identity.hpp"

@@ -110,14 +110,15 @@ TAUTNN_INLINE bool accept_targets(Run& run, const Criterion& criterion, const Ta
   if constexpr (on_host<Backend>) {
     const auto to = run.at(Run::Layout::target);
     if constexpr (Batch<Targets>) {
-      Batches<Backend>::template write_targets<Criterion>(run.size(), Output{}, targets, to);
+      TrainingBatches<Backend>::template write_targets<Criterion>(run.size(), Output{}, targets,
+                                                                  to);
     } else {
       Backend::write(to, run.target_count, flattened(targets));
     }
     return check_loss_arguments(criterion, run.outputs(), to, run.output_samples() * Output::rows,
                                 Output::columns, run.report);
   } else {
-    return Batches<Backend>::accept_targets(run, criterion, targets);
+    return TrainingBatches<Backend>::accept_targets(run, criterion, targets);
   }
 }
 
@@ -198,7 +199,7 @@ struct LossFunction {
       return detail::loss_of_pass(prediction.storage().ticket, options, targets);
     } else if constexpr (detail::Batch<Prediction>) {
       using Hosted = std::conditional_t<true, Cpu, Prediction>;
-      return detail::Batches<Hosted>::loss(options, prediction, targets);
+      return detail::TrainingBatches<Hosted>::loss(options, prediction, targets);
     } else {
       return detail::loss_of_sample(options, prediction, targets);
     }

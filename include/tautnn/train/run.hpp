@@ -17,6 +17,11 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
+/// The calls of training that take xtensors. If this type is incomplete, include
+/// <tautnn/tautnn.hpp>.
+template <class Backend>
+struct TrainingBatches;
+
 /// What a run keeps besides if its memory is not the host's. <tautnn/cuda.hpp> defines Cuda's.
 template <class Backend, class T>
 struct DeviceRun {

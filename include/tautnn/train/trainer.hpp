@@ -162,7 +162,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// <tautnn/tautnn.hpp>.
   template <class Hosted = Backend>
   decltype(auto) grad(std::string_view key) {
-    return detail::Batches<Hosted>::gradient(run_, key);
+    return detail::TrainingBatches<Hosted>::gradient(run_, key);
   }
 
   /// Copies all `weight_count<Net>` values as they are now, for a `View` or for storage.
@@ -211,7 +211,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 
   template <bool Trains, detail::Batch E>
   auto pass(const E& x, PassOptions options) {
-    return detail::Batches<Backend>::template forward<Trains>(run_, x, options.carry_state);
+    return detail::TrainingBatches<Backend>::template forward<Trains>(run_, x, options.carry_state);
   }
 
   template <bool Trains, class X>
