@@ -93,7 +93,7 @@ struct Batches<Cuda> : HostedCalls<Cuda> {
         device::inference_memory<T>(edges + pieces.scratch_size() + pieces.state_size());
     const auto output = input + pieces.pitch() * In::size;
 
-    device::Alarms::all().check(weights.block.get());
+    device::DeferredErrors::all().check(weights.block.get());
     device::InputWriter<Net, T, E> inputs{x};
     pieces.for_each([&](const Piece& piece) {
       inputs.write(piece.input, piece.size.samples<In>() * In::size, input);

@@ -23,7 +23,7 @@ struct Trip {
   }
 };
 
-class Guard final : public Alarm {
+class Guard final : public DeferredError {
  public:
   enum class Subject : std::uint8_t { loss, gradient };
 

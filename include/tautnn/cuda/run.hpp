@@ -41,7 +41,7 @@ struct DeviceRun<Cuda, T> {
   /// Makes every read of these weights, as by `save`, report a step that was blocked.
   void watch(thrust::device_ptr<T> weights, std::size_t size) {
     if (std::exchange(watched_, weights.get()) == weights.get()) return;
-    device::Alarms::all().add(weights.get(), weights.get() + size, guard);
+    device::DeferredErrors::all().add(weights.get(), weights.get() + size, guard);
   }
 
   /// The outputs of pass `pass`, which are copied to the host at most once.

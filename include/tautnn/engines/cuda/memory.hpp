@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "tautnn/engines/cuda/alarms.hpp"
+#include "tautnn/engines/cuda/deferred_errors.hpp"
 #include "tautnn/engines/cuda/system.hpp"
 #include "tautnn/support/error.hpp"
 
@@ -31,7 +31,7 @@ struct Allocator : thrust::device_malloc_allocator<T> {
   /// After a kernel has failed, so does every release. Thrust would throw that from a destructor,
   /// and end the program before the first error is caught.
   void deallocate(thrust::device_ptr<T> values, std::size_t) noexcept {
-    Alarms::all().remove(values.get());
+    DeferredErrors::all().remove(values.get());
     release(values.get());
   }
 };
@@ -74,7 +74,7 @@ class Buffer {
 
 /// Values that travel as a kernel's argument. Unlike a copy, that never waits for the device.
 template <class T>
-struct Parcel {
+struct InlineWrite {
   static constexpr std::size_t capacity = 128, most_in_a_write = 8;
   T* to;
   T values[capacity];
@@ -99,17 +99,17 @@ struct Memory {
 
   template <class T, class Source>
   static void write(Pointer<T> to, std::size_t size, Source&& source) {
-    constexpr std::size_t capacity = Parcel<T>::capacity;
-    if (size > capacity * Parcel<T>::most_in_a_write) {
+    constexpr std::size_t capacity = InlineWrite<T>::capacity;
+    if (size > capacity * InlineWrite<T>::most_in_a_write) {
       std::vector<T> staged(size);
       for (std::size_t i = 0; i < size; ++i) staged[i] = static_cast<T>(source(i));
       return upload(staged.data(), size * sizeof(T), to.get());
     }
     for (std::size_t first = 0; first < size; first += capacity) {
       const std::size_t count = std::min(capacity, size - first);
-      Parcel<T> parcel{to.get() + first, {}};
-      for (std::size_t i = 0; i < count; ++i) parcel.values[i] = static_cast<T>(source(first + i));
-      for_each_index(count, parcel);
+      InlineWrite<T> part{to.get() + first, {}};
+      for (std::size_t i = 0; i < count; ++i) part.values[i] = static_cast<T>(source(first + i));
+      for_each_index(count, part);
     }
   }
 
@@ -128,13 +128,13 @@ struct Memory {
 
   template <class T>
   static void copy_from_host(const T* from, std::size_t size, Pointer<T> to) {
-    if (size > Parcel<T>::capacity) return upload(from, size * sizeof(T), to.get());
+    if (size > InlineWrite<T>::capacity) return upload(from, size * sizeof(T), to.get());
     write(to, size, [&](std::size_t i) { return from[i]; });
   }
 
   template <class T>
   static void copy_to_host(Pointer<T> from, std::size_t size, std::remove_const_t<T>* to) {
-    Alarms::all().check(from.get());
+    DeferredErrors::all().check(from.get());
     if (size > 0) download(from.get(), size * sizeof(T), to);
   }
 };
