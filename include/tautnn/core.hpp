@@ -29,6 +29,8 @@
 #include "tautnn/ops/pooling.hpp"
 #include "tautnn/ops/reshaping.hpp"
 #include "tautnn/ops/softmax.hpp"
+#include "tautnn/ops/transposed_convolution.hpp"
+#include "tautnn/ops/upsample.hpp"
 #include "tautnn/report/summary.hpp"
 #include "tautnn/train/check_gradients.hpp"
 #include "tautnn/train/losses/binary.hpp"

@@ -43,9 +43,8 @@ void check_learning(auto& trainer, const Fixture& torch, PassOptions options = {
 
 /// Inference, gradients and running statistics.
 template <class Net, class Setup, class Frozen = Freeze<>>
-void check_signal_network(const std::string& name) {
+void check_signal_network(const Fixture& torch) {
   using T = typename Setup::T;
-  const Fixture torch = read_case(name);
   typename Setup::template Model<Net> model;
   testing::load(model, with_prefix(torch, "start:"));
   check_close("inference", model(batch<T>(torch.at("x"), input_shape<Net>)), torch.at("inference"));
@@ -85,16 +84,18 @@ void check_wrong_indices() {
 
 TEST_CASE_TEMPLATE_DEFINE("sequences and images", Setup, signal_suite) {
   SUBCASE("recurrent layers and causal convolution") {
-    check_signal_network<Series, Setup>("series");
+    check_signal_network<Series, Setup>(read_case("series"));
   }
   SUBCASE("truncated backpropagation carries the state") { check_truncation<Setup>(); }
   SUBCASE("gradients pass through frozen recurrent layers to an embedding") {
-    check_signal_network<Tokens, Setup, Freeze<"gru", "lstm">>("tokens");
+    check_signal_network<Tokens, Setup, Freeze<"gru", "lstm">>(read_case("tokens"));
   }
   SUBCASE("convolution and pooling along one axis") {
-    check_signal_network<Signal, Setup>("signal");
+    check_signal_network<Signal, Setup>(read_case("signal"));
   }
-  SUBCASE("images, with ties for a maximum") { check_signal_network<Image, Setup>("image"); }
+  SUBCASE("images, with ties for a maximum") {
+    check_signal_network<Image, Setup>(read_case("image"));
+  }
   SUBCASE("an index outside an embedding") { check_wrong_indices<Setup>(); }
 }
 

@@ -8,6 +8,7 @@
 #include "tautnn/formulas/expression.hpp"
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/graph/number.hpp"
+#include "tautnn/ops/affine.hpp"
 
 namespace tautnn {
 namespace detail {
@@ -29,34 +30,44 @@ constexpr void count_up(auto pass, auto counter) {
                   assignment(remainder, ops::map(CountUp<false>{}, remainder)));
 }
 
-template <class Self, std::size_t N, Number Eps, Number Momentum>
-struct BatchNorm : BuiltIn<Self> {
+template <class Self, std::size_t N, Number Eps, Number Momentum, class... Options>
+struct BatchNorm : WithOptions<Self> {
   static constexpr double eps = Eps.value(), momentum = Momentum.value();
-  static_assert(eps > 0 && momentum >= 0 && momentum <= 1,
-                "tautnn: BatchNorm needs eps above 0, and momentum between 0 and 1");
+  static constexpr bool affine = !has_option<NoAffine, Options...>;
+
+  static constexpr fault::Rule broken_rule() {
+    if (sizeof...(Options) != (affine ? 0 : 1)) return fault::Rule::norm_options;
+    return eps > 0 && momentum >= 0 && momentum <= 1 ? fault::Rule::kept
+                                                     : fault::Rule::norm_constants;
+  }
 
   template <class>
   using Saved = Scratch<PerBatch<N>, PerBatch<N>, PerBatch<N>, PerBatch<N>>;
 
-  static constexpr std::array state{
-      State{"weight", {N}, Init::constant(1)},
-      State{"bias", {N}, Init::constant(0)},
-      State{"running_mean", {N}, Init::constant(0), Role::statistic},
-      State{.name = "running_var",
-            .shape = {N},
-            .init = Init::constant(1),
-            .role = Role::statistic,
-            .never_negative = true},
-      State{"num_batches_tracked", {}, Init::constant(0), Role::counter},
-      State{"scale", {N}, {}, Role::derived},
-      State{"shift", {N}, {}, Role::derived}};
+  static constexpr auto state = [] {
+    const auto after = [](auto... first) {
+      return std::array{first...,
+                        State{"running_mean", {N}, Init::constant(0), Role::statistic},
+                        State{.name = "running_var",
+                              .shape = {N},
+                              .init = Init::constant(1),
+                              .role = Role::statistic,
+                              .never_negative = true},
+                        State{"num_batches_tracked", {}, Init::constant(0), Role::counter},
+                        State{"scale", {N}, {}, Role::derived},
+                        State{"shift", {N}, {}, Role::derived}};
+    };
+    if constexpr (affine)
+      return after(affine_state<N, 2>[0], affine_state<N, 2>[1]);
+    else
+      return after();
+  }();
   static constexpr bool fuses = true;
   static constexpr Order order = Order::channels_last;
   static constexpr std::size_t min_training_rows = 2;
 
   static constexpr auto label() {
-    if constexpr (eps != 1e-5) return layer_label(type_name<Self>, N, eps);
-    return layer_label(type_name<Self>, N);
+    return norm_label(type_name<Self>, eps, 1e-5, affine ? "" : "NoAffine", N);
   }
 
   static constexpr void derive(auto pass, auto weight, auto bias, auto running_mean,
@@ -98,8 +109,8 @@ struct BatchNorm : BuiltIn<Self> {
       const std::size_t rows = x.rows;
       pass.column_sums(along_one, y.grad());
       pass.column_sums(along_x, y.grad() * (x - mean));
-      pass.assign(bias.grad(), along_one);
-      pass.assign(weight.grad(), along_x * inverse_deviation);
+      pass.assign(grad_if_any(bias), along_one);
+      pass.assign(grad_if_any(weight), along_x * inverse_deviation);
       pass.assign_all(assignment(along_one, along_one / rows),
                       assignment(along_x, along_x * square(inverse_deviation) / rows));
       pass.assign(x.grad(),
@@ -108,15 +119,34 @@ struct BatchNorm : BuiltIn<Self> {
       pass.assign(x.grad(), y.grad() * scale);
     }
   }
+
+  // The same three with NoAffine, where the five tensors start at the running mean.
+
+  static constexpr void derive(auto pass, auto... tensors)
+    requires(sizeof...(tensors) == 5)
+  {
+    derive(pass, 1, 0, tensors...);
+  }
+  static constexpr void forward(auto pass, auto x, auto y, auto... tensors)
+    requires(sizeof...(tensors) == 5)
+  {
+    forward(pass, x, y, 1, 0, tensors...);
+  }
+  static constexpr void backward(auto pass, auto x, auto y, auto... tensors)
+    requires(sizeof...(tensors) == 5)
+  {
+    backward(pass, x, y, 1, 0, tensors...);
+  }
 };
 
 }  // namespace detail
 
 /// Normalises each of `N` features or channels: by the batch's mean and variance in training, and
 /// by their running averages in inference, where it costs one multiply-add. It takes [N], [N,
-/// length] or a TimeSeries<N>.
-template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}>
-struct BatchNorm1d : detail::BatchNorm<BatchNorm1d<N, Eps, Momentum>, N, Eps, Momentum> {
+/// length] or a TimeSeries<N>. `BatchNorm1d<8, 1e-5, 0.1, NoAffine>` has no weight and bias.
+template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}, class... Options>
+struct BatchNorm1d
+    : detail::BatchNorm<BatchNorm1d<N, Eps, Momentum, Options...>, N, Eps, Momentum, Options...> {
   using Input = Shape<N>;
   template <class S>
   using Expects =
@@ -124,8 +154,9 @@ struct BatchNorm1d : detail::BatchNorm<BatchNorm1d<N, Eps, Momentum>, N, Eps, Mo
 };
 
 /// The same for the channels of images, [N, height, width].
-template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}>
-struct BatchNorm2d : detail::BatchNorm<BatchNorm2d<N, Eps, Momentum>, N, Eps, Momentum> {
+template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}, class... Options>
+struct BatchNorm2d
+    : detail::BatchNorm<BatchNorm2d<N, Eps, Momentum, Options...>, N, Eps, Momentum, Options...> {
   using Input = detail::NeedsShape;
   template <class S>
   using Expects = Shape<N, detail::extent_of<S, 1>, detail::extent_of<S, 2>>;

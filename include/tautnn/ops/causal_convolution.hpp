@@ -39,16 +39,19 @@ struct PastWindows {
 /// TimeSeries<In> to TimeSeries<Out>. Its options are Dilation, Groups, NoBias and an
 /// initialisation.
 template <std::size_t In, std::size_t Out, std::size_t Size, class... Options>
-struct CausalConv1d : detail::BuiltIn<CausalConv1d<In, Out, Size, Options...>> {
+struct CausalConv1d : detail::WithOptions<CausalConv1d<In, Out, Size, Options...>> {
   using Math = detail::Convolution<In, Out, Size, Options...>;
   static constexpr std::size_t dilation =
       detail::WindowOption<Dilation, Options...>::value_or(1).width;
-  static_assert(Size > 0 && dilation > 0, "tautnn: a kernel size or dilation is zero");
-  static_assert(detail::WindowOption<Dilation, Options...>::given + Math::recognised ==
-                    sizeof...(Options),
-                "tautnn: the options of CausalConv1d are Dilation, Groups, NoBias and an "
-                "initialisation, once each");
-  static constexpr std::size_t ring = detail::PastWindows<Size, dilation, std::size_t>::ring;
+  static constexpr std::size_t ring =
+      detail::PastWindows<(Size > 0 ? Size : 1), dilation, std::size_t>::ring;
+
+  static constexpr fault::Rule broken_rule() {
+    if (detail::WindowOption<Dilation, Options...>::given + Math::recognised != sizeof...(Options))
+      return fault::Rule::causal_options;
+    if (Size == 0 || dilation == 0) return fault::Rule::window_sizes;
+    return Math::groups_divide ? fault::Rule::kept : fault::Rule::groups;
+  }
 
   using Input = TimeSeries<In>;
   template <class>
@@ -67,8 +70,8 @@ struct CausalConv1d : detail::BuiltIn<CausalConv1d<In, Out, Size, Options...>> {
 
   static constexpr auto label() {
     detail::Text window = detail::Text{} << Size;
-    return Math::label("CausalConv1d",
-                       dilation == 1 ? window : window << ", dilation " << dilation);
+    if (dilation != 1) window << ", dilation " << dilation;
+    return layer_label("CausalConv1d", In, Out, Math::options_label(window).view());
   }
 
   static constexpr void forward(auto pass, auto x, auto y, auto... tensors) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 
 #include "tautnn/formulas/destination.hpp"
 #include "tautnn/ops/options.hpp"
@@ -52,12 +51,12 @@ inline constexpr std::size_t groups_in<Groups<Count>> = Count;
 /// a gather of `Taps` rows each, and `geometry.over` is its reverse.
 template <std::size_t In, std::size_t Out, std::size_t Taps, class... Options>
 struct Convolution {
-  static constexpr std::size_t group_options = ((groups_in<Options> > 0) + ... + 0);
-  static constexpr std::size_t groups = group_options == 1 ? (groups_in<Options> + ... + 0) : 1;
-  static_assert(In % groups == 0 && Out % groups == 0,
-                "tautnn: Groups must divide the input and output channels");
+  static constexpr std::size_t asked_groups = (groups_in<Options> + ... + 0);
+  static constexpr bool groups_divide =
+      asked_groups == 0 || (In % asked_groups == 0 && Out % asked_groups == 0);
+  static constexpr std::size_t groups = asked_groups > 0 && groups_divide ? asked_groups : 1;
   static constexpr std::size_t recognised =
-      WeightAndBias<Options...>::recognised + (group_options > 0);
+      WeightAndBias<Options...>::recognised + (asked_groups > 0);
 
   static constexpr bool depthwise = groups > 1 && (groups == In) && (groups == Out);
   /// The channels are worked on in this many parts.
@@ -73,56 +72,72 @@ struct Convolution {
     return WeightAndBias<Options...>::state(shape, Taps * In / groups, Taps * Out);
   }
 
-  static constexpr Text label(std::string_view name, const Text& window) {
-    Text rest = window;
-    if (groups > 1) rest << ", groups " << groups;
-    if (!WeightAndBias<Options...>::has_bias) rest << ", NoBias";
-    return layer_label(name, In, Out, rest.view());
+  /// The options that belong in a label, after those of the `window`.
+  static constexpr Text options_label(Text window) {
+    if (groups > 1) window << ", groups " << groups;
+    return WeightAndBias<Options...>::has_bias ? window : window << ", NoBias";
   }
 
-  template <class Pass>
-  static constexpr void forward(Pass pass, const auto& unfold, auto y, auto weight, auto... bias) {
+  static constexpr void forward(auto pass, const auto& unfold, auto y, auto weight, auto... bias) {
     for (std::size_t p = 0; p < parts; ++p) {
       const auto patches = patches_of(pass, p);
-      const auto taps = ops::reshaped<part_in>(patches);
-      pass.assign(taps, unfold([&](auto m) { return part<part_in>(m, p); }));
-      if constexpr (depthwise) {
-        pass.assign(y, (gather(WeighTaps<Taps>{}, taps, weight) + ... + bias));
-      } else {
-        pass.assign(part<part_out>(y, p),
-                    (matmul(patches, part<part_out>(weight, p)) + ... + part<part_out>(bias, p)));
-      }
+      pass.assign(ops::reshaped<part_in>(patches),
+                  unfold([&](auto m) { return part<part_in>(m, p); }));
+      weigh(pass, p, y, patches, weight, bias...);
     }
   }
 
-  template <class G>
-  static constexpr void backward(auto pass, G geometry, auto x, auto y, auto weight, auto... bias) {
-    const auto [gradients] = pass.temporary();
-    const auto tap_gradients = ops::reshaped<part_in>(gradients);
+  static constexpr void backward(auto pass, auto geometry, auto x, auto y, auto weight,
+                                 auto... bias) {
     (pass.column_sums(bias.grad(), y.grad()), ...);
     for (std::size_t p = 0; p < parts; ++p) {
-      const auto patches = patches_of(pass, p);
-      const auto dy = part<part_out>(y.grad(), p);
-      if constexpr (depthwise) {
-        for (std::size_t tap = 0; tap < Taps; ++tap) {
-          pass.column_sums(
-              ops::columns_from(ops::reshaped<Taps * In>(weight.grad()), tap * In, Index<In>{}),
-              ops::columns_from(patches, tap * In, Index<In>{}) * dy);
-        }
-      } else {
-        pass.assign(part<part_out>(weight.grad(), p), matmul(transpose(patches), dy));
-      }
-      if constexpr (ops::is_wanted<decltype(x.grad())>) {
-        if constexpr (depthwise)
-          pass.assign(tap_gradients, ops::gather<Taps>(SpreadOverTaps{}, dy, weight));
-        else
-          pass.assign(gradients, matmul(dy, transpose(part<part_out>(weight, p))));
-        pass.assign(part<part_in>(x.grad(), p), gather(Fold<G>{geometry}, tap_gradients));
-      }
+      correlate(pass, p, weight.grad(), patches_of(pass, p), y.grad());
+      if constexpr (ops::is_wanted<decltype(x.grad())>)
+        spread(pass, p, x.grad(), geometry, y.grad(), weight);
     }
   }
 
- private:
+  // The three products of part `p`. A transposed convolution takes the same in another order.
+
+  /// From the patches of the input to the output.
+  static constexpr void weigh(auto pass, [[maybe_unused]] std::size_t p, auto output, auto patches,
+                              auto weight, auto... bias) {
+    if constexpr (depthwise) {
+      pass.assign(output,
+                  (gather(WeighTaps<Taps>{}, ops::reshaped<In>(patches), weight) + ... + bias));
+    } else {
+      pass.assign(part<part_out>(output, p),
+                  (matmul(patches, part<part_out>(weight, p)) + ... + part<part_out>(bias, p)));
+    }
+  }
+
+  /// From the patches and the output to the weight.
+  static constexpr void correlate(auto pass, [[maybe_unused]] std::size_t p, auto weight,
+                                  auto patches, auto output) {
+    if constexpr (depthwise) {
+      for (std::size_t tap = 0; tap < Taps; ++tap) {
+        pass.column_sums(ops::columns_from(ops::reshaped<Taps * In>(weight), tap * In, Index<In>{}),
+                         ops::columns_from(patches, tap * In, Index<In>{}) * output);
+      }
+    } else {
+      pass.assign(part<part_out>(weight, p), matmul(transpose(patches), part<part_out>(output, p)));
+    }
+  }
+
+  /// From the output back to the input, through the pass's temporary patches.
+  template <class G>
+  static constexpr void spread(auto pass, std::size_t p, auto input, G geometry, auto output,
+                               auto weight, auto... bias) {
+    const auto [patches] = pass.temporary();
+    const auto taps = ops::reshaped<part_in>(patches);
+    if constexpr (depthwise)
+      pass.assign(taps, ops::gather<Taps>(SpreadOverTaps{}, output, weight));
+    else
+      pass.assign(patches, matmul(part<part_out>(output, p), transpose(part<part_out>(weight, p))));
+    pass.assign(part<part_in>(input, p),
+                (gather(Fold<G>{geometry}, taps) + ... + part<part_in>(bias, p)));
+  }
+
   template <std::size_t Width>
   static constexpr auto part(auto m, [[maybe_unused]] std::size_t p) {
     if constexpr (parts == 1)
@@ -131,6 +146,7 @@ struct Convolution {
       return ops::columns_from(m, p * Width, Index<Width>{});
   }
 
+ private:
   template <class Pass>
   static constexpr auto patches_of(Pass pass, [[maybe_unused]] std::size_t p) {
     const auto [one_part] = pass.temporary();
@@ -146,9 +162,13 @@ template <class Self, std::size_t Axes, std::size_t In, std::size_t Out, std::si
 struct Conv : Sliding<Self, Axes, Height, Width, false, Options...> {
   using Base = Sliding<Self, Axes, Height, Width, false, Options...>;
   using Math = Convolution<In, Out, Height * Width, Options...>;
-  static_assert(Base::window_options + Math::recognised == sizeof...(Options),
-                "tautnn: the options of a convolution are Stride, Padding, Dilation, Groups, "
-                "NoBias and an initialisation, once each");
+
+  static constexpr fault::Rule broken_rule() {
+    if (Base::window_options + Math::recognised != sizeof...(Options))
+      return fault::Rule::convolution_options;
+    if (Base::has_zero) return fault::Rule::window_sizes;
+    return Math::groups_divide ? fault::Rule::kept : fault::Rule::groups;
+  }
 
   template <class S>
   using Expects = typename Base::template InputWith<S, In>;
@@ -166,7 +186,9 @@ struct Conv : Sliding<Self, Axes, Height, Width, false, Options...> {
   static constexpr auto state = Math::state(Axes == 2 ? Sizes{Out, In / Math::groups, Height, Width}
                                                       : Sizes{Out, In / Math::groups, Width});
   static constexpr bool fuses = Math::parts == 1;
-  static constexpr auto label() { return Math::label(type_name<Self>, Base::window_label()); }
+  static constexpr auto label() {
+    return layer_label(type_name<Self>, In, Out, Math::options_label(Base::window_label()).view());
+  }
 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
@@ -184,7 +206,8 @@ struct Conv : Sliding<Self, Axes, Height, Width, false, Options...> {
 }  // namespace detail
 
 /// `nn.Conv1d`: [In, length] to [Out, length']. Options follow the sizes, in any order:
-/// `Conv1d<4, 8, 3, Stride<2>, Padding<1>, Dilation<2>, Groups<2>, NoBias>`.
+/// `Conv1d<4, 8, 3, Stride<2>, Padding<1>, Dilation<2>, Groups<2>, NoBias>`. UnevenPadding or
+/// SamePadding may take the place of Padding.
 template <std::size_t In, std::size_t Out, std::size_t Size, class... Options>
 struct Conv1d : detail::Conv<Conv1d<In, Out, Size, Options...>, 1, In, Out, 1, Size, Options...> {};
 

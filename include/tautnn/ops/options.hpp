@@ -1,10 +1,11 @@
 // Options that follow a layer's sizes, in any order: `Linear<8, 4, NoBias, KaimingUniform>`.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <type_traits>
 
-#include "tautnn/graph/state.hpp"
+#include "tautnn/graph/layer.hpp"
 #include "tautnn/math/lanes.hpp"
 
 namespace tautnn {
@@ -63,10 +64,27 @@ namespace detail {
 template <class Option>
 concept Initialisation = requires { Option::weight(1, 1); };
 
+template <class Option, class... Options>
+inline constexpr bool has_option = (std::is_same_v<Option, Options> || ...);
+
+/// The base of a layer that gives `broken_rule()`. Its calls report that rule, since a failed
+/// static_assert in the class would bring further errors after it, and could not name the member.
+template <class Self, class Base = BuiltIn<Self>>
+struct WithOptions : Base {
+  template <class X>
+  constexpr auto operator()(const X& x) const {
+    if constexpr (is_value<X> && Self::broken_rule() != fault::Rule::kept) {
+      x.tracer->template reject<fault::WrongOptions<Self, Self::broken_rule()>>(
+          x.tracer->find(static_cast<const Self*>(this)));
+    }
+    return Base::operator()(x);
+  }
+};
+
 /// The tensors of a layer with a weight, stored input-major, and perhaps a bias.
 template <class... Options>
 struct WeightAndBias {
-  static constexpr bool has_bias = !(std::is_same_v<Options, NoBias> || ...);
+  static constexpr bool has_bias = !has_option<NoBias, Options...>;
   static constexpr std::size_t initialisations = (std::size_t{Initialisation<Options>} + ... + 0);
   /// How many of the options are about the weight and the bias.
   static constexpr std::size_t recognised = (initialisations > 0) + !has_bias;

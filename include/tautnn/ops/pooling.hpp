@@ -9,6 +9,10 @@
 #include "tautnn/ops/window.hpp"
 
 namespace tautnn {
+
+/// Leaves padding out of a mean's divisor, like PyTorch's `count_include_pad=False`.
+struct ExcludePadding {};
+
 namespace detail {
 
 /// The largest value in a window or, with `Where`, the first tap that has it. NaN comes through.
@@ -43,22 +47,36 @@ struct ToMaximum {
 };
 
 /// The mean of each window or, going backward, the shares that a position gets from its windows.
-template <class G, bool Backward>
+template <class G, bool CountsPadding, bool Backward>
 struct WindowMean {
   TAUTNN_FN auto operator()(std::size_t row, std::size_t, auto source) const {
     auto sum = source.zero();
-    const auto add = [&](std::size_t from, std::size_t = 0)
-                         TAUTNN_LAMBDA { sum = sum + source(from); };
+    using V = decltype(sum);
     if constexpr (Backward) {
-      G::over(row, add);
-    } else if constexpr (G::taps <= ops::terms_in_a_run) {
-      repeat<G::taps>([&](std::size_t tap) TAUTNN_LAMBDA { G::under(row, tap, add); });
-    } else {
-      sum = ops::sum_of(Index<G::taps>{}, sum, [&](std::size_t tap) TAUTNN_LAMBDA {
-        return Unfold<G>{}(row, tap, source);
+      G::over(row, [&](std::size_t window, std::size_t) TAUTNN_LAMBDA {
+        sum = sum + (all_full ? source(window) : source(window) * share<V>(window));
       });
+      return all_full ? sum * share<V>(0) : sum;
+    } else if constexpr (G::taps <= ops::terms_in_a_run) {
+      repeat<G::taps>([&](std::size_t tap) TAUTNN_LAMBDA {
+        G::under(row, tap, [&](std::size_t from) TAUTNN_LAMBDA { sum = sum + source(from); });
+      });
+      return sum * share<V>(row);
+    } else {
+      return share<V>(row) * ops::sum_of(Index<G::taps>{}, sum, [&](std::size_t tap) TAUTNN_LAMBDA {
+               return Unfold<G>{}(row, tap, source);
+             });
     }
-    return sum * math::constant<decltype(sum)>(1.0 / G::taps);
+  }
+
+ private:
+  static constexpr bool all_full = G::template covered<CountsPadding>(0) == G::taps &&
+                                   G::template covered<CountsPadding>(G::count - 1) == G::taps;
+
+  template <class V>
+  static TAUTNN_FN V share(std::size_t window) {
+    using T = math::Scalar<V>;
+    return V(T{1} / static_cast<T>(G::template covered<CountsPadding>(window)));
   }
 };
 
@@ -66,13 +84,21 @@ template <class Self, std::size_t Axes, std::size_t Height, std::size_t Width, b
           class... Options>
 struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
   using Base = Sliding<Self, Axes, Height, Width, true, Options...>;
-  static_assert(
-      Base::window_options == sizeof...(Options) &&
-          (Maximum || !WindowOption<Dilation, Options...>::given),
-      "tautnn: the options of pooling are Stride, Padding and, for the maximum, Dilation");
-  static_assert(2 * Base::padding.width <= Width &&
-                    (Axes == 1 || 2 * Base::padding.height <= Height),
-                "tautnn: pooling's padding can be at most half its kernel size");
+  static constexpr bool counts_padding = Maximum || !has_option<ExcludePadding, Options...>;
+
+  static constexpr fault::Rule broken_rule() {
+    if (Base::window_options + has_option<CeilMode, Options...> + !counts_padding !=
+            sizeof...(Options) ||
+        (!Maximum && WindowOption<Dilation, Options...>::given > 0)) {
+      return fault::Rule::pooling_options;
+    }
+    if (Base::has_zero) return fault::Rule::window_sizes;
+    for (const Slide& slide : {Base::slide(true), Base::slide(false)}) {
+      const std::size_t most = Base::uneven ? slide.reach() - 1 : slide.taps / 2;
+      if (slide.before > most || slide.after > most) return fault::Rule::pooling_padding;
+    }
+    return fault::Rule::kept;
+  }
 
   template <class S>
   using Expects = typename Base::template InputWith<S, S::extents[0]>;
@@ -84,7 +110,9 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
 
   static constexpr bool fuses = true;
   static constexpr auto label() {
-    return layer_label(type_name<Self>, Base::window_label().view());
+    Text window = Base::window_label();
+    if (!counts_padding) window << ", ExcludePadding";
+    return layer_label(type_name<Self>, window.view());
   }
 
   template <class Pass, class G = typename Base::template Geometry<typename Pass::In>>
@@ -94,7 +122,7 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
         pass.assign(get<0>(pass.saved()), gather(WindowMaximum<G, true>{}, x));
       pass.assign(y, gather(WindowMaximum<G, false>{}, x));
     } else {
-      pass.assign(y, gather(WindowMean<G, false>{}, x));
+      pass.assign(y, gather(WindowMean<G, counts_padding, false>{}, x));
     }
   }
 
@@ -103,7 +131,7 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
     if constexpr (Maximum) {
       pass.assign(x.grad(), gather(ToMaximum<G>{}, y.grad(), get<0>(pass.saved())));
     } else {
-      pass.assign(x.grad(), gather(WindowMean<G, true>{}, y.grad()));
+      pass.assign(x.grad(), gather(WindowMean<G, counts_padding, true>{}, y.grad()));
     }
   }
 };
@@ -131,6 +159,7 @@ struct MeanOfRows {
 }  // namespace detail
 
 /// The maximum of each window of [channels, length]. The stride defaults to the kernel's size.
+/// Options follow the size, in any order: `MaxPool1d<3, Stride<2>, Padding<1>, CeilMode>`.
 template <std::size_t Size, class... Options>
 struct MaxPool1d : detail::Pool<MaxPool1d<Size, Options...>, 1, 1, Size, true, Options...> {};
 
@@ -139,7 +168,8 @@ template <Kernel Size, class... Options>
 struct MaxPool2d
     : detail::Pool<MaxPool2d<Size, Options...>, 2, Size.height, Size.width, true, Options...> {};
 
-/// The mean of each window of [channels, length]. Padding counts as zeros.
+/// The mean of each window of [channels, length]. Padding counts as zeros, unless there is the
+/// option ExcludePadding. What hangs over the padding in CeilMode never counts.
 template <std::size_t Size, class... Options>
 struct AvgPool1d : detail::Pool<AvgPool1d<Size, Options...>, 1, 1, Size, false, Options...> {};
 
