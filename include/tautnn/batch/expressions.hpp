@@ -121,25 +121,4 @@ void copy_elements(const E& e, std::size_t size, T* to) {
   if (from != to) copy_in_registers(from, size, to);
 }
 
-/// Throws unless the targets have the predictions' shape or, for class indices, that shape without
-/// its last axis. A last axis of one element may be left out or added, but nothing is broadcast.
-template <class Predictions, class Targets>
-TAUTNN_INLINE void check_target_shape(const char* loss, bool class_indices,
-                                      const Predictions& predictions, const Targets& targets) {
-  const std::size_t rank = predictions.size();
-  const std::size_t last = class_indices ? 1 : static_cast<std::size_t>(predictions[rank - 1]);
-  const auto size_at = [&](std::size_t axis) {
-    return axis < targets.size() ? static_cast<std::size_t>(targets[axis]) : 1;
-  };
-  bool matches = targets.size() + 1 >= rank && targets.size() <= rank + 1 &&
-                 size_at(rank - 1) == last && size_at(rank) == 1;
-  for (std::size_t axis = 0; axis + 1 < rank; ++axis) {
-    matches = matches && size_at(axis) == static_cast<std::size_t>(predictions[axis]);
-  }
-  if (matches) return;
-  fail(loss, ": the predictions have shape ", shape_text(predictions),
-       ", but the targets have shape ", shape_text(targets),
-       class_indices ? "; expected one class index for each row" : "");
-}
-
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

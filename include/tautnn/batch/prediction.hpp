@@ -2,24 +2,24 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <iterator>
 #include <memory>
 #include <utility>
 
 #include "tautnn/batch/expressions.hpp"
-#include "tautnn/layers/probabilities.hpp"
 #include "tautnn/support/xtensor.hpp"
+#include "tautnn/train/prediction.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// The read-only container that xtensor expects. It has a copy of the outputs, unless that would
 /// wait for a device or break a TrainerMemory's promise to use no heap. Then each read asks the
 /// trainer, and a stale one is refused.
-template <class T, class TicketType>
-struct PredictionStorage {
-  using value_type = T;
+template <class Handle, std::size_t K>
+struct PredictionStorage : PassOutput<Handle, K> {
+  using T = typename Handle::Owner::T;
+  using PassOutput<Handle, K>::count;
   using allocator_type = std::allocator<T>;
   using size_type = std::size_t;
   using difference_type = std::ptrdiff_t;
@@ -32,24 +32,17 @@ struct PredictionStorage {
   using reverse_iterator = std::reverse_iterator<pointer>;
   using const_reverse_iterator = reverse_iterator;
 
-  static constexpr bool from_sigmoid_or_softmax =
-      gives_probabilities<typename TicketType::Run::Net>();
+  static constexpr bool has_copy =
+      on_host<typename Handle::Owner::Backend> && Handle::Owner::Memory::max_rows == none;
 
-  static constexpr bool has_copy = on_host<typename TicketType::Run::Backend> &&
-                                   decltype(TicketType::Run::memory)::max_rows == none;
-
-  std::size_t count;
-  TicketType ticket;
   /// Without a copy, it stays empty until a refused read needs something to return.
   mutable std::shared_ptr<T[]> values{};
 
   /// xtensor calls this from noexcept functions, so a stale read goes to the misuse handler.
   pointer data() const {
     if constexpr (!has_copy) {
-      TicketType quiet = ticket;
-      quiet.report = call_misuse_handler;
-      if (auto* const run = values ? nullptr : quiet.run_for("a read"))
-        return run->outputs_on_host();
+      if (const T* const current = values ? nullptr : this->read(call_misuse_handler))
+        return current;
       if (!values) {
         values.reset(new T[count]);
         std::fill_n(values.get(), count, math::not_a_number<T>);
@@ -75,23 +68,47 @@ struct PredictionStorage {
   reverse_iterator crend() const { return rend(); }
 };
 
-/// The outputs of the ticket's pass, which is the latest, in this shape.
-template <class TicketType, std::size_t Rank>
-TAUTNN_INLINE auto prediction_of(const TicketType& ticket,
-                                 const std::array<std::size_t, Rank>& shape) {
-  using Storage = PredictionStorage<typename TicketType::Run::T, TicketType>;
-  Storage storage{xt::compute_size(shape), ticket};
-  if constexpr (Storage::has_copy) {
-    auto& run = *ticket.run_for("forward()");
-    storage.values = run.memory.room_for_prediction();
-    copy_in_registers(+run.outputs(), storage.count, storage.values.get());
+/// An xtensor that can also go backward. xtensor accepts a subclass as an expression only in this
+/// form: a template with its base as the one argument.
+template <class Base>
+struct TensorPrediction : Base {
+  using Base::Base;
+
+  /// Adds to the trainer's gradients those that follow if `gradient` is this output's.
+  template <class Gradient>
+  void backward(const Gradient& gradient) const
+    requires Base::storage_type::Handle::trains  // A prediction of evaluate() cannot go backward.
+  {
+    this->storage().backward(gradient);
   }
-  return xt::xtensor_adaptor<Storage, Rank, xt::layout_type::row_major>{std::move(storage), shape};
+};
+
+/// Output `K` of the handle's pass, which is the latest.
+template <std::size_t K, class Handle>
+TAUTNN_INLINE auto prediction_of(const Handle& handle) {
+  using Storage = PredictionStorage<Handle, K>;
+  using Out = typename Storage::Shape;
+  auto& step = *handle.owner_for("forward()");
+  Storage storage{{handle, step.state.size.template samples<Out>() * Out::size}};
+  if constexpr (Storage::has_copy) {
+    storage.values = step.state.memory.predictions[K].next(step.state.pitch * Out::size);
+    copy_in_registers(step.template output_on_host<K>(), storage.count, storage.values.get());
+  }
+  using Base = xt::xtensor_adaptor<Storage, batch_rank<Out>, xt::layout_type::row_major>;
+  return TensorPrediction<Base>{std::move(storage), batch_shape(step.state.size, Out{})};
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
 
-template <class T, class TicketType>
-struct xt::temporary_container<tautnn::detail::PredictionStorage<T, TicketType>> {
-  using type = typename tautnn::Tensor<T>::storage_type;
+template <class Base>
+struct xt::xcontainer_inner_types<tautnn::detail::TensorPrediction<Base>>
+    : xt::xcontainer_inner_types<Base> {};
+
+template <class Base>
+struct xt::xiterable_inner_types<tautnn::detail::TensorPrediction<Base>>
+    : xt::xiterable_inner_types<Base> {};
+
+template <class Handle, std::size_t K>
+struct xt::temporary_container<tautnn::detail::PredictionStorage<Handle, K>> {
+  using type = typename tautnn::Tensor<typename Handle::Owner::T>::storage_type;
 };

@@ -2,9 +2,11 @@
 // forwards to it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tautnn/batch/batches.hpp"
@@ -13,30 +15,79 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// All that a back end with host memory needs. Any other replaces the calls that move a batch.
+/// Throws unless the targets have the predictions' shape or, for class indices, that shape without
+/// its last axis. A last axis of one element may be left out or added, but nothing is broadcast.
+template <class Predictions, class Targets>
+TAUTNN_INLINE void check_target_shape(const char* loss, bool class_indices,
+                                      const Predictions& predictions, const Targets& targets,
+                                      const char* noun) {
+  const std::size_t rank = predictions.size();
+  const std::size_t last = class_indices ? 1 : static_cast<std::size_t>(predictions[rank - 1]);
+  const auto size_at = [&](std::size_t axis) {
+    return axis < targets.size() ? static_cast<std::size_t>(targets[axis]) : 1;
+  };
+  bool matches = targets.size() + 1 >= rank && targets.size() <= rank + 1 &&
+                 size_at(rank - 1) == last && size_at(rank) == 1;
+  for (std::size_t axis = 0; axis + 1 < rank; ++axis) {
+    matches = matches && size_at(axis) == static_cast<std::size_t>(predictions[axis]);
+  }
+  if (matches) return;
+  fail(loss, ": the predictions have shape ", shape_text(predictions), ", but the ", noun,
+       " have shape ", shape_text(targets),
+       class_indices ? "; expected one class index for each row" : "");
+}
+
+/// The size of the batch that these inputs make. Throws unless all have their shapes, and one size.
+template <class Offsets, std::size_t... K, class... Es>
+TAUTNN_INLINE BatchSize measure_inputs(std::index_sequence<K...>, const Es&... xs) {
+  const std::array sizes{measure_batch(typename Offsets::template Input<K>{}, xs.shape())...};
+  for (std::size_t k = 1; k < sizes.size(); ++k) {
+    if (sizes[k].rows == sizes[0].rows && sizes[k].steps == sizes[0].steps) continue;
+    const std::array shapes{shape_text(xs.shape())...};
+    fail("the inputs must be batches of one size, but input 0 has shape ", shapes[0], " and input ",
+         k, " has shape ", shapes[k]);
+  }
+  return sizes[0];
+}
+
+/// All that a back end with host memory needs. Any other replaces `write_input`.
 template <class Backend>
 struct HostTrainingBatches {
-  using Engine = BatchEngine<Backend>;
-
-  template <bool Trains, class Run, class E>
-  static TAUTNN_INLINE auto forward(Run& run, const E& x, bool carry_state) {
-    using T = typename Run::T;
-    using In = InputShape<typename Run::Net>;
-    using Out = OutputShape<typename Run::Net>;
-    const BatchSize size = measure_batch(In{}, x.shape());
-    run.report = throw_misuse;
-    const auto ticket = run.template forward<Engine, Trains>(size, carry_state, [&](T* to) {
-      copy_elements(x, size.samples<In>() * In::size, to);
-      return check_indices<typename Run::Net>(to, size.samples<In>() * In::size, throw_misuse);
-    });
-    return prediction_of(ticket, batch_shape(size, Out{}));
+  template <bool Trains, class Step, std::size_t... K, class... Es>
+  static TAUTNN_INLINE auto forward(Step& step, PassOptions options,
+                                    std::index_sequence<K...> positions, const Es&... xs) {
+    using Offsets = typename Step::Offsets;
+    const BatchSize size = measure_inputs<Offsets>(positions, xs...);
+    step.report = throw_misuse;
+    const auto handle =
+        step.template forward<BatchEngine<Backend>, Trains>(size, options.carry_state, [&] {
+          (TrainingBatches<Backend>::template write_input<typename Step::Net, K>(
+               xs,
+               size.samples<typename Offsets::template Input<K>>() *
+                   Offsets::template Input<K>::size,
+               step.state.at(Offsets::template input<K>)),
+           ...);
+          return true;
+        });
+    return predictions_of<typename Step::Net>(
+        [&](auto k) TAUTNN_LAMBDA { return prediction_of<k>(handle); });
   }
 
-  template <class Criterion, class Out, class E, class T>
-  static void write_targets(BatchSize size, Out, const E& targets, T* to) {
-    check_targets<Criterion>(batch_shape(size, Out{}), targets);
-    copy_elements(targets,
-                  size.samples<Out>() * Out::rows * target_columns<Criterion>(Out::columns), to);
+  template <class Net, std::size_t K, class E, class T>
+  static TAUTNN_INLINE void write_input(const E& x, std::size_t count, T* to) {
+    copy_elements(x, count, to);
+    check_indices<Net>(to, count, throw_misuse);
+  }
+
+  template <class S, class E>
+  static TAUTNN_INLINE void check_shape(S, BatchSize size, const E& x, const char* call,
+                                        bool class_indices, const char* noun) {
+    check_target_shape(call, class_indices, batch_shape(size, S{}), x.shape(), noun);
+  }
+
+  template <class E, class T>
+  static TAUTNN_INLINE void copy(const E& x, std::size_t count, T* to) {
+    copy_elements(x, count, to);
   }
 
   /// The loss of plain predictions. It is summed in double, since they may be a whole data set.
@@ -48,7 +99,8 @@ struct HostTrainingBatches {
       fail(loss_name<Criterion>, ": expected at least one row of predictions, but they have shape ",
            shape_text(shape), " and the targets have shape ", shape_text(targets.shape()));
     }
-    check_targets<Criterion>(shape, targets);
+    check_target_shape(loss_name<Criterion>, target_domain<Criterion> == Domain::class_indices,
+                       shape, targets.shape(), "targets");
     const bool one_column = shape.size() == 1 && target_domain<Criterion> != Domain::class_indices;
     const auto columns = one_column ? 1 : static_cast<std::size_t>(shape[shape.size() - 1]);
     const std::size_t size = predictions.size(), rows = size / columns;
@@ -60,25 +112,30 @@ struct HostTrainingBatches {
                                              copied + 2 * size, throw_misuse))};
   }
 
-  template <class Run>
-  static decltype(auto) gradient(Run& run, std::string_view key) {
-    using Net = typename Run::Net;
-    run.report = throw_misuse;
-    return Batches<Backend>::template get<Net, typename Run::T>(key, [&](std::size_t index) {
+  template <class Step>
+  static decltype(auto) gradient(Step& step, std::string_view key) {
+    using Net = typename Step::Net;
+    step.report = throw_misuse;
+    return Batches<Backend>::template get<Net, typename Step::T>(key, [&](std::size_t index) {
       if (layout<Net>.tensors[index].state.role != Role::parameter ||
-          Run::tuned.offsets[index] == none) {
+          Step::Offsets::tuned.offsets[index] == none) {
         fail("\"", key, "\" has no gradient: it is a buffer, frozen, or never used");
       }
-      run.expect_gradients("grad()");
-      return run.memory.fixed() + Run::tuned.offsets[index];
+      step.expect_gradients("grad()");
+      return step.state.memory.fixed() + Step::Offsets::tuned.offsets[index];
     });
   }
 
- protected:
-  template <class Criterion, class Sizes, class E>
-  static void check_targets(const Sizes& predictions, const E& targets) {
-    check_target_shape(loss_name<Criterion>, target_domain<Criterion> == Domain::class_indices,
-                       predictions, targets.shape());
+  template <std::size_t K, class Step>
+  static auto input_gradient(Step& step) {
+    using In = typename Step::Offsets::template Input<K>;
+    using T = typename Step::T;
+    step.report = throw_misuse;
+    step.expect_gradients("input_grad()", true);
+    Tensor<T, batch_rank<In>> gradient(batch_shape(step.state.size, In{}));
+    Backend::read(step.state.template input_gradient<K>(true).data, gradient.size(),
+                  [&](const T* host) { Cpu::copy(host, gradient.size(), gradient.data()); });
+    return gradient;
   }
 };
 

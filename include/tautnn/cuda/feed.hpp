@@ -27,8 +27,9 @@ class Feed<Cuda, T, Data> {
     if (waiting_.size() == most_batches || used_ + size > outputs_.size()) flush(take);
     if (used_ == 0)
       outputs_.with_room_for(std::max(size, std::min(size * most_batches, most_outputs)));
-    auto& run = *prediction.storage().ticket.run_for("fit");
-    Cuda::copy(run.outputs(), size, outputs_.data() + static_cast<std::ptrdiff_t>(used_));
+    auto& state = prediction.storage().handle.owner_for("fit")->state;
+    Cuda::copy(state.at(Prediction::storage_type::Owner::Offsets::template output<0>), size,
+               outputs_.data() + static_cast<std::ptrdiff_t>(used_));
     used_ += size;
     waiting_.push_back({loss, size, y.on_host, y.shape()[0]});
   }

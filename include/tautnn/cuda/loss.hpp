@@ -16,7 +16,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET::device {
 template <class T>
 struct LossPage {
   static constexpr std::size_t capacity = 1024;
-  std::shared_ptr<Guard> guard;
+  std::shared_ptr<DeferredGuard> guard;
   Buffer<T> values{capacity};
   std::array<T, capacity> host{};
   std::size_t used = 0, fetched = 0;
@@ -58,7 +58,7 @@ template <class T>
 class LossBook {
  public:
   /// With two pages, a loop that keeps its last losses never allocates.
-  explicit LossBook(const std::shared_ptr<Guard>& guard) {
+  explicit LossBook(const std::shared_ptr<DeferredGuard>& guard) {
     add_page(guard);
     add_page(guard);
   }
@@ -71,7 +71,7 @@ class LossBook {
   }
 
  private:
-  void add_page(std::shared_ptr<Guard> guard) {
+  void add_page(std::shared_ptr<DeferredGuard> guard) {
     pages_.push_back(std::make_shared<LossPage<T>>());
     pages_.back()->guard = std::move(guard);
   }

@@ -27,8 +27,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 template <class Data>
 std::string non_finite_sample(const Data& data, const char* which) {
   const auto first_in = [&](const auto& samples) {
-    const std::size_t position = find_non_finite<Cpu>(samples.data(), samples.size());
-    return position == none ? none : position / (samples.size() / data.size());
+    return find_non_finite_row<Cpu>(samples.data(), samples.size(), data.size());
   };
   const std::size_t row = std::min(first_in(data.x), first_in(data.y));
   return row == none ? "" : text(" (row ", row, " of the ", which, " data is not finite)");
@@ -55,11 +54,11 @@ void step_schedule(LRSchedule& any, auto& optimizer, double loss) {
 
 template <class TrainerType, class Data, class Criterion>
 class Fitter {
-  using Run = typename TrainerType::Run;
-  using Net = typename Run::Net;
-  using Backend = typename Run::Backend;
-  using Memory = decltype(Run::memory);
-  using Loader = typename Feed<Backend, typename Run::T, Data>::Loader;
+  using Internals = typename TrainerType::Internals;
+  using Net = typename Internals::Net;
+  using Backend = typename Internals::Backend;
+  using Memory = typename Internals::Memory;
+  using Loader = typename Feed<Backend, typename Internals::T, Data>::Loader;
   static constexpr std::size_t weights = weight_count<Net>;
 
  public:
@@ -86,7 +85,7 @@ class Fitter {
     files_.resume(state_);
     if (history_.epochs() == 0 && trainer_.steps() > 0 && trainer_.optimizer.lr == 0)
       fail("fit: the learning rate is 0, as a schedule may have left it; set trainer.optimizer.lr");
-    const Seed seed = options_.seed.value_or(trainer_.internals().seed);
+    const Seed seed = options_.seed.value_or(trainer_.internals().state.seed);
     Loader loader{data_,
                   {.batch_size = options_.batch_size,
                    .shuffle = options_.shuffle ? std::optional{seed} : std::nullopt,
@@ -104,7 +103,7 @@ class Fitter {
     if (restores() && history_.best_epoch) {
       Backend::write(trainer_.tensors().block, weights,
                      [&](std::size_t i) { return state_.best_weights[i]; });
-      trainer_.internals().derive_all();
+      derive_all(trainer_.internals().state);
     }
     files_.note_unfinished_epoch();
     files_.hand_over(stop_);
@@ -127,7 +126,7 @@ class Fitter {
     const auto columns = [](const auto& samples, bool is_flat) {
       return is_flat ? samples.shape().back() : 1;
     };
-    using T = typename Run::T;
+    using T = typename Internals::T;
     expect_room_in<T>(data_.x, columns(data_.x, InputShape<Net>::rank == 1), "fit", "inputs");
     expect_room_in<T>(data_.y, columns(data_.y, OutputShape<Net>::rank == 1), "fit", "targets");
   }
@@ -157,7 +156,8 @@ class Fitter {
 
   /// What BatchNorm needs of a batch. The steps of a time series count towards it.
   std::size_t fewest_rows() const {
-    return std::max(Run::min_rows, steps_of(data_) < Run::min_steps ? Run::min_steps : 1);
+    return std::max(Internals::min_rows,
+                    steps_of(data_) < Internals::min_steps ? Internals::min_steps : 1);
   }
 
   static std::size_t steps_of(const Data& data) {
@@ -172,7 +172,7 @@ class Fitter {
     constexpr bool is_table = InputShape<Net>::rank == 1 && !InputShape<Net>::timed;
     constexpr std::size_t small_batch_bytes = std::size_t{is_table ? 4 : 1} << 20;
     constexpr std::size_t small_batch_rows = 256;
-    constexpr std::size_t sample_bytes = values_per_sample<Net>() * sizeof(typename Run::T);
+    constexpr std::size_t sample_bytes = values_per_sample<Net>() * sizeof(typename Internals::T);
     const std::size_t in_training = std::min(options_.batch_size, data_.size()) * steps_of(data_);
     const std::size_t in_small_batch =
         std::min(small_batch_bytes / sample_bytes, small_batch_rows * steps_of(data));
@@ -314,14 +314,14 @@ class Fitter {
   const FitOptions<Data>& options_;
 
   Metadata names_ = io::names_after_fitting(data_, io::names_kept_by(trainer_));
-  Feed<Backend, typename Run::T, Data> feed_{};
+  Feed<Backend, typename Internals::T, Data> feed_{};
   Tally training_{"", classifies<Criterion>, options_.metrics};
   Tally validation_{"val_", classifies<Criterion>, options_.metrics};
   Monitor monitor_ = choose_monitor();
   std::vector<NamedValue> values_{};
   std::optional<Progress> progress_{};
 
-  FitState<typename Run::T> state_{options_.schedule};
+  FitState<typename Internals::T> state_{options_.schedule};
   History& history_ = state_.history;
   FitFiles<TrainerType, Data> files_{trainer_, data_, loss_, options_, monitor_, names_};
   bool stop_ = false;
@@ -338,9 +338,9 @@ namespace tautnn::inline TAUTNN_TARGET {
 ///
 /// A loss or gradient that is not finite throws `Error`, and leaves the weights of the step before.
 template <class Net, class T, class Backend, class Optimizer, class Frozen, std::size_t Rows,
-          class Data, class Criterion>
-History fit(Trainer<Model<Net, T, Backend>, Optimizer, Frozen, Rows>& trainer, const Data& training,
-            const LossFunction<Criterion>& loss,
+          class... Options, class Data, class Criterion>
+History fit(Trainer<Model<Net, T, Backend>, Optimizer, Frozen, Rows, Options...>& trainer,
+            const Data& training, const LossFunction<Criterion>& loss,
             const std::type_identity_t<FitOptions<Data>>& options = {}) {
   return detail::Fitter{trainer, training, loss, options}.run();
 }

@@ -31,8 +31,8 @@ struct FitState {
 
 template <class TrainerType, class Data>
 class FitFiles {
-  using Net = typename TrainerType::Run::Net;
-  using T = typename TrainerType::Run::T;
+  using Net = typename TrainerType::Internals::Net;
+  using T = typename TrainerType::Internals::T;
   using Snapshot = io::Snapshot<TrainerType>;
 
  public:

@@ -62,10 +62,10 @@ class RunSettings {
   template <class TrainerType, class Data, class Criterion>
   RunSettings(TrainerType& trainer, const Data& data, const LossFunction<Criterion>& loss,
               const FitOptions<Data>& options, const Monitor& monitor) {
-    using Run = typename TrainerType::Run;
+    using Internals = typename TrainerType::Internals;
     std::string metrics;
     for (const Metric& metric : options.metrics) metrics += io::in_quotes(metric.name);
-    const Seed seed = trainer.internals().seed;
+    const Seed seed = trainer.internals().state.seed;
     const auto schedule = [](const auto& chosen) { return settings_text(chosen); };
     required_ = {
         {"fit.training", data_text(&data)},
@@ -79,8 +79,8 @@ class RunSettings {
         {"fit.shuffle", options.shuffle ? text(options.seed.value_or(seed).value) : "none"},
         {"fit.max_grad_norm", settings_text(options.max_grad_norm.value_or(0))},
         {"fit.schedule", std::visit(schedule, options.schedule)}};
-    optional_ = {{"fit.loss_options", loss_text<typename Run::T, typename Run::Backend>(
-                                          loss, OutputShape<typename Run::Net>::columns)},
+    optional_ = {{"fit.loss_options", loss_text<typename Internals::T, typename Internals::Backend>(
+                                          loss, OutputShape<typename Internals::Net>::columns)},
                  {"fit.best_is", monitor.direction > 0 ? "lowest" : "highest"}};
   }
 

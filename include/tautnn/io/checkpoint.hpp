@@ -21,12 +21,13 @@ namespace tautnn::detail::inline TAUTNN_TARGET::io {
 /// A copy on the host of a Trainer's state between two steps.
 template <class TrainerType>
 class Snapshot {
-  using Run = typename TrainerType::Run;
-  using Net = typename Run::Net;
-  using T = typename Run::T;
-  using Backend = typename Run::Backend;
+  using Internals = typename TrainerType::Internals;
+  using Offsets = typename Internals::Offsets;
+  using Net = typename Internals::Net;
+  using T = typename Internals::T;
+  using Backend = typename Internals::Backend;
   using Optimizer = decltype(TrainerType::optimizer);
-  static constexpr std::size_t state_size = Optimizer::state_slots * Run::Layout::state_pitch;
+  static constexpr std::size_t state_size = Optimizer::state_slots * Offsets::state_pitch;
 
  public:
   explicit Snapshot(TrainerType& trainer)
@@ -34,7 +35,8 @@ class Snapshot {
         weights_(weight_count<Net>),
         state_(host_copy<Backend>(state_memory(), state_size)),
         optimizer_(trainer.optimizer),
-        counts_{run().seed.value, run().steps, run().training_passes} {
+        counts_{step().state.seed.value, step().device.guard().steps,
+                step().state.training_passes} {
     trainer.copy_weights(std::span<T, weight_count<Net>>{weights_});
   }
 
@@ -70,13 +72,14 @@ class Snapshot {
         Backend::write(in_trainer, size, [&](std::size_t i) { return values[i]; });
       }
     });
-    run().derive_all();
+    derive_all(step().state);
     Backend::write(state_memory(), state_size, [&](std::size_t i) { return state_[i]; });
     trainer_.optimizer = optimizer_;
-    run().seed = {counts_.seed};
-    run().steps = counts_.steps;
-    run().training_passes = counts_.passes;
-    run().recover();
+    // First, since a failure that a device tells of only now takes steps back.
+    step().recover();
+    step().state.seed = {counts_.seed};
+    step().device.guard().steps = counts_.steps;
+    step().state.training_passes = counts_.passes;
   }
 
  private:
@@ -87,8 +90,8 @@ class Snapshot {
   template <class Pointer>
   static constexpr bool is_read_only = std::is_same_v<Pointer, const T*>;
 
-  Run& run() const { return trainer_.internals(); }
-  auto state_memory() const { return run().memory.fixed() + Run::Layout::state; }
+  Internals& step() const { return trainer_.internals(); }
+  auto state_memory() const { return step().state.memory.fixed() + Offsets::state; }
 
   template <class Visit>
   void for_each_tensor(const Visit& visit) const {
@@ -102,7 +105,7 @@ class Snapshot {
     std::string keys;
     std::size_t index = 0;
     for (const Slot& own : slots_of<Net>()) {
-      const bool is_trained = Run::tuned.offsets[index++] != none;
+      const bool is_trained = Offsets::tuned.offsets[index++] != none;
       if (is_trained || own.state.role != Role::parameter) continue;
       keys.append(keys.empty() ? "" : ", ").append(one_line(own.key));
     }
@@ -113,11 +116,11 @@ class Snapshot {
     Slots slots;
     std::size_t index = 0;
     for (const Slot& own : slots_of<Net>()) {
-      const std::size_t offset = Run::tuned.offsets[index++];
+      const std::size_t offset = Offsets::tuned.offsets[index++];
       if (own.state.role != Role::parameter || offset == none) continue;
       for (std::size_t k = 0; k != Optimizer::state_slots; ++k) {
         slots.push_back({text(checkpoint_prefix, "optimizer.", k, ".", own.key), own.state,
-                         k * Run::Layout::state_pitch + offset});
+                         k * Offsets::state_pitch + offset});
       }
     }
     return slots;
@@ -143,11 +146,12 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// atomically as `save`. `extras` are the loop's own numbers and structs of numbers:
 ///
 ///     save_checkpoint(trainer, "run.safetensors", epoch + 1, schedule);
-template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Extras>
-void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
+template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Options,
+          class... Extras>
+void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows, Options...>& trainer,
                      const std::filesystem::path& path, Extras... extras) {
   namespace io = detail::io;
-  if (trainer.internals().has_gradients()) {
+  if (trainer.internals().state.has_gradients) {
     detail::fail(detail::path_text(path),
                  " was not written: a checkpoint holds no gradients; save it after step()");
   }
@@ -160,8 +164,9 @@ void save_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
 
 /// Restores the trainer, its model and the same list of `extras`. If anything is wrong it throws
 /// `Error`, and changes none of them.
-template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Extras>
-void load_checkpoint(Trainer<Network, Optimizer, Frozen, Rows>& trainer,
+template <class Network, class Optimizer, class Frozen, std::size_t Rows, class... Options,
+          class... Extras>
+void load_checkpoint(Trainer<Network, Optimizer, Frozen, Rows, Options...>& trainer,
                      const std::filesystem::path& path, Extras&... extras) {
   namespace io = detail::io;
   io::Snapshot snapshot{trainer};

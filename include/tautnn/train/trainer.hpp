@@ -1,29 +1,15 @@
 // Trains a Model, or a copy of the unfrozen part of a View.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-
 #include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
-#include "tautnn/support/flattened.hpp"
-#include "tautnn/train/run.hpp"
-#include "tautnn/train/span_prediction.hpp"
-
-namespace tautnn {
-
-/// Options of `Trainer::forward` and `Trainer::evaluate`.
-struct PassOptions {
-  /// For a time series: goes on from the state that the last pass left, instead of from zero.
-  /// Gradients stop there, which truncates backpropagation through time.
-  bool carry_state = false;
-};
-
-}  // namespace tautnn
+#include "tautnn/train/checked_step.hpp"
+#include "tautnn/train/span_pass.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -58,9 +44,11 @@ namespace tautnn::inline TAUTNN_TARGET {
 ///     trainer.step();
 ///
 /// `Rows` is 0 if it uses the heap, and else the batch size of the caller's `TrainerMemory`. Called
-/// on one sample, like a View, it evaluates with the weights as they are now.
-template <class Network, class Optimizer, class Frozen = Freeze<>, std::size_t Rows = 0>
-class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, Rows>,
+/// on one sample, like a View, it evaluates with the weights as they are now. `Options` are
+/// `RequiresGrad`, and those of the `TrainerMemory`.
+template <class Network, class Optimizer, class Frozen = Freeze<>, std::size_t Rows = 0,
+          class... Options>
+class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, Rows, Options...>,
                                             typename Network::Network, typename Network::Element,
                                             typename Network::Device> {
   using Net = typename Network::Network;
@@ -68,22 +56,28 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   using Backend = typename Network::Device;
   using Source = std::conditional_t<detail::OwnsWeights<Network>, Network&, const Network&>;
   // Hidden from deduction, where clang would take memory for one row to mean `Rows == 0`.
-  using Given =
-      std::type_identity_t<TrainerMemory<Network, Optimizer, (Rows > 0 ? Rows : 1), Frozen>>;
+  using Given = std::type_identity_t<
+      TrainerMemory<Network, Optimizer, (Rows > 0 ? Rows : 1), Frozen, Options...>>;
   using Memory =
-      std::conditional_t<Rows == 0, detail::HeapMemory<Network, Optimizer::state_slots, Frozen>,
-                         detail::CallersMemory<T, typename Given::Layout, Rows>>;
-  static constexpr std::size_t inputs = detail::InputShape<Net>::size;
+      std::conditional_t<Rows == 0,
+                         detail::HeapMemory<Network, Optimizer::state_slots, Frozen, Options...>,
+                         detail::CallersMemory<T, typename Given::Offsets, Rows>>;
+  using Offsets = typename Memory::Offsets;
+  static constexpr std::size_t inputs = Offsets::In::count;
+  static constexpr bool has_parameters = Offsets::tuned.parameter_count > 0;
 
   static_assert(Rows == 0 || detail::on_host<Backend>, "tautnn: a TrainerMemory is host memory");
   static_assert(detail::tuning<Net, Frozen>.keys_exist,
                 "tautnn: a key in Freeze names no layer with parameters");
   static_assert(
-      detail::tuning<Net, Frozen>.parameter_count > 0 || !detail::is_sound<Net>,
+      has_parameters || Offsets::required != 0 || !detail::is_sound<Net>,
       "tautnn: there is nothing to train; the network has no parameters, or all are frozen");
+  static_assert(Offsets::required >> inputs == 0,
+                "tautnn: RequiresGrad names an input that the network does not have; they are "
+                "numbered from 0");
 
  public:
-  using Run = detail::TrainingRun<Network, Frozen, Memory>;
+  using Internals = detail::CheckedStep<Network, Memory>;
 
   /// Its fields, such as `lr`, may be changed between steps.
   Optimizer optimizer;
@@ -91,40 +85,57 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   /// A trainer follows a Model that is moved. The weights of a View must outlive it.
   Trainer(Source network, const Optimizer& settings, Frozen = {})
     requires(Rows == 0)
-      : optimizer(settings), run_(network, Memory{}, detail::default_reporter()) {}
+      : optimizer(settings), step_(network, Memory{}, detail::default_reporter()) {}
+
+  /// The same, with the gradients of some inputs for `input_grad`.
+  template <std::size_t... K>
+    requires(Rows == 0 && detail::required_gradients<RequiresGrad<K...>> == Offsets::required)
+  Trainer(Source network, const Optimizer& settings, Frozen, RequiresGrad<K...>)
+      : Trainer(network, settings) {}
+  template <std::size_t... K>
+  Trainer(Source network, const Optimizer& settings, RequiresGrad<K...> required)
+      : Trainer(network, settings, Frozen{}, required) {}
 
   /// Works in `memory` alone, which must outlive it, and its predictions and losses.
   Trainer(Source network, const Optimizer& settings, [[maybe_unused]] Given& memory) noexcept
     requires(Rows > 0)
       : optimizer(settings),
-        run_(network, Memory{&memory.values[0], memory.anchor}, detail::call_misuse_handler) {}
+        step_(network, Memory{&memory.values[0], memory.counter}, detail::call_misuse_handler) {}
 
   template <detail::TemporaryOwner Owner, class... Rest>
   Trainer(Owner&&, const Optimizer&, Rest&&...) = delete;  // Nobody would see what it trains.
 
   /// Its predictions and losses follow it when it is moved.
-  Trainer(Trainer&& other) noexcept : Trainer(other, other.run_.is_tied()) {}
+  Trainer(Trainer&& other) noexcept : Trainer(other, other.step_.is_tied()) {}
   Trainer& operator=(Trainer&& other) noexcept {
     if (this == &other) return *this;
-    const bool was_tied = other.run_.is_tied();
-    run_.untie();
+    const bool was_tied = other.step_.is_tied();
+    step_.untie();
     optimizer = std::move(other.optimizer);
-    run_ = std::move(other.run_);
-    if (was_tied) run_.tie();
+    step_ = std::move(other.step_);
+    if (was_tied) step_.tie();
     return *this;
   }
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 #if TAUTNN_HAS_OPERATING_SYSTEM
   // Firmware does without: a static trainer would have to register it.
-  ~Trainer() { run_.untie(); }
+  ~Trainer() { step_.untie(); }
 #endif
 
   /// Runs a batch in training mode: any xtensor expression, or a span or array of whole samples.
-  /// The result goes to a loss, before the next pass. It reads as an xtensor or a span.
+  /// The result goes to a loss, before the next pass. It reads as an xtensor or a span, and is a
+  /// tuple of those if the network returns one.
   template <class X>
   auto forward(const X& x, PassOptions options = {}) {
     return pass<true>(x, options);
+  }
+
+  /// The same for several inputs. `PassOptions{...}` may follow them.
+  template <class... Arguments>
+    requires(sizeof...(Arguments) > 1)
+  auto forward(const Arguments&... arguments) {
+    return pass<true>(arguments...);
   }
 
   /// The same in inference mode, for validation without allocating. Its losses have no backward().
@@ -133,36 +144,71 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
     return pass<false>(x, options);
   }
 
+  template <class... Arguments>
+    requires(sizeof...(Arguments) > 1)
+  auto evaluate(const Arguments&... arguments) {
+    return pass<false>(arguments...);
+  }
+
   /// Updates the parameters with the gradients of every backward() since the last step, consumes
   /// them, and commits running statistics.
-  void step() { run_.step(optimizer); }
+  void step() {
+    static_assert(has_parameters || Offsets::required == 0,
+                  "tautnn: step() has nothing to update; all parameters are frozen");
+    if constexpr (has_parameters) step_.step(optimizer);
+  }
 
   /// Discards gradients without a step. A usual loop does not need it.
-  void zero_grad() noexcept { run_.discard_gradients(); }
+  void zero_grad() noexcept { step_.discard_gradients(); }
 
   /// After a non-finite loss or gradient: discards that step, and allows updates again.
-  void recover() noexcept(detail::on_host<Backend>) { run_.recover(); }
+  void recover() noexcept(detail::on_host<Backend>) { step_.recover(); }
 
   /// Scales the gradients down to a joint Euclidean norm of `max_norm`, like `clip_grad_norm_`.
   void clip_grad_norm(double max_norm) {
     if (!can_clip("clip_grad_norm()", max_norm)) return;
-    Run::primitives.total(run_.number(0), square(run_.gradients()));
-    Run::primitives.assign(run_.number(1), ops::map(detail::ClipScale{}, run_.number(0), max_norm));
-    Run::primitives.assign(run_.gradients(), run_.gradients() * run_.number(1));
+    auto& state = step_.state;
+    state.primitives.total(state.number(0), square(state.gradients()));
+    state.primitives.assign(state.number(1),
+                            ops::map(detail::ClipScale{}, state.number(0), max_norm));
+    state.primitives.assign(state.gradients(), state.gradients() * state.number(1));
   }
 
   /// Limits each gradient to [-limit, limit], like `clip_grad_value_`.
   void clip_grad_value(double limit) {
     if (!can_clip("clip_grad_value()", limit)) return;
-    Run::primitives.assign(run_.gradients(),
-                           ops::map(detail::ClipValue{}, run_.gradients(), limit));
+    auto& state = step_.state;
+    state.primitives.assign(state.gradients(),
+                            ops::map(detail::ClipValue{}, state.gradients(), limit));
   }
 
   /// The accumulated gradient of a parameter, as an xarray of PyTorch's shape. Needs
   /// <tautnn/tautnn.hpp>.
   template <class Hosted = Backend>
   decltype(auto) grad(std::string_view key) {
-    return detail::TrainingBatches<Hosted>::gradient(run_, key);
+    return detail::TrainingBatches<Hosted>::gradient(step_, key);
+  }
+
+  /// The gradient of input `K`, summed over every backward() of the latest pass, as a Tensor of the
+  /// batch's shape. Needs `RequiresGrad<K>` and <tautnn/tautnn.hpp>.
+  template <std::size_t K = 0, class Hosted = Backend>
+  auto input_grad() {
+    expect_required<K>();
+    return detail::TrainingBatches<Hosted>::template input_gradient<K>(step_);
+  }
+
+  /// The same without a heap. `to` has as many values as the input had.
+  template <std::size_t K = 0>
+  void copy_input_grad(std::span<T> to) {
+    expect_required<K>();
+    if (!step_.expect_gradients("copy_input_grad()", true)) return;
+    const auto gradient = step_.state.template input_gradient<K>(true);
+    const std::size_t size = gradient.rows * gradient.columns;
+    if (to.size() != size) {
+      return step_.report(detail::misuse("%s gives %.0f values, but has room for %.0f",
+                                         "copy_input_grad()", size, to.size()));
+    }
+    Backend::read(gradient.data, size, [&](const T* host) { Cpu::copy(host, size, to.data()); });
   }
 
   /// Copies all `weight_count<Net>` values as they are now, for a `View` or for storage.
@@ -177,78 +223,84 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   /// The number of updates so far.
-  std::uint64_t steps() const noexcept { return run_.steps; }
+  std::uint64_t steps() const noexcept { return step_.device.guard().steps; }
 
   /// Draws dropout masks from `seed` instead of the model's.
-  void seed(Seed seed) noexcept { run_.seed = seed; }
+  void seed(Seed seed) noexcept { step_.state.seed = seed; }
 
   /// Those of its Model.
   detail::KeptNames kept_names() const noexcept
     requires detail::OwnsWeights<Network>
   {
-    return run_.source() ? run_.source()->names() : nullptr;
+    return step_.state.source ? step_.state.source->names() : nullptr;
   }
   void keep_names(detail::KeptNames names) noexcept
     requires detail::OwnsWeights<Network>
   {
-    if (run_.source()) run_.source()->names() = std::move(names);
+    if (step_.state.source) step_.state.source->names() = std::move(names);
   }
 
   /// The weights, as the engine addresses them.
-  auto tensors() const noexcept { return run_.weights(); }
+  auto tensors() const noexcept { return step_.state.weights(); }
 
   /// The state behind the trainer, for `fit` and checkpoints. It throws if that is not to be used.
-  Run& internals() {
-    static_cast<void>(run_.is_usable("fit or a checkpoint", detail::default_reporter()));
-    return run_;
+  Internals& internals() {
+    static_cast<void>(step_.is_alive("fit or a checkpoint", detail::default_reporter()));
+    return step_;
   }
 
  private:
   Trainer(Trainer& other, bool was_tied) noexcept
-      : optimizer(std::move(other.optimizer)), run_(std::move(other.run_)) {
-    if (was_tied) run_.tie();
+      : optimizer(std::move(other.optimizer)), step_(std::move(other.step_)) {
+    if (was_tied) step_.tie();
   }
 
-  template <bool Trains, detail::Batch E>
-  auto pass(const E& x, PassOptions options) {
-    return detail::TrainingBatches<Backend>::template forward<Trains>(run_, x, options.carry_state);
+  template <bool Trains, class... Arguments>
+  TAUTNN_INLINE auto pass(const Arguments&... arguments) {
+    constexpr std::size_t options = (std::is_same_v<Arguments, PassOptions> + ...);
+    static_assert(sizeof...(Arguments) - options == inputs || !detail::is_sound<Net>,
+                  "tautnn: forward() and evaluate() take a batch for each of the network's inputs");
+    if constexpr (sizeof...(Arguments) - options != inputs) {
+      return detail::predictions_of<Net>([](auto k) {
+        return detail::SpanPrediction<
+            detail::PassHandle<Internals, typename Backend::Engine, Trains>, k>{};
+      });
+    } else if constexpr (options == 0) {
+      return pass<Trains>(arguments..., PassOptions{});
+    } else {
+      return pass_on<Trains>(detail::pack(&arguments...), std::make_index_sequence<inputs>{});
+    }
   }
 
-  template <bool Trains, class X>
-  auto pass(const X& x, PassOptions options) noexcept(detail::on_host<Backend>) {
-    if constexpr (detail::fixed_count<X> % inputs != 0 && detail::is_sound<Net>) {
-      static_cast<void>(&fault::wrong_sample<std::array<T, inputs>, X>);
+  template <bool Trains, class Addresses, std::size_t... K>
+  TAUTNN_INLINE auto pass_on(Addresses given, std::index_sequence<K...> positions) {
+    constexpr std::size_t xtensors =
+        (std::size_t{detail::Batch<std::remove_cvref_t<decltype(*detail::get<K>(given))>>} + ...);
+    static_assert(xtensors == 0 || xtensors == inputs,
+                  "tautnn: the inputs must be all xtensors, or all spans and arrays");
+    const PassOptions options = *detail::get<inputs>(given);
+    if constexpr (xtensors == inputs) {
+      return detail::TrainingBatches<Backend>::template forward<Trains>(step_, options, positions,
+                                                                        *detail::get<K>(given)...);
+    } else {
+      return detail::pass_on_spans<Trains>(step_, options, positions, *detail::get<K>(given)...);
     }
-    const auto samples = detail::flattened(x);
-    using Result = detail::SpanPrediction<T, detail::Ticket<Run, typename Backend::Engine, Trains>>;
-    const std::size_t rows = samples.size / inputs;
-    run_.report = detail::call_misuse_handler;
-    if (rows == 0 || samples.size != rows * inputs) {
-      run_.report(detail::misuse("%s expects [rows, %.0f] values, but got %.0f", "forward()",
-                                 inputs, samples.size));
-      return Result{};
-    }
-    // The samples of a time series are the steps of one sequence.
-    const auto batch =
-        detail::InputShape<Net>::timed ? detail::BatchSize{1, rows} : detail::BatchSize{rows};
-    const auto ticket = run_.template forward<typename Backend::Engine, Trains>(
-        batch, options.carry_state, [&](auto to) {
-          Backend::write(to, samples.size, samples);
-          return detail::plan<Net>.index_limit == detail::none ||
-                 Backend::read(to, samples.size, [&](const T* host) {
-                   return detail::check_indices<Net>(host, samples.size, run_.report);
-                 });
-        });
-    return Result{ticket, run_.output_samples() * detail::OutputShape<Net>::size};
+  }
+
+  template <std::size_t K>
+  static void expect_required() {
+    static_assert((Offsets::required >> K) % 2 == 1,
+                  "tautnn: the gradient of input K needs a Trainer{model, optimizer, "
+                  "RequiresGrad<K>{}}");
   }
 
   bool can_clip(const char* call, double limit) {
     const bool sound = !math::is_nan(limit) && limit > 0;
-    if (!sound) run_.report(detail::misuse("%s needs a limit above 0, but got %g", call, limit));
-    return sound && run_.expect_gradients(call);
+    if (!sound) step_.report(detail::misuse("%s needs a limit above 0, but got %g", call, limit));
+    return sound && step_.expect_gradients(call);
   }
 
-  Run run_;
+  Internals step_;
 };
 
 template <class Network, class Optimizer>
@@ -259,8 +311,17 @@ template <class Network, class Optimizer, class Frozen>
   requires std::is_empty_v<Frozen>
 Trainer(Network&, Optimizer, Frozen) -> Trainer<std::remove_const_t<Network>, Optimizer, Frozen>;
 
-template <class Source, class Network, class Optimizer, std::size_t Rows, class Frozen>
-Trainer(Source&&, Optimizer, TrainerMemory<Network, Optimizer, Rows, Frozen>&)
-    -> Trainer<Network, Optimizer, Frozen, Rows>;
+template <class Network, class Optimizer, std::size_t... K>
+Trainer(Network&, Optimizer, RequiresGrad<K...>)
+    -> Trainer<std::remove_const_t<Network>, Optimizer, Freeze<>, 0, RequiresGrad<K...>>;
+
+template <class Network, class Optimizer, class Frozen, std::size_t... K>
+Trainer(Network&, Optimizer, Frozen, RequiresGrad<K...>)
+    -> Trainer<std::remove_const_t<Network>, Optimizer, Frozen, 0, RequiresGrad<K...>>;
+
+template <class Source, class Network, class Optimizer, std::size_t Rows, class Frozen,
+          class... Options>
+Trainer(Source&&, Optimizer, TrainerMemory<Network, Optimizer, Rows, Frozen, Options...>&)
+    -> Trainer<Network, Optimizer, Frozen, Rows, Options...>;
 
 }  // namespace tautnn::inline TAUTNN_TARGET

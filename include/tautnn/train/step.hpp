@@ -1,0 +1,291 @@
+// A training step: its state, and the functions that take it forward, backward and through an
+// update. They check nothing, which is left to CheckedStep.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "tautnn/infer/execute.hpp"
+#include "tautnn/support/subnormals.hpp"
+#include "tautnn/train/memory.hpp"
+#include "tautnn/train/optimizers/step_number.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET {
+
+/// What layers carry from one pass over some sequences to the next.
+template <class Pointer>
+struct CarriedState {
+  Pointer values{};
+  std::size_t sequences = 0, position = 0;
+};
+
+template <class Network, class Memory>
+struct TrainingState {
+  using Net = typename Network::Network;
+  using T = typename Network::Element;
+  using Backend = typename Network::Device;
+  using Pointer = PointerTo<Backend, T>;
+  using Offsets = typename Memory::Offsets;
+  using Frozen = typename Offsets::Frozen;
+  static constexpr bool in_place = OwnsWeights<Network>;
+  using Weights =
+      std::conditional_t<in_place, OwnedWeights<Net, Backend, T>, SplitWeights<Net, Frozen, T>>;
+  static constexpr ops::Primitives<typename Backend::Engine> primitives{};
+
+  Memory memory;
+  /// The lease on a Model, which is null once this is moved from; or the weights of a View.
+  std::conditional_t<in_place, std::shared_ptr<const Lease<Backend, T>>, Weights> source{};
+
+  // These two decide the dropout masks.
+  Seed seed{};
+  std::uint64_t training_passes = 0;
+  RisingPower powers[Offsets::state_slots > 0 ? Offsets::state_slots : 1] = {};
+
+  /// The latest batch, and the samples that each of its values has room for.
+  BatchSize size{};
+  std::size_t pitch = 0;
+  /// Of evaluation, and of training.
+  CarriedState<Pointer> carried[2] = {};
+  bool has_gradients = false, has_input_gradients = false;
+
+  /// A Model's weights are wherever that model has been moved to.
+  Weights weights() const {
+    if constexpr (in_place)
+      return {source ? source->data() : Pointer{}};
+    else
+      return source;
+  }
+
+  Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch; }
+
+  /// The values of shape `S` at this offset, with a row for each sample.
+  template <class S>
+  auto samples(std::size_t offset_per_sample) {
+    return ops::matrix(at(offset_per_sample), size.template samples<S>(), Index<S::size>{});
+  }
+
+  template <std::size_t K>
+  auto output_gradient(std::size_t slot) {
+    using S = typename Offsets::template Output<K>;
+    return samples<S>(Offsets::template output_gradients<K> + slot * S::size);
+  }
+
+  /// Input `K`'s gradient from the latest backward pass, or from all of this forward pass.
+  template <std::size_t K>
+  auto input_gradient(bool summed) {
+    using S = typename Offsets::template Input<K>;
+    return samples<S>(Offsets::template input_gradients<K> + (summed ? S::size : 0));
+  }
+
+  /// The gradients of all parameters, as one row.
+  auto gradients() {
+    return ops::matrix(memory.fixed(), Index<1>{}, Index<Offsets::tuned.parameter_count>{});
+  }
+
+  /// One of two places for the result of a reduction.
+  auto number(std::size_t which) {
+    return ops::matrix(memory.fixed() + Offsets::numbers + which, Index<1>{}, Index<1>{});
+  }
+};
+
+/// The losses that one backward pass takes: for each slot of each output, whether and how much.
+template <class T, std::size_t Outputs, std::size_t Slots>
+struct LossFactors {
+  T factor[Outputs][Slots] = {};
+  bool used[Outputs][Slots] = {};
+};
+
+/// Calls `body(first tensor, role, offset among the tuned tensors, size)` for each stretch of
+/// consecutive tensors that training changes.
+template <class Offsets, class Body>
+void for_each_stretch(const Body& body) {
+  unroll<Offsets::tuned.run_count>([&](auto i) {
+    constexpr auto stretch = Offsets::tuned.runs[i];
+    constexpr std::size_t offset = Offsets::tuned.offsets[stretch.first_tensor];
+    body(Index<stretch.first_tensor>{}, std::integral_constant<Role, stretch.role>{}, offset,
+         Index<stretch.size>{});
+  });
+}
+
+/// Points the state at a Model's weights, or copies those of a View that will change.
+template <class S, class Network>
+void take_weights(S& state, const Network& network) {
+  if constexpr (S::in_place) {
+    state.source = network.shared_block().for_trainer();
+    if (state.source) state.seed = network.seed();
+  } else {
+    static_assert(on_host<typename S::Backend>, "tautnn: on a GPU, train a Model and not a View");
+    state.source = {network.tensors().block, state.memory.fixed() + S::Offsets::copied_weights};
+    for_each_stretch<typename S::Offsets>([&](auto first, auto, std::size_t offset, auto size) {
+      S::Backend::copy(network.tensors().template at<first>(), size, state.source.tuned + offset);
+    });
+  }
+}
+
+template <bool Trains, class S>
+auto frame_of(S& state) {
+  using Offsets = typename S::Offsets;
+  return Frame<typename S::Backend, typename S::T, std::size_t, typename S::Weights>{
+      .rows = state.size.rows,
+      .pitch = state.pitch,
+      .weights = state.weights(),
+      .input = state.at(Offsets::template input<0>),
+      .output = state.at(Offsets::template output<0>),
+      .scratch = state.at(Offsets::scratch),
+      .gradients = state.memory.fixed(),
+      .seed = {Random{state.seed}.bits(~state.training_passes)},
+      .steps = state.size.steps,
+      .state = state.carried[Trains].values,
+      .position = state.carried[Trains].position};
+}
+
+/// Makes the next pass of this kind start `sequences` sequences from zero.
+template <bool Trains, class S>
+void restart_sequences(S& state, std::size_t sequences) {
+  const auto values = state.memory.state(Trains, sequences);
+  state.carried[Trains] = {values, sequences};
+  S::primitives.assign(ops::matrix(values, sequences, Index<S::Offsets::carried>{}), 0);
+}
+
+/// Calls `body(kept, staged)` with rows of running statistics. A forward pass changes only the
+/// staged ones, so that a bad batch leaves the model as it was.
+template <class S, class Body>
+void for_each_statistic(S& state, const Body& body) {
+  for_each_stretch<typename S::Offsets>(
+      [&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
+        if constexpr (role == Role::statistic || role == Role::counter) {
+          body(ops::matrix(state.weights().template at<first>(), Index<1>{}, size),
+               ops::matrix(state.memory.fixed() + offset, Index<1>{}, size));
+        }
+      });
+}
+
+/// Runs the network on the batch that lies in the inputs' places.
+template <class Engine, bool Trains, class S>
+void forward_pass(S& state) {
+  if constexpr (Trains) {
+    // A pass that never went backward leaves no trace, and the model may have changed since.
+    if (!state.has_gradients) {
+      for_each_statistic(state, [](auto kept, auto staged) { S::primitives.assign(staged, kept); });
+    }
+    ++state.training_passes;
+    run_forward<typename S::Net, typename S::Offsets::Mode, Engine>(frame_of<true>(state));
+  } else {
+    run_forward<typename S::Net, Inference, Engine>(frame_of<false>(state));
+  }
+  state.carried[Trains].position += state.size.steps;
+  state.has_input_gradients = false;
+}
+
+/// The sum of the chosen losses' gradients for output `K`, which is zero if there are none.
+template <std::size_t K, class S, class Factors>
+TAUTNN_INLINE auto sum_loss_gradients(S& state, const Factors& losses) {
+  constexpr std::size_t slots = S::Offsets::loss_slots;
+  std::size_t slot = 0;
+  while (slot + 1 < slots && !losses.used[K][slot]) ++slot;
+  const auto first = state.template output_gradient<K>(slot);
+  auto sum = first;
+  if constexpr (S::Offsets::gradient_slots > slots) {
+    if (!losses.used[K][slot]) {
+      sum = state.template output_gradient<K>(slots);
+      S::primitives.assign(sum, 0);
+      return sum.data;
+    }
+  }
+  if (losses.factor[K][slot] != 1) S::primitives.assign(sum, first * losses.factor[K][slot]);
+  if constexpr (slots > 1) {
+    while (++slot < slots) {
+      if (!losses.used[K][slot]) continue;
+      S::primitives.assign(sum,
+                           sum + state.template output_gradient<K>(slot) * losses.factor[K][slot]);
+    }
+  }
+  return sum.data;
+}
+
+/// Calls `body(k)` for each input that gets a gradient.
+template <class Offsets, class Body>
+TAUTNN_INLINE void for_each_required_input(const Body& body) {
+  unroll<Offsets::In::count>([&](auto k) TAUTNN_LAMBDA {
+    if constexpr ((Offsets::required >> k) % 2 == 1) body(k);
+  });
+}
+
+/// Adds the gradients of these losses to those that the state has.
+template <class Engine, class S, class Factors>
+void backward_pass(S& state, const Factors& losses) {
+  using Offsets = typename S::Offsets;
+  auto frame = frame_of<true>(state);
+  frame.accumulates = std::exchange(state.has_gradients, true);
+  unroll<Offsets::Out::count>(
+      [&](auto k) TAUTNN_LAMBDA { frame.output_gradient = sum_loss_gradients<k>(state, losses); });
+  for_each_required_input<Offsets>([&](auto k) {
+    // Nothing writes to that of an input which no gradient reaches.
+    S::primitives.assign(state.template input_gradient<k>(false), 0);
+    frame.input_gradient = state.template input_gradient<k>(false).data;
+  });
+  run_backward<typename S::Net, typename Offsets::Mode, Engine>(frame);
+  for_each_required_input<Offsets>([&](auto k) {
+    const auto sum = state.template input_gradient<k>(true);
+    S::primitives.assign(ops::destination(sum, state.has_input_gradients),
+                         state.template input_gradient<k>(false));
+  });
+  state.has_input_gradients = true;
+}
+
+/// A number that is finite only if all gradients and staged statistics are. A gradient whose square
+/// overflows counts too: it would ruin the optimizer's state.
+template <class S>
+auto gradient_checksum(S& state) {
+  constexpr std::size_t parameters = S::Offsets::tuned.parameter_count;
+  constexpr std::size_t staged = S::Offsets::tuned.staged_size - parameters;
+  S::primitives.total(state.number(0), square(state.gradients()));
+  if constexpr (staged > 0) {
+    S::primitives.total(
+        ops::destination(state.number(0), std::true_type{}),
+        ops::matrix(state.memory.fixed() + parameters, Index<1>{}, Index<staged>{}));
+  }
+  return state.number(0).data;
+}
+
+template <class S, class Optimizer, class Primitives, class Row, std::size_t... Slot>
+void update_row(S& state, const Optimizer& optimizer, const Primitives& updates, StepNumber step,
+                Row parameters, std::size_t offset, std::index_sequence<Slot...>) {
+  const auto row = [&](std::size_t start) {
+    return ops::matrix(state.memory.fixed() + start + offset, Index<1>{}, parameters.columns);
+  };
+  optimizer.update(updates, step, parameters, row(0),
+                   row(S::Offsets::state + Slot * S::Offsets::state_pitch)...);
+}
+
+/// Takes step number `step` with the primitives `updates`, and consumes the gradients.
+template <class S, class Optimizer, class Primitives>
+void update_weights(S& state, const Optimizer& optimizer, const Primitives& updates,
+                    std::uint64_t step) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  const typename S::Weights weights = state.weights();
+  for_each_stretch<typename S::Offsets>(
+      [&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
+        if constexpr (role == Role::parameter) {
+          update_row(state, optimizer, updates, StepNumber{step, &state.powers[0]},
+                     ops::matrix(weights.template at<first>(), Index<1>{}, size), offset,
+                     std::make_index_sequence<Optimizer::state_slots>{});
+        }
+      });
+  for_each_statistic(state, [&](auto kept, auto staged) { updates.assign(kept, staged); });
+  derive<typename S::Net, typename S::Backend::Engine, typename S::Frozen>(weights);
+  state.has_gradients = false;
+}
+
+/// Call it after writing to the weights. Those of a Model can change even where they are frozen.
+template <class S>
+void derive_all(S& state) {
+  using Unchanged = std::conditional_t<S::in_place, void, typename S::Frozen>;
+  derive<typename S::Net, typename S::Backend::Engine, Unchanged>(state.weights());
+}
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET
