@@ -13,8 +13,9 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 template <class Net, template <class> class Test>
 constexpr bool any_timed_call() {
   bool found = false;
-  unroll<InputShape<Net>::timed && is_sound<Net> ? plan<Net>.size : 0>(
-      [&](auto i) { found = found || (plan<Net>.steps[i].timed && Test<CallAt<Net, i>>::value); });
+  unroll<InputShape<Net>::timed && is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
+    found = found || (plan<Net>.steps[i].reads_time && Test<CallAt<Net, i>>::value);
+  });
   return found;
 }
 
@@ -24,7 +25,7 @@ template <class Call>
 struct NeedsWholeSequence {
   using L = typename Call::Layer;
   static constexpr bool declares_enough =
-      IsActivation<L> || L::rowwise || Call::Carried::template per_sample<1> > 0;
+      IsMap<L> || L::rowwise || Call::Carried::template per_sample<1> > 0;
   static constexpr bool value = IsBuiltIn<L> ? !L::causal && !requires {
     L::works_in_pieces;
   } : !(L::causal && Call::Output::timed && declares_enough);
@@ -90,12 +91,12 @@ class Pieces {
         ops::Primitives<Engine>{}.assign(ops::matrix(state, piece.size.rows, Index<carried>{}), 0);
     }
     run_forward<Net, Inference, Engine>(
-        Frame<Backend, typename ops::Pointee<Pointer>::type, std::size_t, Weights>{
+        Frame<Net, Backend, typename ops::Pointee<Pointer>::type, std::size_t, Weights>{
             .rows = piece.size.rows,
             .pitch = pitch(),
             .weights = weights,
-            .input = input,
-            .output = output,
+            .inputs = {input},
+            .outputs = {output},
             .scratch = scratch,
             .steps = piece.size.steps,
             .state = state,

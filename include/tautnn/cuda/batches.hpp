@@ -41,7 +41,7 @@ class InputWriter<Net, T, E> {
 
   void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
     x_.gather(first, count, to);
-    if (x_.index_limit <= plan<Net>.index_limit) return;
+    if (x_.index_limit <= index_limit<Net>) return;
     Cuda::read(to, count,
                [&](const T* host) { check_indices<Net>(host, count, throw_misuse, first); });
   }

@@ -38,7 +38,8 @@ template <class Net>
 constexpr std::size_t values_per_sample() {
   std::size_t values = InputShape<Net>::size;
   for (const Step& step : plan<Net>.steps) {
-    values += step.output_size + step.saved.per_sample + step.temporary.per_sample;
+    if (!step.computes() || !step.batched) continue;
+    values += step.size + step.saved.per_sample + step.temporary.per_sample;
   }
   return std::max<std::size_t>(values, 1);
 }

@@ -101,13 +101,13 @@ void fit_scalers(Model<Net, T, Backend>& model,
   Model<Net, T, Backend> fitted = model;  // An error leaves `model` as it was.
   detail::unroll<detail::is_sound<Net> ? detail::plan<Net>.size : 0>([&](auto i) {
     using L = typename detail::CallAt<Net, i>::Layer;
-    if constexpr (detail::IsScaler<L>) {
+    if constexpr (detail::IsScaler<L> && !detail::plan<Net>.steps[i].inner) {
       if constexpr (L::inverse) {
-        static_assert(detail::plan<Net>.output == i + 1,
+        static_assert(detail::plan<Net>.returned[0] == i,
                       "tautnn: an inverse scaling layer must come last");
         detail::fit_scaler<i>(fitted, training.y, "targets");
       } else {
-        static_assert(detail::plan<Net>.steps[i].inputs[0] == detail::plan<Net>.input,
+        static_assert(detail::plan<Net>.steps[i].operands[0] == detail::plan<Net>.taken[0],
                       "tautnn: a scaling layer must come first");
         detail::fit_scaler<i>(fitted, training.x, "inputs");
       }

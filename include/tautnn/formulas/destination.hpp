@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/formulas/evaluate.hpp"
 
@@ -16,6 +17,48 @@ struct Unchanged {
   template <class E>
   TAUTNN_FN E operator()(const E& e) const {
     return e;
+  }
+};
+
+/// The place in a formula that another is to fill.
+template <class T>
+struct Hole {
+  using Element = T;
+  static constexpr std::size_t matrices = 0, products = 0;
+  static constexpr bool cheap = true;
+};
+
+template <class Leaf, class E>
+TAUTNN_FN Leaf filled(const Leaf& leaf, const E&) {
+  return leaf;
+}
+
+template <class T, class E>
+TAUTNN_FN E filled(Hole<T>, const E& e) {
+  return e;
+}
+
+template <class F, class T, class... Arguments, class E>
+TAUTNN_FN auto filled(const Formula<F, T, Arguments...>& outer, const E& e);
+
+template <class Outer, class E, std::size_t... I>
+TAUTNN_FN auto filled_inside(const Outer& outer, const E& e, std::index_sequence<I...>) {
+  return map(outer.function, filled(detail::get<I>(outer.arguments), e)...);
+}
+
+template <class F, class T, class... Arguments, class E>
+TAUTNN_FN auto filled(const Formula<F, T, Arguments...>& outer, const E& e) {
+  return filled_inside(outer, e, std::index_sequence_for<Arguments...>{});
+}
+
+/// Puts a formula into the Hole of another.
+template <class Outer>
+struct Within {
+  Outer outer;
+
+  template <class E>
+  TAUTNN_FN auto operator()(const E& e) const {
+    return filled(outer, e);
   }
 };
 
@@ -60,6 +103,16 @@ TAUTNN_FN auto columns_from(const Destination<M, Adds>& d, std::size_t first, Co
 
 template <class Count>
 TAUTNN_FN Discard columns_from(Discard, std::size_t, Count) {
+  return {};
+}
+
+template <class M, class Adds, class Count>
+TAUTNN_FN auto rows_from(const Destination<M, Adds>& d, std::size_t first, Count count) {
+  return destination(rows_from(d.matrix, first, count), d.adds);
+}
+
+template <class Count>
+TAUTNN_FN Discard rows_from(Discard, std::size_t, Count) {
   return {};
 }
 

@@ -31,6 +31,17 @@ struct Maximum {
   static constexpr T start = std::numeric_limits<T>::lowest();
 };
 
+/// Number `n` of the products that `multiply_each` stores.
+template <class A>
+TAUTNN_FN A nth_product(A a, std::size_t n) {
+  auto& left = a.formula.left.matrix;
+  auto& right = a.formula.right.matrix;
+  a.matrix.data += n * a.matrix.rows * a.matrix.stride;
+  left.data += n * left.rows * left.stride;
+  right.data += n * right.rows * right.stride;
+  return a;
+}
+
 /// An `Engine` gives `map`, `multiply`, `gather`, `scatter`, `sum_columns`, `reduce_rows`, `total`
 /// and `generate`, over Assignments. A formula may read its own destination, at the element being
 /// written. Sizes are checked during compilation, and with `Checked` the rest at run time.
@@ -61,6 +72,23 @@ struct Primitives {
                         "to broadcast it, assign it to a Temporary first");
           engine.multiply(a);
         }
+      }
+    }
+  }
+
+  /// Stores `count` bare products. The arguments are the first, and in each of the three matrices
+  /// the next follows without a gap.
+  template <class D, class A, class B>
+  TAUTNN_INLINE constexpr void multiply_each([[maybe_unused]] std::size_t count,
+                                             [[maybe_unused]] const D& target,
+                                             [[maybe_unused]] Product<A, B> product) const {
+    if constexpr (!std::is_same_v<D, Discard>) {
+      auto a = unfused(target, product);
+      static_assert(product_fits<decltype(a.matrix), Product<A, B>>);
+      if constexpr (requires { engine.multiply_each(count, a); }) {
+        engine.multiply_each(count, a);
+      } else {
+        for (std::size_t i = 0; i < count; ++i) engine.multiply(nth_product(a, i));
       }
     }
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 
 #include "tautnn/support/rounding.hpp"
@@ -16,8 +15,8 @@ inline constexpr std::size_t line_elements = 16;
 template <std::size_t Capacity>
 class Arena {
  public:
-  /// Starts above `floor` elements that are in use for good.
-  constexpr explicit Arena(std::size_t floor = 0) : floor_(floor), peak_(floor) {}
+  /// Leaves alone the first `floor` elements, which are in use for good.
+  constexpr void start_above(std::size_t floor) { floor_ = peak_ = floor; }
 
   constexpr std::size_t take(std::size_t size) {
     if (size == 0) return unused;
@@ -41,6 +40,14 @@ class Arena {
     count_ = kept;
   }
 
+  /// Memory that is given back at once, for the length of one pass.
+  constexpr std::size_t use_briefly(std::size_t size) {
+    if (size == 0) return 0;
+    const std::size_t begin = take(size);
+    give_back(begin);
+    return begin;
+  }
+
   constexpr std::size_t peak() const { return peak_; }
 
  private:
@@ -50,8 +57,8 @@ class Arena {
     std::size_t begin = 0, end = 0;
   };
 
-  std::array<Block, Capacity> blocks_{};
-  std::size_t count_ = 0, floor_, peak_;
+  Block blocks_[Capacity] = {};
+  std::size_t count_ = 0, floor_ = 0, peak_ = 0;
 };
 
 }  // namespace tautnn::detail

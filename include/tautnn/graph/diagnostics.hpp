@@ -104,21 +104,68 @@ struct WrongOptions {
   }
 };
 
-template <class Number>
-struct ArithmeticWithNumber {
+template <class Function, class Input>
+struct WrongAxis {
   template <class Where>
   static void report() {
-    static_assert(
-        allowed<Where, Number>,
-        "tautnn: forward() cannot compute with plain numbers; put the formula in an Activation");
+    static_assert(allowed<Where, Function, Receives<Input>>,
+                  "tautnn: the value has no such axis to work on; axis 0 is the batch, which "
+                  "cannot be named, and -1 is the last");
+  }
+};
+
+template <class Function, class Input>
+struct OutOfRange {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Function, Receives<Input>>,
+                  "tautnn: these positions or sizes do not fit the value's axis");
+  }
+};
+
+template <class Function, class Expected, class Received>
+struct WrongOperand {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Function, Expects<Expected>, Receives<Received>>,
+                  "tautnn: a function receives another shape than it expects");
+  }
+};
+
+template <class Function, class Input>
+struct WholeBatch {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Function, Receives<Input>>,
+                  "tautnn: only a loss can sum over the batch; name the axes, as in mean<-1>(x)");
   }
 };
 
 template <class Layer>
-struct IndicesNotFromInput {
+struct WrongAttention {
   template <class Where>
   static void report() {
-    static_assert(allowed<Where, Layer>, "tautnn: an Embedding must take the network's input");
+    static_assert(allowed<Where, Layer>,
+                  "tautnn: the heads must divide the size, and the options are Dropout, Causal, "
+                  "and NoBias for attention or NormFirst and an activation for an encoder layer");
+  }
+};
+
+template <class Declared>
+struct MixedInputs {
+  template <class>
+  static void report() {
+    static_assert(allowed<Declared>,
+                  "tautnn: a network's inputs must all be a Shape, or all be a TimeSeries");
+  }
+};
+
+template <class Net, class Declared>
+struct InputsNotTaken {
+  template <class>
+  static void report() {
+    static_assert(allowed<Net, Receives<Declared>>,
+                  "tautnn: the network needs a const forward() with an argument for each input");
   }
 };
 
@@ -127,7 +174,8 @@ struct UnequalBranches {
   template <class Where>
   static void report() {
     static_assert(allowed<Where, Operation, Expects<Expected>, Receives<Received>>,
-                  "tautnn: the branches that join after this layer have unequal shapes");
+                  "tautnn: the values that join after this member have unequal shapes, which do "
+                  "not broadcast");
   }
 };
 
@@ -202,7 +250,7 @@ struct ForwardNotConstexpr {
   static void report() {
     static_assert(allowed<Net>,
                   "tautnn: forward() runs during compilation, so it and all that it calls must be "
-                  "constexpr, and it must return a layer's output");
+                  "constexpr, and it must return a value or a std::tuple of values");
   }
 };
 

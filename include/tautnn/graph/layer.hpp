@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/graph/reflection.hpp"
 #include "tautnn/graph/state.hpp"
@@ -28,6 +29,29 @@ struct InputOf<M> {
 
 template <class Preferred, class Otherwise>
 using UnlessVoid = std::conditional_t<std::is_void_v<Preferred>, Otherwise, Preferred>;
+
+template <class Self>
+struct Composite;
+
+template <class L>
+concept IsComposite = std::is_base_of_v<Composite<L>, L>;
+
+template <class L, std::size_t J, std::size_t... Axis>
+auto shape_of_tensor(std::index_sequence<Axis...>) -> Unbatched<L::state[J].shape.extents[Axis]...>;
+
+/// Tensor `J` of a composite, as a value.
+template <class L, std::size_t J>
+using StoredShape =
+    decltype(shape_of_tensor<L, J>(std::make_index_sequence<L::state[J].shape.rank>{}));
+
+template <class L, class In, std::size_t... J>
+constexpr auto compose(std::size_t member, Value<In> x, std::index_sequence<J...>) {
+  static_assert((!L::state[J].transposed && ...));
+  [[maybe_unused]] const std::size_t first =
+      member == none ? 0 : x.tracer->members[member].first_tensor;
+  const Pack<Value<StoredShape<L, J>>...> tensors{{{x.tracer, first + J}}...};
+  return record_composite<L>(member, [&] { return L::compose(x, get<J>(tensors)...); }, x);
+}
 
 }  // namespace detail
 
@@ -110,21 +134,40 @@ struct Layer {
     } else if constexpr (detail::IsBuiltIn<Self> &&
                          requires { requires !Self::template fits<In>; }) {
       tracer.reject<fault::KernelTooLarge<Self, typename Self::template Smallest<In>, In>>(member);
-    }
-    if constexpr (detail::IsBuiltIn<Self> && requires { Self::index_limit; }) {
-      if (x.id != tracer.input) tracer.reject<fault::IndicesNotFromInput<Self>>(member);
-      if (Self::index_limit < tracer.index_limit) tracer.index_limit = Self::index_limit;
+    } else if constexpr (!detail::IsBuiltIn<Self> && !detail::IsMap<Self> && In::timed &&
+                         In::rows > 1 && !Self::rowwise) {  // Its at_step() takes one row each.
+      tracer.reject<fault::WrongSize<Self, TimeSeries<In::size>, In>>(member);
     }
     if (member == detail::none && !Self::state.empty()) {
       tracer.reject<fault::NotAMember<Self>>(member);
     }
-    return detail::record<Self>(member, detail::arranged_for<Self>(x));
+    if constexpr (detail::IsComposite<Self>) {
+      return detail::compose<Self>(member, detail::arranged_for<Self>(x),
+                                   std::make_index_sequence<Self::state.size()>{});
+    } else {
+      return detail::record<Self>(member, detail::arranged_for<Self>(x));
+    }
   }
 
   template <class Data>
+    requires(!detail::IsValue<Data>)
   fault::Unusable operator()(const Data&) const {
     fault::called_on_data<Self, Data>();
     return {};
+  }
+};
+
+/// A class with a forward() derives from `Module<itself>` to be called like a layer: `block(x)`.
+template <class Self>
+struct Module : detail::EmptyBase {
+  template <class First, class... Rest>
+  constexpr auto operator()(const First& x, const Rest&... more) const {
+    if constexpr (detail::IsValue<First>) {
+      return static_cast<const Self&>(*this).forward(detail::as_value(x), more...);
+    } else {
+      fault::called_on_data<Self, First>();
+      return fault::Unusable{};
+    }
   }
 };
 
@@ -134,6 +177,11 @@ namespace detail {
 /// of a user's layer may have any other name. Their passes also skip the checks at run time.
 template <class Self>
 struct BuiltIn : Layer<Self> {};
+
+/// The base of a layer that is made of ops. In place of two passes it gives
+/// `static constexpr auto compose(auto x, auto... state)`, which is traced like a forward().
+template <class Self>
+struct Composite : BuiltIn<Self> {};
 
 template <class T>
 concept IsLayer = std::is_class_v<T> && std::is_base_of_v<Layer<T>, T>;
@@ -164,12 +212,15 @@ template <class T>
 using LayerOrImpostor = std::conditional_t<IsLayer<T> || IsModule<T>, T, Impostor<T>>;
 
 /// Calls a layer, or a class model's forward().
-template <class M, class In>
-constexpr auto call(const M& module, Value<In> x) {
-  if constexpr (IsLayer<M>) {
+template <class M, class In, class... More>
+constexpr auto call(const M& module, Value<In> x, [[maybe_unused]] Value<More>... more) {
+  if constexpr (IsLayer<M> && sizeof...(More) == 0) {
     return module(x);
-  } else if constexpr (requires { module.forward(x); }) {
-    return module.forward(x);
+  } else if constexpr (requires { module.forward(x, more...); }) {
+    return module.forward(x, more...);
+  } else if constexpr (sizeof...(More) > 0) {
+    x.tracer->template reject<fault::InputsNotTaken<M, Inputs<In, More...>>>(none);
+    return x;
   } else {
     x.tracer->template reject<fault::NotALayer<M>>(none);
     return x;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 
 #include "tautnn/graph/layer.hpp"
@@ -17,6 +18,12 @@ inline constexpr bool is_list = std::is_array_v<T>;
 
 template <class T, std::size_t N>
 inline constexpr bool is_list<std::array<T, N>> = true;
+
+template <class T>
+inline constexpr bool is_tuple = false;
+
+template <class... Ts>
+inline constexpr bool is_tuple<std::tuple<Ts...>> = true;
 
 /// The path of a walk that needs no keys.
 struct NoPath {};
@@ -47,6 +54,9 @@ constexpr void walk(const M& part, const Path& path, Visitor& visitor) {
   } else if constexpr (is_list<M>) {
     std::size_t index = 0;
     for (const auto& element : part) walk(element, extend(path, index++), visitor);
+  } else if constexpr (is_tuple<M>) {
+    unroll<std::tuple_size_v<M>>(
+        [&](auto i) { walk(std::get<i>(part), extend(path, i.value), visitor); });
   } else if constexpr (std::is_aggregate_v<M>) {
     if constexpr (member_count<M> > max_members) {
       visitor.template hidden<M>();

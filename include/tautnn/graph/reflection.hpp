@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "tautnn/support/pack.hpp"
@@ -64,8 +65,12 @@ constexpr std::size_t count_members() {
   }
 }
 
+/// An empty base that takes an initializer, but is no member.
+struct EmptyBase {};
+
 template <class T>
-inline constexpr std::size_t member_count = count_members<T, initializer_count<T>()>();
+inline constexpr std::size_t member_count =
+    count_members<T, initializer_count<T>()>() - std::is_base_of_v<EmptyBase, T>;
 
 inline constexpr std::size_t max_members = 32;
 

@@ -1,5 +1,5 @@
-// The steps that the engine puts in to change the order of values in memory. Users see only
-// PyTorch's order.
+// The ops that change the order of values in memory. The tracer also puts them in by itself, so
+// that users see only PyTorch's order.
 #pragma once
 
 #include <cstddef>
@@ -9,79 +9,86 @@
 
 namespace tautnn::detail {
 
-/// Reads rows that are numbered [..., inner, outer] in the order [..., outer, inner].
-template <class Outer, class Inner>
-struct SwapAxes {
-  Outer outer;
-  Inner inner;
+/// Reads rows that are numbered [..., first, second] in the order [..., second, first].
+template <class First, class Second>
+struct ReadSwapped {
+  First first;
+  Second second;
 
-  /// A fixed inner size is a group of rows, which spares each of them a division.
+  /// A fixed size is a group of rows, which spares each of them a division.
   static constexpr std::size_t group = [] {
-    if constexpr (ops::Fixed<Inner>) return Inner::value;
+    if constexpr (ops::Fixed<First>) return First::value;
     return std::size_t{1};
   }();
 
+  TAUTNN_FN std::size_t row(std::size_t run, std::size_t along) const {
+    return (run / second * first + along) * second + run % second;
+  }
+
   TAUTNN_FN auto operator()(std::size_t i, std::size_t j, auto source) const {
-    const std::size_t run = ops::Fixed<Inner> ? i : i / inner,
-                      along = ops::Fixed<Inner> ? j : i % inner;
-    return source((run / outer * inner + along) * outer + run % outer);
+    return source(ops::Fixed<First> ? row(i, j) : row(i / first, i % first));
   }
 };
 
-/// `Self::swap<Forward>(pass)` is the SwapAxes of each direction, over rows of `Self::width<Pass>`.
-template <class Self>
-struct Move : BuiltIn<Self> {
-  static constexpr bool only_moves = true;
+template <class First, class Second>
+constexpr auto swapped(auto rows, First first, Second second) {
+  using Read = ReadSwapped<First, Second>;
+  return ops::gather<Read::group>(Read{first, second}, rows);
+}
 
-  template <class Pass>
-  static constexpr void forward(Pass pass, auto x, auto y) {
-    move<true>(pass, y, x);
+/// [..., First, Second, Width] to [..., Second, First, Width], which is called `Out`.
+template <class Out, std::size_t First, std::size_t Second, std::size_t Width>
+struct SwapAxes : BuiltIn<SwapAxes<Out, First, Second, Width>> {
+  template <class>
+  using OutputOf = Out;
+  static constexpr bool only_moves = true;
+  static constexpr std::size_t seen_columns[] = {Width, Width};
+
+  static TAUTNN_FN std::size_t source_of(std::size_t i) {
+    return ReadSwapped<Index<First>, Index<Second>>{}.row(i / Width / First, i / Width % First) *
+               Width +
+           i % Width;
   }
 
-  template <class Pass>
-  static constexpr void backward(Pass pass, auto x, auto y) {
-    move<false>(pass, x.grad(), y.grad());
+  static constexpr void forward(auto pass, auto x, auto y) {
+    pass.assign(y, swapped(x, Index<First>{}, Index<Second>{}));
+  }
+
+  static constexpr void backward(auto pass, auto x, auto y) {
+    pass.assign(x.grad(), swapped(y.grad(), Index<Second>{}, Index<First>{}));
+  }
+};
+
+/// [sequences, steps, S] to [steps, sequences, S], or back.
+template <class S, bool ToTimeMajor>
+struct MoveTime : BuiltIn<MoveTime<S, ToTimeMajor>> {
+  static constexpr Idle idle = Idle::in_streams;
+  static constexpr bool only_moves = true;
+  static constexpr std::size_t seen_columns[] = {S::size, S::size};
+
+  static TAUTNN_FN std::size_t source_of(std::size_t i) { return i; }
+
+  static constexpr void forward(auto pass, auto x, auto y) {
+    pass.assign(y, moved<ToTimeMajor>(pass, x));
+  }
+
+  static constexpr void backward(auto pass, auto x, auto y) {
+    pass.assign(x.grad(), moved<!ToTimeMajor>(pass, y.grad()));
   }
 
  private:
-  template <bool Forward, class Pass>
-  static constexpr void move(Pass pass, auto to, auto from) {
-    constexpr std::size_t width = Self::template width<Pass>;
-    auto swap = Self::template swap<Forward>(pass);
-    pass.assign(ops::reshaped<width>(to),
-                ops::gather<decltype(swap)::group>(swap, ops::reshaped<width>(from)));
+  template <bool Entering>
+  static constexpr auto moved(const auto& pass, auto rows) {
+    const std::size_t sequences = pass.sequences, steps = pass.steps;
+    return Entering ? swapped(rows, sequences, steps) : swapped(rows, steps, sequences);
   }
 };
 
-template <bool ToChannelsLast>
-struct MoveChannels : Move<MoveChannels<ToChannelsLast>> {
-  template <class>
-  static constexpr std::size_t width = 1;
-
-  template <bool Forward, class Pass>
-  static constexpr auto swap(const Pass&) {
-    using Channels = Index<Pass::In::extents[0]>;
-    using Positions = Index<Pass::In::size / Channels::value>;
-    if constexpr (Forward == ToChannelsLast)
-      return SwapAxes<Positions, Channels>{};
-    else
-      return SwapAxes<Channels, Positions>{};
-  }
-};
-
-template <bool ToTimeMajor>
-struct MoveTime : Move<MoveTime<ToTimeMajor>> {
-  static constexpr Idle idle = Idle::in_streams;
-  template <class Pass>
-  static constexpr std::size_t width = Pass::In::size;
-
-  template <bool Forward>
-  static constexpr SwapAxes<std::size_t, std::size_t> swap(const auto& pass) {
-    if constexpr (Forward == ToTimeMajor)
-      return {pass.steps, pass.sequences};
-    else
-      return {pass.sequences, pass.steps};
-  }
-};
+/// Inside a network a time series is [steps, sequences, features], so that a step is contiguous.
+template <bool Entering, class S>
+constexpr Value<S> time_major(Value<S> x) {
+  if constexpr (S::timed) return record<MoveTime<S, Entering>>(none, x);
+  return x;
+}
 
 }  // namespace tautnn::detail

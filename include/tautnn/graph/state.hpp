@@ -30,6 +30,14 @@ struct Init {
   }
 };
 
+namespace detail {
+
+/// A layer's option that gives its weight's Init, from the fan-in and fan-out.
+template <class Option>
+concept Initialisation = requires { Option::weight(1, 1); };
+
+}  // namespace detail
+
 /// What a tensor is for. A model stores its tensors in this order.
 enum class Role : std::uint8_t {
   /// Optimized and saved.

@@ -1,60 +1,17 @@
-// Tracing: forward() runs during compilation on values that carry only a shape, and each layer that
-// it calls leaves a step.
+// Tracing: forward() runs during compilation on values that carry only a shape, and each op that it
+// calls leaves a step.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <type_traits>
 
 #include "tautnn/graph/diagnostics.hpp"
 #include "tautnn/graph/shape.hpp"
-#include "tautnn/graph/state.hpp"
-#include "tautnn/graph/type_key.hpp"
+#include "tautnn/graph/step.hpp"
 #include "tautnn/support/pack.hpp"
 #include "tautnn/support/rounding.hpp"
 
 namespace tautnn::detail {
-
-inline constexpr std::size_t none = ~std::size_t{0};
-
-/// A layer with the shapes of one call.
-template <class L, class First, class... Rest>
-struct Call {
-  using Layer = L;
-  using Output = typename L::template OutputOf<First, Rest...>;
-  using Saved = typename L::template Saved<First>;
-  using Temporary = typename L::template Temporary<First>;
-  using Carried = typename L::template Carried<First>;
-  /// A value of shape `S` as the matrix that the layer sees.
-  template <class S>
-  using Seen =
-      std::conditional_t<L::order == Order::channels_last && (S::rank > 1),
-                         Shape<S::size / (S::extents[0] + (S::size == 0)), S::extents[0]>, S>;
-  template <std::size_t I>
-  using Input = std::remove_cvref_t<decltype(get<I>(std::declval<Pack<First, Rest...>>()))>;
-};
-
-/// Amounts of memory, in elements.
-struct Extent {
-  std::size_t per_sample = 0, per_batch = 0;
-};
-
-/// One call of a layer. Value 0 is the network's input, and step i makes value i + 1.
-struct Step {
-  TypeKey call = nullptr;
-  /// The layer's place among the model's members, or `none` for a function such as relu().
-  std::size_t member = none;
-  std::size_t input_count = 0;
-  std::array<std::size_t, 2> inputs{};
-
-  // Copied from the call's type, so that scheduling needs no templates.
-  std::size_t output_size = 0, multiply_adds = 0, min_samples = 1, carried = 0;
-  Extent saved{}, temporary{};
-  Idle idle = Idle::never;
-  bool timed = false, fuses = false, is_activation = false, has_slope_from_output = false;
-  /// Whether the engine put it in, to change the order in memory.
-  bool only_moves = false;
-};
 
 struct Fault {
   bool found = false;
@@ -62,53 +19,75 @@ struct Fault {
   std::size_t member = none;
 };
 
+/// A layer of the network, and the value of its first tensor if it takes its tensors as values.
+struct Member {
+  const void* address = nullptr;
+  std::size_t first_tensor = 0;
+};
+
 /// Collects steps. With too little capacity it still counts them.
 struct Tracer {
-  const void* const* members = nullptr;
+  const Member* members = nullptr;
   std::size_t member_count = 0;
   Step* steps = nullptr;
   std::size_t capacity = 0;
-  std::size_t size = 0;
+  /// Only a loss may mix the samples of a batch.
+  bool in_loss = false;
+  std::size_t size = 0, calls = 0, depth = 0;
   std::size_t latest_member = none;
   Fault fault{};
-  /// The value that holds the input, and how many rows its smallest Embedding has.
-  std::size_t input = 0, index_limit = none;
 
   constexpr std::size_t find(const void* layer) const {
     for (std::size_t i = 0; i < member_count; ++i) {
       const std::size_t likely_first = (latest_member + 1 + i) % member_count;
-      if (members[likely_first] == layer) return likely_first;
+      if (members[likely_first].address == layer) return likely_first;
     }
     return none;
   }
 
   /// Keeps the first fault only. Tracing goes on, so that the rest of the program compiles.
-  template <class Kind>
+  template <class Reason>
   constexpr void reject(std::size_t member) {
-    if (!fault.found) fault = {true, key_of<Kind>, member};
+    if (!fault.found) fault = {true, key_of<Reason>, member};
   }
 
-  constexpr std::size_t append(const Step& step) {
-    if (step.member != none) latest_member = step.member;
+  /// Adds a value that no op computes.
+  constexpr std::size_t declare(const Step& step) {
     if (size < capacity) steps[size] = step;
-    return ++size;
+    return size++;
   }
+
+  template <class... Ids>
+  constexpr std::size_t append(const Step& step, std::size_t member, Ids... operands) {
+    static_assert(sizeof...(Ids) <= max_operands);
+    if (member != none) latest_member = member;
+    const std::size_t number = depth > 0 ? inner_numbers + size : calls++;
+    if (size < capacity) {
+      Step& added = steps[size] = step;
+      added.member = member;
+      added.inner = depth > 0;
+      added.number = number;
+      ((added.operands[added.operand_count++] = operands), ...);
+    }
+    return size++;
+  }
+
+  static constexpr std::size_t inner_numbers = std::size_t{1} << 30;
 };
 
 }  // namespace tautnn::detail
 
 namespace tautnn {
 
-template <class Self>
-struct Activation;
-
 /// What `forward()` receives and layers return: a stand-in for a batch of samples of shape `S`.
 template <class S>
 struct Value {
   using Shape = S;
-  detail::Tracer* tracer;
-  std::size_t id;
+  detail::Tracer* tracer = nullptr;
+  std::size_t id = 0;
   bool channels_last = false;
+  /// The member to name in an error, if the value is a tensor.
+  std::size_t member = detail::none;
 
   template <class Other>
   constexpr Value& operator=(Value<Other>) {
@@ -121,11 +100,20 @@ struct Value {
 
 namespace tautnn::detail {
 
-template <class T>
-inline constexpr bool is_value = false;
-
 template <class S>
-inline constexpr bool is_value<Value<S>> = true;
+constexpr Value<S> as_value(const Value<S>& x) {
+  return x;
+}
+
+/// A Value, or a Parameter or Buffer.
+template <class T>
+concept IsValue = requires(const T& x) { detail::as_value(x); };
+
+/// Notes a mistake in a function of `x`, at the member that is nearest to it.
+template <class Reason, class S>
+constexpr void reject(const Value<S>& x) {
+  x.tracer->template reject<Reason>(x.member != none ? x.member : x.tracer->latest_member);
+}
 
 template <class Self>
 struct BuiltIn;
@@ -133,77 +121,154 @@ struct BuiltIn;
 template <class L>
 concept IsBuiltIn = std::is_base_of_v<BuiltIn<L>, L>;
 
-template <class L>
-concept IsActivation = std::is_base_of_v<Activation<L>, L>;
+/// Marks the ops that give `value(x...)` for one element, and no passes.
+struct MapTag {};
 
 template <class L>
-concept SlopeFromOutput = IsActivation<L> && requires { L::slope_from_output(0.0); };
+concept IsMap = std::is_base_of_v<MapTag, L>;
 
 template <class L>
-concept OnlyMoves = IsBuiltIn<L> && requires { L::only_moves; };
+concept SlopeFromOutput = IsMap<L> && requires { L::slope_from_output(0.0); };
+
+/// The width of the matrix in which an op sees operand `K` or, after the last, its result.
+template <class L, class S, std::size_t K>
+constexpr std::size_t seen_columns() {
+  if constexpr (IsBuiltIn<L> && requires { L::seen_columns; }) {
+    return L::seen_columns[K];
+  } else {
+    return L::order == Order::channels_last ? extent_of<S, 0> : S::columns;
+  }
+}
+
+/// A layer or op with the shapes of one call.
+template <class L, class First, class... Rest>
+struct Call {
+  using Layer = L;
+  using Output = typename L::template OutputOf<First, Rest...>;
+  using Saved = typename L::template Saved<First>;
+  using Temporary = typename L::template Temporary<First>;
+  using Carried = typename L::template Carried<First>;
+  template <std::size_t K>
+  using Input = std::remove_cvref_t<decltype(get<K>(std::declval<Pack<First, Rest...>>()))>;
+
+  template <std::size_t K>
+  static constexpr std::size_t columns = seen_columns<L, Input<K>, K>();
+  /// Those of one sample of the first operand.
+  static constexpr std::size_t rows = columns<0> == 0 ? 0 : First::size / columns<0>;
+};
+
+/// What only our own ops may declare.
+template <class C, class L, std::size_t... K>
+constexpr void describe_built_in([[maybe_unused]] Step& step, std::index_sequence<K...>) {
+  if constexpr (requires { L::only_moves; }) step.only_moves = L::only_moves;
+  if constexpr (requires { L::constant_operands; }) step.constant_operands = L::constant_operands;
+  if constexpr (requires { L::index_limit; }) step.index_limit = L::index_limit;
+  if constexpr (requires { L::slicing; }) step.slicing = L::slicing;
+  if constexpr (requires { L::linear; }) step.map.linear = L::linear;
+  if constexpr (requires { L::takes_views; })
+    ((step.view_columns[K] = C::template columns<K>), ...);
+}
 
 template <class L, class First, class... Rest>
-constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {
+constexpr Step describe_call() {
   using C = Call<L, First, Rest...>;
   using Output = typename C::Output;
-  constexpr std::size_t rows = C::template Seen<First>::rows;
+  constexpr std::size_t rows = C::rows;
+  Step step{.call = key_of<C>,
+            .size = Output::size,
+            .columns = seen_columns<L, Output, 1 + sizeof...(Rest)>(),
+            .batched = Output::batched,
+            .timed = Output::timed,
+            .reads_time = First::timed,
+            .multiply_adds = L::template multiply_adds<First>,
+            .min_samples = rows == 0 ? 1 : divide_up(L::min_training_rows, rows),
+            .carried = C::Carried::template per_sample<1>,
+            .saved = {C::Saved::template per_sample<rows>, C::Saved::per_batch},
+            .temporary = {C::Temporary::template per_sample<rows>, C::Temporary::per_batch},
+            .idle = L::idle,
+            .fuses = L::fuses};
+  if constexpr (IsMap<L>) {
+    step.kind = Kind::map;
+    step.map = {.size = First::size,
+                .batched = First::batched,
+                .timed = First::timed,
+                .cheap = L::cheap,
+                .has_slope_from_output = SlopeFromOutput<L>};
+  }
+  if constexpr (IsBuiltIn<L>)
+    describe_built_in<C, L>(step, std::index_sequence_for<First, Rest...>{});
+  return step;
+}
+
+template <class L, class... Shapes>
+inline constexpr Step step_of = describe_call<L, Shapes...>();
+
+/// Adds a call of `L` to the plan, and gives its result.
+template <class L, class First, class... Rest>
+constexpr auto record(std::size_t member, Value<First> x, Value<Rest>... others) {
+  using Output = typename Call<L, First, Rest...>::Output;
   Tracer& tracer = *x.tracer;
   if constexpr (First::size == 0 || Output::size == 0) {
     tracer.reject<fault::ZeroSize<L, First>>(member);
   }
-  const Step step{.call = key_of<C>,
-                  .member = member,
-                  .input_count = 1 + sizeof...(Rest),
-                  .inputs = {x.id, others.id...},
-                  .output_size = Output::size,
-                  .multiply_adds = L::template multiply_adds<First>,
-                  .min_samples = rows == 0 ? 1 : divide_up(L::min_training_rows, rows),
-                  .carried = C::Carried::template per_sample<1>,
-                  .saved = {C::Saved::template per_sample<rows>, C::Saved::per_batch},
-                  .temporary = {C::Temporary::template per_sample<rows>, C::Temporary::per_batch},
-                  .idle = L::idle,
-                  .timed = First::timed,
-                  .fuses = L::fuses,
-                  .is_activation = IsActivation<L>,
-                  .has_slope_from_output = SlopeFromOutput<L>,
-                  .only_moves = OnlyMoves<L>};
   const bool channels_last =
       L::order == Order::any ? x.channels_last : L::order == Order::channels_last;
-  return Value<Output>{&tracer, tracer.append(step), channels_last};
+  Step step = step_of<L, First, Rest...>;
+  if (IsMap<L> && channels_last) step.columns = extent_of<Output, 0>;
+  return Value<Output>{&tracer, tracer.append(step, member, x.id, others.id...), channels_last};
 }
 
-// The engine's own steps, which graph/reorder.hpp defines.
-template <bool ToChannelsLast>
-struct MoveChannels;
-template <bool ToTimeMajor>
-struct MoveTime;
+/// What the plan keeps of a composite.
+template <class L, class Out, class First>
+struct CompositeCall {
+  using Layer = L;
+  using Output = Out;
+  using Carried = Scratch<>;
+  template <std::size_t>
+  using Input = First;
+};
+
+/// Records the ops of `body()` as one call of `L`. Signatures and files name that call alone, so
+/// the ops may change without breaking what users have stored.
+template <class L, class Body, class First, class... Rest>
+constexpr auto record_composite(std::size_t member, const Body& body, Value<First> x,
+                                Value<Rest>... others) {
+  Tracer& tracer = *x.tracer;
+  if (member != none) tracer.latest_member = member;
+  ++tracer.depth;
+  const auto y = as_value(body());
+  --tracer.depth;
+  using Output = typename decltype(y)::Shape;
+  const Step step{
+      .call = key_of<CompositeCall<L, Output, First>>, .kind = Kind::composite, .index = y.id};
+  return Value<Output>{&tracer, tracer.append(step, member, x.id, others.id...), y.channels_last};
+}
+
+// Defined in reorder.hpp, which needs the base of layers first.
+template <class Out, std::size_t First, std::size_t Second, std::size_t Width>
+struct SwapAxes;
+
+/// Whether the order of `S` in memory depends on where its first axis is.
+template <class S>
+inline constexpr bool has_two_orders = extent_of<S, 0> > 1 && extent_of<S, 0> < S::size;
 
 /// `x` with its channels last or first, through a further step if that changes anything.
 template <class S>
 constexpr Value<S> arranged(Value<S> x, bool channels_last) {
-  if constexpr (S::extents[0] > 1 && S::extents[0] < S::size) {
+  if constexpr (has_two_orders<S>) {
+    constexpr std::size_t channels = S::extents[0], positions = S::size / channels;
     if (channels_last != x.channels_last) {
-      x = channels_last ? record<MoveChannels<S::rank != 0>>(none, x)
-                        : record<MoveChannels<S::rank == 0>>(none, x);
+      x.id = channels_last ? record<SwapAxes<S, channels, positions, 1>>(none, x).id
+                           : record<SwapAxes<S, positions, channels, 1>>(none, x).id;
     }
   }
-  return {x.tracer, x.id, channels_last};
+  x.channels_last = channels_last;
+  return x;
 }
 
 template <class L, class S>
 constexpr Value<S> arranged_for(Value<S> x) {
   return L::order == Order::any ? x : arranged(x, L::order == Order::channels_last);
-}
-
-/// Records a layer that joins two branches.
-template <class L, class A, class B>
-constexpr auto join(Value<A> a, Value<B> b) {
-  using Expected = typename L::template SecondFor<A, B>;
-  if constexpr (!std::is_same_v<Expected, B>) {
-    a.tracer->template reject<fault::UnequalBranches<L, Expected, B>>(a.tracer->latest_member);
-  }
-  const Value<A> first = arranged_for<L>(a);
-  return record<L>(none, first, arranged(b, first.channels_last));
 }
 
 }  // namespace tautnn::detail

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
+#include <cstdint>
+#include <type_traits>
 
 #include "tautnn/formulas/primitives.hpp"
 #include "tautnn/graph/trace.hpp"
@@ -44,20 +45,19 @@ struct Region {
   }
 };
 
-/// The passes of an activation are ours, whoever wrote its formula.
-template <class L>
-inline constexpr bool is_users_layer = !IsBuiltIn<L> && !IsActivation<L>;
+/// A frozen layer runs as in inference, but a backward pass may follow.
+enum class Phase : std::uint8_t { inference, frozen, training };
 
-/// The primitives, and what belongs to one call of one layer.
-template <class Engine, class C, bool Training, bool Saves, class Memory, class StateMemory,
-          class Count>
-struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
+/// The primitives, and what belongs to call `C` of one layer. `Count` is the Frame's `Rows`.
+template <class Engine, class C, Phase When, class Pointer, class Count>
+struct Pass : ops::Primitives<Engine, !IsBuiltIn<typename C::Layer>> {
   /// False in inference, and for a frozen layer.
-  static constexpr bool training = Training;
+  static constexpr bool training = When == Phase::training;
   /// Whether a backward pass may follow, and `saved()` exists. It does for a frozen layer too.
-  static constexpr bool saves = Saves;
+  static constexpr bool saves = When != Phase::inference;
   /// The shape of one sample of the layer's input.
   using In = typename C::template Input<0>;
+  using Memory = Region<Pointer, std::conditional_t<In::batched, Count, Index<1>>, C::rows>;
 
   Memory saved_memory, temporary_memory;
   Seed seed;
@@ -65,7 +65,7 @@ struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
 
   // A time series has a row for each sequence at step 0, then for each at step 1, and so on.
   Count sequences, steps;
-  StateMemory state_memory;
+  Region<Pointer, Count, 1> state_memory;
   /// How many steps the carried state has seen.
   std::size_t position;
   /// How many pieces came before, where one call takes a long sequence in pieces.
@@ -73,7 +73,7 @@ struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
 
   /// The matrices that the layer lists in `Saved`, for a structured binding.
   TAUTNN_INLINE constexpr auto saved() const
-    requires Saves
+    requires saves
   {
     return saved_memory.cut(typename C::Saved{});
   }
@@ -85,7 +85,7 @@ struct Pass : ops::Primitives<Engine, is_users_layer<typename C::Layer>> {
 
   /// `saved()` if a backward pass may follow, and otherwise `temporary()`.
   TAUTNN_INLINE constexpr auto saved_or_temporary() const {
-    if constexpr (Saves)
+    if constexpr (saves)
       return saved();
     else
       return temporary();

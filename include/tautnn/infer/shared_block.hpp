@@ -7,14 +7,10 @@
 
 #include "tautnn/infer/frame.hpp"
 
-namespace tautnn {
-struct Metadata;
-}  // namespace tautnn
-
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-/// The names of a model's columns and classes, or null.
-using KeptNames = std::shared_ptr<const Metadata>;
+/// The names of a model's columns and classes, or null. Only io/kept_names.hpp looks inside.
+using KeptNames = std::shared_ptr<const void>;
 
 template <class Backend, class T>
 struct ModelMemory {

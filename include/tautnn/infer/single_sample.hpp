@@ -34,8 +34,8 @@ TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* outp
   if constexpr (InputShape<Net>::timed) {
     static_cast<void>(&fault::needs_stream<Net>);
   } else {
-    run_forward<Net, Inference, Engine>(
-        Frame<Cpu, T, Index<1>, Weights>{{}, {}, weights, input, output, &workspace.values[0]});
+    run_forward<Net, Inference, Engine>(Frame<Net, Cpu, T, Index<1>, Weights>{
+        {}, {}, weights, {input}, {output}, &workspace.values[0]});
   }
 }
 

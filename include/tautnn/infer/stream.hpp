@@ -143,7 +143,7 @@ class Stream {
 
   void run([[maybe_unused]] const T* x, [[maybe_unused]] T* y, std::size_t steps,
            [[maybe_unused]] Workspace<Net, T>& workspace) noexcept {
-    using Frame = detail::Frame<Cpu, T, detail::Index<1>, detail::WholeWeights<Net, const T*>>;
+    using Frame = detail::Frame<Net, Cpu, T, detail::Index<1>, detail::WholeWeights<Net, const T*>>;
     const detail::WholeWeights<Net, const T*> weights{weights_.data()};
     if (!detail::check_ready<Net, Cpu>(weights, detail::call_misuse_handler)) return;
     // State decays towards zero in silence.
@@ -158,8 +158,8 @@ class Stream {
             Frame{.rows = {},
                   .pitch = {},
                   .weights = weights,
-                  .input = &input[0],
-                  .output = y + t * outputs,
+                  .inputs = {&input[0]},
+                  .outputs = {y + t * outputs},
                   .scratch = &workspace.values[0],
                   .state = &state_[0],
                   .position = first + t});

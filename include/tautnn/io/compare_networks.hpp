@@ -87,9 +87,12 @@ class ValueTable {
     for (;;) {
       const std::size_t latest = *needed.rbegin();
       if (needed.size() == 1) result = latest;
-      if (latest == 0 || !calls_[latest].weights.empty()) return result;
+      if (calls_[latest].inputs.empty() || !calls_[latest].weights.empty()) return result;
       needed.erase(latest);
-      needed.insert(calls_[latest].inputs.begin(), calls_[latest].inputs.end());
+      for (const std::size_t input : calls_[latest].inputs) {
+        if (!calls_[input].layer.starts_with(constant_call)) needed.insert(input);
+      }
+      if (needed.empty()) return result;
     }
   }
 

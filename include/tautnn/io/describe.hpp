@@ -43,17 +43,28 @@ constexpr CallType call_type() {
   return {identity<L>, qualified, !L::state.empty(), C::template Input<0>::rank == 1, momentum};
 }
 
+template <class Net, std::size_t I>
+constexpr CallType call_type_at() {
+  if constexpr (plan<Net>.steps[I].inner || plan<Net>.steps[I].only_moves)
+    return {};
+  else
+    return call_type<CallAt<Net, I>>();
+}
+
 template <class Net, std::size_t... Index>
 constexpr std::array<CallType, sizeof...(Index)> call_types(std::index_sequence<Index...>) {
-  return {call_type<CallAt<Net, Index>>()...};
+  return {call_type_at<Net, Index>()...};
 }
 
 /// A step that leaves no trace in the result has no `layer`.
 inline LayerCall describe_step(const Step& step, const CallType& type) {
-  LayerCall call{.inputs = {step.inputs.begin(), step.inputs.begin() + step.input_count}};
+  LayerCall call{.inputs = {&step.operands[0], &step.operands[0] + step.operand_count}};
   const bool flattens_nothing =
-      step.idle == Idle::always && (type.takes_flat_rows || step.inputs[0] == 0);
-  if (!step.only_moves && !flattens_nothing) call.layer = one_line(type.layer);
+      step.idle == Idle::always && (type.takes_flat_rows || step.operands[0] == 0);
+  if (!flattens_nothing) call.layer = one_line(type.layer);
+  if (step.kind == Kind::input) call.layer = text("Input(", step.index, ")");
+  if (step.kind == Kind::constant)
+    call.layer = text(constant_call, Digits(step.constant).view(), ")");
   call.qualified = one_line(type.qualified);
   if (type.momentum >= 0) call.training = text("momentum ", Digits(type.momentum).view());
   if (step.idle == Idle::in_inference) call.training = only_in_training;
@@ -73,7 +84,12 @@ LayerCalls calls_of() {
     if (!type.has_weights) continue;
     call.weights = one_line(tensor_keys<Net>[layout<Net>.layers[step.member].first_tensor].view());
   }
-  return in_stored_order(traced, plan<Net>.result);
+  if constexpr (output_count<Net> > 1) {
+    traced.push_back({.layer = "Outputs"});
+    for (std::size_t k = 0; k < output_count<Net>; ++k)
+      traced.back().inputs.push_back(plan<Net>.output(k));
+  }
+  return in_stored_order(traced);
 }
 
 struct Description {

@@ -44,7 +44,7 @@ Metadata names_after_fitting(const Data& data, const Metadata& kept) {
 template <class Owner>
 Metadata names_kept_by([[maybe_unused]] const Owner& owner) {
   if constexpr (requires { owner.kept_names(); }) {
-    if (const auto& names = owner.kept_names()) return *names;
+    if (const auto& names = owner.kept_names()) return *static_cast<const Metadata*>(names.get());
   }
   return {};
 }

@@ -17,7 +17,8 @@ struct LayerCall {
   std::string layer{};
   /// The key of its first tensor, if it has any.
   std::string weights{};
-  /// 0 is the network's input, and n the result of the n-th call.
+  /// 0 is the network's first input, and n the result of the n-th call. Further inputs, tensors and
+  /// numbers are calls that take nothing, and several outputs end in a call that takes them all.
   std::vector<std::size_t> inputs{};
   /// What matters in training alone: a setting such as "momentum 0.1", or `only_in_training`.
   std::string training{};
@@ -31,25 +32,25 @@ struct LayerCall {
 inline constexpr std::string_view qualified_field =
     lists_inline_namespaces ? "qualified" : "qualified_without_inline";
 
-inline constexpr std::string_view only_in_training = "only";
+inline constexpr std::string_view only_in_training = "only", constant_call = "Constant(";
 
 /// Each call comes after its inputs, and the last gives the result. Empty if a file does not say.
 using LayerCalls = std::vector<LayerCall>;
 
-/// The calls that value `result` depends on, depth first. So their order follows from the wiring
+/// The steps that the last one depends on, depth first. So their order follows from the wiring
 /// alone, while compilers may trace the two sides of `f(x) + g(x)` in either order.
-inline LayerCalls in_stored_order(const LayerCalls& traced, std::size_t result) {
+inline LayerCalls in_stored_order(const LayerCalls& traced) {
   LayerCalls stored;
-  std::vector<std::size_t> place(traced.size() + 1);
+  std::vector<std::size_t> place(traced.size());
   const auto store = [&](std::size_t value, const auto& store_input) -> std::size_t {
     if (value == 0 || place[value] != 0) return place[value];
-    LayerCall call = traced[value - 1];
+    LayerCall call = traced[value];
     for (std::size_t& input : call.inputs) input = store_input(input, store_input);
     if (call.layer.empty()) return place[value] = call.inputs[0];
     stored.push_back(std::move(call));
     return place[value] = stored.size();
   };
-  store(result, store);
+  if (!traced.empty()) store(traced.size() - 1, store);
   return stored;
 }
 
@@ -72,6 +73,7 @@ inline LayerCalls read_calls(const TensorFile& file) {
   using Kind = JsonValue::Kind;
   LayerCalls calls;
   bool in_inputs = false;
+  std::size_t input_lists = 0;
   const auto expect = [&](bool sound) {
     if (sound) return;
     fail(file.name, ": expected a JSON list of layer calls as the metadata's ", own_key("network"));
@@ -86,6 +88,7 @@ inline LayerCalls read_calls(const TensorFile& file) {
       if (value.key == "weights") calls.back().weights = value.text;
       if (value.key == "training") calls.back().training = value.text;
       in_inputs = value.key == "inputs";
+      input_lists += in_inputs ? 1 : 0;
     } else if (in_inputs) {
       expect(value.kind == Kind::natural_number && value.number < calls.size());
       calls.back().inputs.push_back(static_cast<std::size_t>(value.number));
@@ -93,7 +96,9 @@ inline LayerCalls read_calls(const TensorFile& file) {
   };
   const std::string_view list = own_entry(file, "network");
   expect(list.empty() || file.parse(list, add).empty());
-  for (const LayerCall& call : calls) expect(!call.layer.empty() && !call.inputs.empty());
+  expect(input_lists == calls.size());
+  for (const LayerCall& call : calls)
+    expect(!call.layer.empty() && (call.training != only_in_training || !call.inputs.empty()));
   return calls;
 }
 

@@ -10,18 +10,21 @@
 
 namespace tautnn::detail {
 
-/// Whether the network ends in Sigmoid or Softmax, apart from steps such as Flatten and Dropout.
-template <class Net>
+/// Whether output `K` comes from Sigmoid or Softmax, apart from steps such as Flatten and Dropout.
+template <class Net, std::size_t K = 0>
 constexpr bool gives_probabilities() {
   if constexpr (is_sound<Net>) {
     constexpr std::size_t last = [] {
-      std::size_t step = plan<Net>.output - 1;
-      const auto& steps = plan<Net>.steps;
-      while ((steps[step].idle != Idle::never || steps[step].only_moves) &&
-             steps[step].inputs[0] > 0) {
-        step = steps[step].inputs[0] - 1;
+      std::size_t id = plan<Net>.returned[K];
+      for (;;) {
+        const Step& step = plan<Net>.steps[id];
+        if (step.kind == Kind::composite)
+          id = step.index;
+        else if (step.idle != Idle::never || step.only_moves || step.slicing.stride != 0)
+          id = step.operands[0];
+        else
+          return id;
       }
-      return step;
     }();
     using Last = typename CallAt<Net, last>::Layer;
     return std::is_same_v<Last, Sigmoid> || std::is_same_v<Last, Softmax>;

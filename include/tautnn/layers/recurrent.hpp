@@ -76,7 +76,7 @@ constexpr auto squash(auto x) { return ops::map(Squash{}, x); }
 /// `gradient` taken back through an activation that gave `output`.
 template <class A>
 constexpr auto through(auto gradient, auto output) {
-  return ops::map(ActivationGradient<A>{}, gradient, output);
+  return ops::map(MapGradient<A>{}, gradient, output);
 }
 
 template <template <std::size_t, std::size_t, std::size_t> class Cell, std::size_t In,

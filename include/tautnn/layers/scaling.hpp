@@ -5,8 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/formulas/expression.hpp"
-#include "tautnn/graph/layer.hpp"
+#include "tautnn/ops/arithmetic.hpp"
 
 namespace tautnn {
 namespace detail {
@@ -15,7 +14,7 @@ enum class Spread : std::uint8_t { deviation, range };
 
 /// (x - offset) / scale, or its inverse, with buffers that `fit_scalers` sets.
 template <class Self, std::size_t N, Spread Measure, bool Inverse>
-struct Scaler : BuiltIn<Self> {
+struct Scaler : Composite<Self> {
   static constexpr Spread spread = Measure;
   static constexpr bool inverse = Inverse;
 
@@ -26,23 +25,13 @@ struct Scaler : BuiltIn<Self> {
   static constexpr std::array state{
       State{Measure == Spread::range ? "min" : "mean", {N}, Init::unfitted(), Role::buffer},
       State{"scale", {N}, Init::unfitted(), Role::buffer}};
-  static constexpr bool fuses = true;
   static constexpr auto label() { return layer_label(type_name<Self>, N); }
 
-  static constexpr void forward(auto pass, auto x, auto y, auto offset, auto scale) {
-    if constexpr (Inverse) {
-      pass.assign(y, x * scale + offset);
-    } else {
-      pass.assign(y, (x - offset) / scale);
-    }
-  }
-
-  static constexpr void backward(auto pass, auto x, auto y, auto /*offset*/, auto scale) {
-    if constexpr (Inverse) {
-      pass.assign(x.grad(), y.grad() * scale);
-    } else {
-      pass.assign(x.grad(), y.grad() / scale);
-    }
+  static constexpr auto compose(auto x, auto offset, auto scale) {
+    if constexpr (Inverse)
+      return x * scale + offset;
+    else
+      return (x - offset) / scale;
   }
 };
 

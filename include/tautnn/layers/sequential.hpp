@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tautnn/graph/layer.hpp"
-#include "tautnn/ops/branches.hpp"
+#include "tautnn/ops/arithmetic.hpp"
 #include "tautnn/support/pack.hpp"
 #include "tautnn/support/unroll.hpp"
 
@@ -103,8 +103,8 @@ template <class... Layers>
 struct Sequential : detail::LayerList<Layers...> {
   template <class X>
   constexpr auto operator()(const X& x) const {
-    if constexpr (detail::is_value<X>) {
-      return this->forward(x);
+    if constexpr (detail::IsValue<X>) {
+      return this->forward(detail::as_value(x));
     } else {
       fault::called_on_data<Sequential, X>();
       return fault::Unusable{};

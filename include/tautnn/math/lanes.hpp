@@ -142,6 +142,12 @@ TAUTNN_FN bool is_nan(T x) {
   return magnitude_bits(x) > exponent_bits<T>;
 }
 
+/// Whether `x` is a whole number from 0 to below `limit`, which is at most 2^31.
+template <Real T>
+TAUTNN_FN bool is_index(T x, std::size_t limit) {
+  return is_finite(x) && x >= 0 && x < static_cast<T>(limit) && from_integer<T>(to_integer(x)) == x;
+}
+
 /// `x` where it is NaN, and `otherwise` elsewhere. It too holds under -ffast-math.
 template <Real T>
 TAUTNN_FN T nan_or(T x, T otherwise) {

@@ -92,12 +92,6 @@ struct GELU : Activation<GELU> {
   static TAUTNN_FN V value(V x) {
     return x * math::normal_cdf(x);
   }
-
-  template <class V>
-  static TAUTNN_FN V slope(V x) {
-    const V density = math::exp(x * x * V(-0.5F)) * math::constant<V>(0.39894228040143268);
-    return math::normal_cdf(x) + x * density;
-  }
 };
 
 /// x sigmoid(x).
@@ -105,12 +99,6 @@ struct SiLU : Activation<SiLU> {
   template <class V>
   static TAUTNN_FN V value(V x) {
     return x * math::sigmoid(x);
-  }
-
-  template <class V>
-  static TAUTNN_FN V slope(V x) {
-    const V s = math::sigmoid(x);
-    return s * (V(1) + x * (V(1) - s));
   }
 };
 
@@ -127,6 +115,51 @@ struct Softplus : Activation<Softplus> {
   }
 };
 
+/// x limited to the range from 0 to 6.
+struct ReLU6 : Activation<ReLU6> {
+  static constexpr bool cheap = true;
+
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    return math::clamp(x, V(0), V(6));
+  }
+
+  template <class V>
+  static TAUTNN_FN V slope_from_output(V y) {
+    return math::select(y < V(6), ReLU::slope_from_output(y), V(0));
+  }
+};
+
+/// (x + 3) / 6, limited to the range from 0 to 1.
+struct Hardsigmoid : Activation<Hardsigmoid> {
+  static constexpr bool cheap = true;
+
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    const V ramp = (x + V(3)) * math::constant<V>(1.0 / 6);
+    return math::passing_nan(x,
+                             math::select(x <= V(-3), V(0), math::select(x >= V(3), V(1), ramp)));
+  }
+};
+
+/// x Hardsigmoid(x).
+struct Hardswish : Activation<Hardswish> {
+  static constexpr bool cheap = true;
+
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    return x * Hardsigmoid::value(x);
+  }
+};
+
+/// x tanh(softplus(x)).
+struct Mish : Activation<Mish> {
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    return x * math::tanh(math::softplus(x));
+  }
+};
+
 // The same, for a class model's forward(). They are templates, so that tanh and ::tanh get along.
 // clang-format off
 template <class S> constexpr auto relu(Value<S> x) { return ReLU{}(x); }
@@ -135,6 +168,10 @@ template <class S> constexpr auto tanh(Value<S> x) { return Tanh{}(x); }
 template <class S> constexpr auto gelu(Value<S> x) { return GELU{}(x); }
 template <class S> constexpr auto silu(Value<S> x) { return SiLU{}(x); }
 template <class S> constexpr auto softplus(Value<S> x) { return Softplus{}(x); }
+template <class S> constexpr auto relu6(Value<S> x) { return ReLU6{}(x); }
+template <class S> constexpr auto hardsigmoid(Value<S> x) { return Hardsigmoid{}(x); }
+template <class S> constexpr auto hardswish(Value<S> x) { return Hardswish{}(x); }
+template <class S> constexpr auto mish(Value<S> x) { return Mish{}(x); }
 template <Number NegativeSlope = Number{0.01}, class S>
 constexpr auto leaky_relu(Value<S> x) { return LeakyReLU<NegativeSlope>{}(x); }
 template <Number Alpha = Number{1.0}, class S>

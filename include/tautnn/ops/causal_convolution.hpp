@@ -31,6 +31,22 @@ struct PastWindows {
       if (window < steps * sequences) use(window, tap);
     });
   }
+
+  /// The newest steps go into the ring: up to its end, and then from its start.
+  constexpr void remember(auto pass, auto x, auto past) const {
+    for (std::size_t t = steps > ring ? steps - ring : 0; t < steps;) {
+      const std::size_t slot = (position + t) % ring;
+      const std::size_t count = steps - t < ring - slot ? steps - t : ring - slot;
+      if constexpr (ops::is_one<decltype(x.rows)>) {
+        pass.assign(pass.at_step(past, slot), x);
+      } else {
+        const std::size_t rows = count * sequences;
+        pass.assign(ops::rows_from(past, slot * sequences, rows),
+                    ops::rows_from(x, t * sequences, rows));
+      }
+      t += count;
+    }
+  }
 };
 
 }  // namespace detail
@@ -79,21 +95,7 @@ struct CausalConv1d : detail::WithOptions<CausalConv1d<In, Out, Size, Options...
     Math::forward(
         pass, [&](auto part) { return ops::gather<Size>(windows(pass), part(x), part(past)); }, y,
         tensors...);
-
-    // The newest steps go into the ring: up to its end, and then from its start.
-    const std::size_t steps = pass.steps;
-    for (std::size_t t = steps > ring ? steps - ring : 0; t < steps;) {
-      const std::size_t slot = (pass.position + t) % ring;
-      const std::size_t count = steps - t < ring - slot ? steps - t : ring - slot;
-      if constexpr (ops::is_one<decltype(x.rows)>) {
-        pass.assign(pass.at_step(past, slot), x);
-      } else {
-        const std::size_t rows = count * pass.sequences;
-        pass.assign(ops::rows_from(past, slot * pass.sequences, rows),
-                    ops::rows_from(x, t * pass.sequences, rows));
-      }
-      t += count;
-    }
+    windows(pass).remember(pass, x, past);
   }
 
   static constexpr void backward(auto pass, auto x, auto y, auto... tensors) {

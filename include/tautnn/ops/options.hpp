@@ -61,9 +61,6 @@ struct XavierNormal {
 
 namespace detail {
 
-template <class Option>
-concept Initialisation = requires { Option::weight(1, 1); };
-
 template <class Option, class... Options>
 inline constexpr bool has_option = (std::is_same_v<Option, Options> || ...);
 
@@ -73,7 +70,7 @@ template <class Self, class Base = BuiltIn<Self>>
 struct WithOptions : Base {
   template <class X>
   constexpr auto operator()(const X& x) const {
-    if constexpr (is_value<X> && Self::broken_rule() != fault::Rule::kept) {
+    if constexpr (IsValue<X> && Self::broken_rule() != fault::Rule::kept) {
       x.tracer->template reject<fault::WrongOptions<Self, Self::broken_rule()>>(
           x.tracer->find(static_cast<const Self*>(this)));
     }

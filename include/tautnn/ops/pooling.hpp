@@ -6,6 +6,7 @@
 
 #include "tautnn/formulas/destination.hpp"
 #include "tautnn/formulas/long_sums.hpp"
+#include "tautnn/ops/runs.hpp"
 #include "tautnn/ops/window.hpp"
 
 namespace tautnn {
@@ -136,26 +137,6 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
   }
 };
 
-/// A sample's rows are `count` rows, `gap` apart. Forward gives their mean, and backward shares it
-/// out.
-template <bool Backward, class Count>
-struct MeanOfRows {
-  Count count;
-  std::size_t gap;
-
-  TAUTNN_FN auto operator()(std::size_t row, std::size_t, auto source) const {
-    auto sum = source.zero();
-    if constexpr (Backward) {
-      sum = source(row / (count * gap) * gap + row % gap);
-    } else {
-      const std::size_t first = row / gap * count * gap + row % gap;
-      sum = ops::sum_of(count, sum,
-                        [&](std::size_t i) TAUTNN_LAMBDA { return source(first + i * gap); });
-    }
-    return sum / math::constant<decltype(sum)>(std::size_t{count});
-  }
-};
-
 }  // namespace detail
 
 /// The maximum of each window of [channels, length]. The stride defaults to the kernel's size.
@@ -181,7 +162,10 @@ struct AvgPool2d
 /// Each channel's mean: [channels, ...] or TimeSeries<channels> to [channels].
 struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
   template <class S>
-  using OutputOf = Shape<S::extents[0]>;
+  using Expects = std::conditional_t<S::timed, TimeSeries<S::columns>, S>;
+  template <class S>
+  using OutputOf = std::conditional_t<S::batched, Shape<detail::extent_of<S, 0>>,
+                                      Unbatched<detail::extent_of<S, 0>>>;
   /// The sums of a long sequence that comes in pieces. Each level takes 64 of the one below.
   static constexpr std::size_t levels = 4;
   template <class S>
@@ -195,11 +179,12 @@ struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
     if constexpr (Pass::In::timed && !Pass::saves) {
       mean_of_pieces(pass, x, y);
     } else {
-      pass.assign(y, gather(mean<false>(pass), x));
+      pass.assign(y, gather(mean(pass), x));
     }
   }
   static constexpr void backward(auto pass, auto x, auto y) {
-    pass.assign(x.grad(), gather(mean<true>(pass), y.grad()));
+    pass.assign(x.grad(),
+                gather(detail::SpreadOverRun<decltype(runs(pass)), true>{runs(pass)}, y.grad()));
   }
 
  private:
@@ -213,17 +198,21 @@ struct GlobalAvgPool : detail::BuiltIn<GlobalAvgPool> {
       pass.assign_all(assignment(level(i + 1), level(i + 1) + level(i)), assignment(level(i), 0));
     }
     const std::size_t steps = pass.steps, all_steps = steps + (pass.piece > 0 ? pass.position : 0);
-    pass.assign(level(0), level(0) + gather(mean<false>(pass), x) * steps);
+    pass.assign(level(0), level(0) + gather(mean(pass), x) * steps);
     pass.assign(y, (level(0) + level(1) + level(2) + level(3)) / all_steps);
   }
 
-  template <bool Backward, class Pass>
-  static constexpr auto mean(const Pass& pass) {
-    using Positions = detail::Index<Pass::In::size / Pass::In::extents[0]>;
+  template <class Pass>
+  static constexpr auto runs([[maybe_unused]] const Pass& pass) {
     if constexpr (Pass::In::timed)
-      return detail::MeanOfRows<Backward, std::size_t>{pass.steps, pass.sequences};
+      return detail::Runs<std::size_t, std::size_t>{pass.steps, pass.sequences};
     else
-      return detail::MeanOfRows<Backward, Positions>{{}, 1};
+      return detail::Runs<
+          detail::Index<Pass::In::size / detail::extent_of<typename Pass::In, 0>>>{};
+  }
+
+  static constexpr auto mean(const auto& pass) {
+    return detail::SumOfRun<decltype(runs(pass)), true>{runs(pass)};
   }
 };
 

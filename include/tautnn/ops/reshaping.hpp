@@ -1,25 +1,18 @@
-// Layers that turn an image or a time series into a row of features.
+// The same elements in another shape. These cost nothing, unless a convolution has left the
+// channels last in memory.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 
-#include "tautnn/formulas/destination.hpp"
-#include "tautnn/graph/layer.hpp"
+#include "tautnn/ops/axes.hpp"
 
 namespace tautnn {
-namespace detail {
-
-/// The rows of the source from row `first` on, and zero before them.
-struct FromRow {
-  std::size_t first;
-
-  TAUTNN_FN auto operator()(std::size_t row, std::size_t, auto source) const {
-    return row < first ? source.zero() : source(row - first);
-  }
-};
-
-}  // namespace detail
+namespace named {
+struct reshape;
+struct squeeze;
+struct unsqueeze;
+}  // namespace named
 
 /// All elements of a sample as one row, in PyTorch's order.
 struct Flatten : detail::BuiltIn<Flatten> {
@@ -27,42 +20,60 @@ struct Flatten : detail::BuiltIn<Flatten> {
   template <class S>
   using Expects = std::conditional_t<S::timed, Shape<S::size>, S>;
   template <class S>
-  using OutputOf = Shape<S::size>;
+  using OutputOf = std::conditional_t<S::batched, Shape<S::size>, Unbatched<S::size>>;
   static constexpr Idle idle = Idle::always;
-
-  template <class Pass>
-  static constexpr void forward(Pass pass, auto x, auto y) {
-    pass.assign(y, ops::reshaped<Pass::In::size>(x));
-  }
-
-  template <class Pass>
-  static constexpr void backward(Pass pass, auto x, auto y) {
-    pass.assign(x.grad(), ops::reshaped<Pass::In::columns>(y.grad()));
-  }
 };
 
-/// The last step of a time series, for classifying it: TimeSeries<N> to Shape<N>. In a Stream every
-/// step is the last so far.
-struct LastStep : detail::BuiltIn<LastStep> {
-  template <class S>
-  using Expects = TimeSeries<S::columns>;
-  template <class S>
-  using OutputOf = Shape<S::columns>;
-  static constexpr Idle idle = Idle::in_streams;
+template <class S>
+constexpr auto flatten(Value<S> x) {
+  return Flatten{}(x);
+}
 
-  static constexpr void forward(auto pass, auto x, auto y) {
-    pass.assign(y, pass.at_step(x, pass.steps - 1));
+namespace detail {
+
+template <std::size_t... Sizes, class S>
+constexpr auto record_reshape(Shape<Sizes...>, Value<S> x) {
+  return record_composite<Function<named::reshape, static_cast<int>(Sizes)...>>(
+      none, [&] { return reshaped_to<typename S::template With<Sizes...>>(x); }, x);
+}
+
+}  // namespace detail
+
+/// `x.reshape(batch, Sizes...)`: the sizes of one sample or step, of which one may be -1.
+template <int... Sizes, class S>
+constexpr auto reshape(Value<S> x) {
+  constexpr std::size_t known = (static_cast<std::size_t>(Sizes > 0 ? Sizes : 1) * ... * 1);
+  constexpr std::size_t rest = S::size < known ? 1 : S::size / known;
+  using Out = typename S::template With<(Sizes > 0 ? static_cast<std::size_t>(Sizes) : rest)...>;
+  if constexpr (Out::size == S::size && ((Sizes == -1 ? 1 : Sizes < 1 ? 2 : 0) + ... + 0) < 2) {
+    return detail::record_reshape(Out{}, x);
+  } else {
+    detail::reject<fault::WrongOperand<Function<named::reshape, Sizes...>, Out, S>>(x);
+    return Value<Out>{x.tracer, x.id};
   }
+}
 
-  static constexpr void backward(auto pass, auto x, auto y) {
-    pass.assign(x.grad(), gather(detail::FromRow{(pass.steps - 1) * pass.sequences}, y.grad()));
-  }
-};
+/// `x.unsqueeze(Axis)`: with a new axis of size 1.
+template <int Axis, class S>
+constexpr auto unsqueeze(Value<S> x) {
+  constexpr std::size_t axis = detail::own_axis<detail::WithAxis<S, 0>>(Axis);
+  if constexpr (axis == detail::none)
+    return detail::rejected<fault::WrongAxis<Function<named::unsqueeze, Axis>, S>>(x);
+  else
+    return detail::record_reshape(detail::WithAxis<S, axis>{}, x);
+}
 
-// The same as functions, for a forward().
-// clang-format off
-template <class S> constexpr auto flatten(Value<S> x) { return Flatten{}(x); }
-template <class S> constexpr auto last_step(Value<S> x) { return LastStep{}(x); }
-// clang-format on
+/// `x.squeeze(Axis)`: without that axis, whose size must be 1.
+template <int Axis, class S>
+constexpr auto squeeze(Value<S> x) {
+  using Name = Function<named::squeeze, Axis>;
+  constexpr std::size_t axis = detail::own_axis<S>(Axis);
+  if constexpr (axis == detail::none)
+    return detail::rejected<fault::WrongAxis<Name, S>>(x);
+  else if constexpr (S::extents[axis] != 1)
+    return detail::rejected<fault::WrongOperand<Name, detail::Resized<S, axis, 1>, S>>(x);
+  else
+    return detail::record_reshape(detail::WithoutAxis<S, axis>{}, x);
+}
 
 }  // namespace tautnn

@@ -1,8 +1,11 @@
-// Softmax and its logarithm, along the last axis.
+// Softmax and its logarithm.
 #pragma once
 
+#include <cstddef>
+#include <utility>
+
 #include "tautnn/formulas/expression.hpp"
-#include "tautnn/graph/layer.hpp"
+#include "tautnn/ops/permute.hpp"
 
 namespace tautnn {
 namespace detail {
@@ -55,10 +58,46 @@ struct LogSoftmax : detail::BuiltIn<LogSoftmax> {
   }
 };
 
-// The same as functions, for a forward().
-// clang-format off
-template <class S> constexpr auto softmax(Value<S> x) { return Softmax{}(x); }
-template <class S> constexpr auto log_softmax(Value<S> x) { return LogSoftmax{}(x); }
-// clang-format on
+namespace named {
+struct softmax;
+struct log_softmax;
+}  // namespace named
+
+namespace detail {
+
+/// Moves the axis to the end and back. That is free for the channels of a convolution's result.
+template <class L, class Name, std::size_t Axis, class S, std::size_t... I>
+constexpr Value<S> along_inner_axis(Value<S> x, std::index_sequence<I...>) {
+  constexpr std::size_t last = S::rank - 1;
+  const auto body = [&] {
+    const auto y = L{}(permuted<(I == last ? Axis : I + (I >= Axis))...>(x));
+    return permuted<(I == Axis ? last : I - (I > Axis))...>(y);
+  };
+  return record_composite<Function<Name, static_cast<int>(Axis) + leading_axes<S>>>(none, body, x);
+}
+
+template <class L, class Name, int Axis, class S>
+constexpr Value<S> along_axis(Value<S> x) {
+  constexpr std::size_t axis = own_axis<S>(Axis);
+  if constexpr (axis == none)
+    return rejected<fault::WrongAxis<Function<Name, Axis>, S>>(x);
+  else if constexpr (axis + 1 == S::rank)
+    return L{}(x);
+  else
+    return along_inner_axis<L, Name, axis>(x, std::make_index_sequence<S::rank>{});
+}
+
+}  // namespace detail
+
+/// The same for a forward(), along any axis: `softmax(x)`, `softmax<1>(x)`.
+template <int Axis = -1, class S>
+constexpr auto softmax(Value<S> x) {
+  return detail::along_axis<Softmax, named::softmax, Axis>(x);
+}
+
+template <int Axis = -1, class S>
+constexpr auto log_softmax(Value<S> x) {
+  return detail::along_axis<LogSoftmax, named::log_softmax, Axis>(x);
+}
 
 }  // namespace tautnn

@@ -4,18 +4,11 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "tautnn/graph/kernel_size.hpp"
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/ops/options.hpp"
 
 namespace tautnn {
-
-/// A kernel's size: `3`, or `Kernel{3, 5}` for its height and width.
-struct Kernel {
-  std::size_t height, width;
-
-  constexpr Kernel(std::size_t both) : height(both), width(both) {}
-  constexpr Kernel(std::size_t rows, std::size_t columns) : height(rows), width(columns) {}
-};
 
 // Options of convolution and pooling, as in PyTorch. One number serves both axes of an image.
 

@@ -13,41 +13,41 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 
 using SummaryRow = std::array<Text, 4>;
 
-template <std::size_t... Extents>
-constexpr Text shape_label(Shape<Extents...>) {
-  Text text;
-  ((text << (text.size == 0 ? "[" : ", ") << Extents), ...);
+template <class S>
+constexpr Text shape_label() {
+  Text text = Text{} << (S::timed ? "[time" : "[");
+  for (const std::size_t extent : S::extents) text << (text.size > 1 ? ", " : "") << extent;
   return text << "]";
 }
 
-template <std::size_t N>
-constexpr Text shape_label(TimeSeries<N>) {
-  return Text{} << "[time, " << N << "]";
-}
-
-/// Empty for a step that only moves values.
+/// Empty for a step that is no call of a layer or function, nor an input or a tensor.
 template <class Net, std::size_t I>
 constexpr SummaryRow summary_row() {
-  using C = CallAt<Net, I>;
-  constexpr std::size_t member = plan<Net>.steps[I].member;
-  if (plan<Net>.steps[I].only_moves) return {};
-  SummaryRow row{Text{}, C::Layer::label(), shape_label(typename C::Output{}), Text{} << "0"};
-  if constexpr (member != none) {
-    const auto& steps = plan<Net>.steps;
-    const bool again = std::any_of(steps.begin(), steps.begin() + I,
-                                   [](const Step& step) { return step.member == member; });
-    constexpr std::size_t count = layout<Net>.layers[member].parameter_count;
-    row[0] = layer_keys<Net>[member];
-    row[3] = again && count > 0 ? Text{} << "shared" : Text{} << count;
+  constexpr const Step& step = plan<Net>.steps[I];
+  if constexpr (step.only_moves || step.inner || step.kind == Kind::constant) {
+    return {};
+  } else {
+    using C = CallAt<Net, I>;
+    SummaryRow row{Text{}, C::Layer::label(), shape_label<typename C::Output>(), Text{}};
+    if constexpr (step.member != none) {
+      const auto& steps = plan<Net>.steps;
+      const bool again = std::any_of(steps.begin(), steps.begin() + I, [](const Step& earlier) {
+        return earlier.member == plan<Net>.steps[I].member && !earlier.inner;
+      });
+      constexpr std::size_t count = layout<Net>.layers[step.member].parameter_count;
+      row[0] = layer_keys<Net>[step.member];
+      row[3] = again && count > 0 ? Text{} << "shared" : Text{} << count;
+    } else if (step.kind != Kind::input) {
+      row[3] << "0";
+    }
+    return row;
   }
-  return row;
 }
 
 template <class Net, std::size_t... I>
 constexpr auto summary_rows(std::index_sequence<I...>) {
-  return std::array<SummaryRow, sizeof...(I) + 2>{
+  return std::array<SummaryRow, sizeof...(I) + 1>{
       SummaryRow{Text{} << "Name", Text{} << "Layer", Text{} << "Output", Text{} << "Parameters"},
-      SummaryRow{Text{}, Text{} << "Input", shape_label(InputShape<Net>{}), Text{}},
       summary_row<Net, I>()...};
 }
 

@@ -50,7 +50,7 @@ class GradientProbe {
   using Pointer = PointerTo<Backend, double>;
   static constexpr const auto& tuned = tuning<Net, Freeze<>>;
   static constexpr Extent scratch = schedule<Net, Mode>.scratch;
-  static constexpr std::size_t index_limit = plan<Net>.index_limit;
+  static constexpr std::size_t index_limit = detail::index_limit<Net>;
 
  public:
   explicit GradientProbe(const GradientCheckOptions& options)
@@ -120,10 +120,19 @@ class GradientProbe {
   }
 
   auto frame() {
-    return Frame<Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
-        options_.rows,          samples_,        {weights()},       input_.data(),
-        output_.data(),         scratch_.data(), gradients_.data(), output_gradient_.data(),
-        input_gradient_.data(), false,           options_.seed,     options_.steps,
+    return Frame<Net, Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
+        options_.rows,
+        samples_,
+        {weights()},
+        {input_.data()},
+        {output_.data()},
+        scratch_.data(),
+        gradients_.data(),
+        {output_gradient_.data()},
+        {input_gradient_.data()},
+        false,
+        options_.seed,
+        options_.steps,
         state_.data()};
   }
 

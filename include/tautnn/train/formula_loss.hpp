@@ -25,7 +25,7 @@ struct DividedBy {
 template <class Net>
 constexpr bool ends_in_inverse_scaler() {
   if constexpr (is_sound<Net>) {
-    using Last = typename CallAt<Net, plan<Net>.output - 1>::Layer;
+    using Last = LastLayer<Net>;
     if constexpr (IsScaler<Last>) return Last::inverse;
   }
   return false;
@@ -33,8 +33,7 @@ constexpr bool ends_in_inverse_scaler() {
 
 template <class Net>
 constexpr bool ends_in_sigmoid() {
-  if constexpr (is_sound<Net>)
-    return std::is_same_v<typename CallAt<Net, plan<Net>.output - 1>::Layer, Sigmoid>;
+  if constexpr (is_sound<Net>) return std::is_same_v<LastLayer<Net>, Sigmoid>;
   return false;
 }
 
@@ -64,7 +63,7 @@ void evaluate_on_output(S& state, const Criterion& criterion, Gradient gradient)
     static_assert(target_domain<Criterion> == Domain::numbers,
                   "tautnn: an inverse scaling layer is for regression losses");
     constexpr std::size_t first =
-        layout<Net>.layers[plan<Net>.steps[plan<Net>.output - 1].member].first_tensor;
+        layout<Net>.layers[plan<Net>.steps[plan<Net>.returned[0]].member].first_tensor;
     const auto offset = tensor_matrix<Net, first>(state.weights().template at<first>());
     const auto scale = tensor_matrix<Net, first + 1>(state.weights().template at<first + 1>());
     const auto unscaled = [&] {

@@ -36,7 +36,7 @@ TAUTNN_INLINE bool write_samples(Step& step, const X& x) {
   const auto samples = flattened(x);
   const auto to = step.state.at(Step::Offsets::template input<K>);
   Backend::write(to, samples.size, samples);
-  return plan<Net>.index_limit == none ||
+  return index_limit<Net> == none ||
          Backend::read(to, samples.size, [&](const typename Step::T* host) {
            return check_indices<Net>(host, samples.size, step.report);
          });

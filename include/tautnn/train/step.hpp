@@ -129,18 +129,18 @@ void take_weights(S& state, const Network& network) {
 template <bool Trains, class S>
 auto frame_of(S& state) {
   using Offsets = typename S::Offsets;
-  return Frame<typename S::Backend, typename S::T, std::size_t, typename S::Weights>{
-      .rows = state.size.rows,
-      .pitch = state.pitch,
-      .weights = state.weights(),
-      .input = state.at(Offsets::template input<0>),
-      .output = state.at(Offsets::template output<0>),
-      .scratch = state.at(Offsets::scratch),
-      .gradients = state.memory.fixed(),
-      .seed = {Random{state.seed}.bits(~state.training_passes)},
-      .steps = state.size.steps,
-      .state = state.carried[Trains].values,
-      .position = state.carried[Trains].position};
+  return Frame<typename S::Net, typename S::Backend, typename S::T, std::size_t,
+               typename S::Weights>{.rows = state.size.rows,
+                                    .pitch = state.pitch,
+                                    .weights = state.weights(),
+                                    .inputs = {state.at(Offsets::template input<0>)},
+                                    .outputs = {state.at(Offsets::template output<0>)},
+                                    .scratch = state.at(Offsets::scratch),
+                                    .gradients = state.memory.fixed(),
+                                    .seed = {Random{state.seed}.bits(~state.training_passes)},
+                                    .steps = state.size.steps,
+                                    .state = state.carried[Trains].values,
+                                    .position = state.carried[Trains].position};
 }
 
 /// Makes the next pass of this kind start `sequences` sequences from zero.
@@ -221,13 +221,11 @@ void backward_pass(S& state, const Factors& losses) {
   using Offsets = typename S::Offsets;
   auto frame = frame_of<true>(state);
   frame.accumulates = std::exchange(state.has_gradients, true);
-  unroll<Offsets::Out::count>(
-      [&](auto k) TAUTNN_LAMBDA { frame.output_gradient = sum_loss_gradients<k>(state, losses); });
-  for_each_required_input<Offsets>([&](auto k) {
-    // Nothing writes to that of an input which no gradient reaches.
-    S::primitives.assign(state.template input_gradient<k>(false), 0);
-    frame.input_gradient = state.template input_gradient<k>(false).data;
+  unroll<Offsets::Out::count>([&](auto k) TAUTNN_LAMBDA {
+    frame.output_gradients[k] = sum_loss_gradients<k>(state, losses);
   });
+  for_each_required_input<Offsets>(
+      [&](auto k) { frame.input_gradients[k] = state.template input_gradient<k>(false).data; });
   run_backward<typename S::Net, typename Offsets::Mode, Engine>(frame);
   for_each_required_input<Offsets>([&](auto k) {
     const auto sum = state.template input_gradient<k>(true);

@@ -10,9 +10,10 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tautnn/infer/constants.hpp"
+#include "tautnn/graph/plan.hpp"
 #include "tautnn/support/unroll.hpp"
 #include "tautnn/weights/identity.hpp"
+#include "tautnn/weights/layout.hpp"
 
 namespace tautnn {
 
@@ -47,30 +48,48 @@ struct Digest {
     (add(Extents), ...);
   }
 
-  template <std::size_t N>
-  constexpr void add_shape(TimeSeries<N>) {
-    add_shape(Shape<0, N>{});
+  template <std::size_t... Extents>
+  constexpr void add_shape(TimeSeries<Extents...>) {
+    add_shape(Shape<0, Extents...>{});
   }
 };
 
 /// For a digest with labels as the layers' names, in place of a kind of identity.
 struct AsLabel {};
 
+/// Whether a step is a call that has a part in what the network computes.
+constexpr bool is_signed(const Step& step) {
+  return !step.inner && !step.only_moves && step.idle != Idle::in_inference;
+}
+
+/// Calls `visit(Index<I>{})` for each such step.
+template <class Net, class Visit>
+constexpr void for_each_signed_step([[maybe_unused]] const Visit& visit) {
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
+    if constexpr (is_signed(plan<Net>.steps[i])) visit(i);
+  });
+}
+
 /// The digest of what step `I` computes, given those of the values before it.
-template <class Net, class Naming, std::size_t I, class Digests>
-constexpr std::uint64_t step_digest(const Digests& values) {
+template <class Net, class Naming, std::size_t I>
+constexpr std::uint64_t step_digest(const std::uint64_t* values) {
   using L = typename CallAt<Net, I>::Layer;
   const Step& step = plan<Net>.steps[I];
-  if (step.idle == Idle::in_inference || step.only_moves) return values[step.inputs[0]];
   Digest digest;
+  if (step.kind == Kind::input) {
+    digest.add_shape(typename CallAt<Net, I>::Output{});
+    if (step.index > 0) digest.add(step.index);
+    return digest.value;
+  }
   if constexpr (std::is_same_v<Naming, AsLabel>) {
     digest.add_text(L::label().view());
   } else {
     digest.add_text(identity<L, Naming>);
   }
   digest.add_shape(typename CallAt<Net, I>::Output{});
-  digest.add(step.input_count);
-  for (std::size_t k = 0; k < step.input_count; ++k) digest.add(values[step.inputs[k]]);
+  digest.add(step.operand_count);
+  for (std::size_t k = 0; k < step.operand_count; ++k) digest.add(values[step.operands[k]]);
+  if (step.kind == Kind::constant) digest.add(TAUTNN_BIT_CAST(std::uint64_t, step.constant));
   digest.add(L::state.size());
   if constexpr (!L::state.empty()) {
     const std::size_t first = layout<Net>.layers[step.member].first_tensor;
@@ -81,16 +100,24 @@ constexpr std::uint64_t step_digest(const Digests& values) {
   return digest.value;
 }
 
-/// A value's digest follows from its inputs', not from its place in the plan: compilers may trace
+/// A value's digest follows from its operands', not from its place in the plan: compilers may trace
 /// the two sides of `f(x) + g(x)` in either order.
 template <class Net, class Naming>
 constexpr std::uint64_t result_digest() {
   if constexpr (is_sound<Net>) {
-    Digest input;
-    input.add_shape(InputShape<Net>{});
-    std::array<std::uint64_t, plan<Net>.size + 1> values{input.value};
-    unroll<plan<Net>.size>([&](auto i) { values[i + 1] = step_digest<Net, Naming, i>(values); });
-    return values[plan<Net>.result];
+    std::uint64_t values[plan<Net>.size] = {};
+    unroll<plan<Net>.size>([&](auto i) {
+      if constexpr (is_signed(plan<Net>.steps[i])) {
+        values[i] = step_digest<Net, Naming, i>(&values[0]);
+      } else {
+        values[i] = values[plan<Net>.steps[i].operands[0]];
+      }
+    });
+    if (output_count<Net> == 1) return values[plan<Net>.output(0)];
+    Digest outputs;
+    outputs.add(output_count<Net>);
+    for (std::size_t k = 0; k < output_count<Net>; ++k) outputs.add(values[plan<Net>.output(k)]);
+    return outputs.value;
   } else {
     return 0;
   }
@@ -100,7 +127,8 @@ template <class Net>
 constexpr bool has_certain_identities() {
   bool certain = true;
   unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
-    certain = certain && written_identity<typename CallAt<Net, i>::Layer, AsLayer>.is_certain;
+    if constexpr (!is_built_in<typename CallAt<Net, i>::Layer>)
+      certain = certain && written_identity<typename CallAt<Net, i>::Layer, AsLayer>.is_certain;
   });
   return certain;
 }
@@ -108,11 +136,8 @@ constexpr bool has_certain_identities() {
 template <class Net>
 constexpr bool has_own_layers() {
   bool found = false;
-  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
-    const Step& step = plan<Net>.steps[i];
-    const bool counts = step.idle != Idle::in_inference && !step.only_moves;
-    found = found || (counts && !is_built_in<typename CallAt<Net, i>::Layer>);
-  });
+  for_each_signed_step<Net>(
+      [&](auto i) { found = found || !is_built_in<typename CallAt<Net, i>::Layer>; });
   return found;
 }
 
@@ -198,9 +223,9 @@ namespace detail {
 /// A compile error if another network could have the signature of `Net`.
 template <class Net>
 void expect_identified_layers() {
-  unroll<is_sound<Net> ? plan<Net>.size : 0>([](auto i) {
+  for_each_signed_step<Net>([](auto i) {
     using L = typename CallAt<Net, i>::Layer;
-    if constexpr (!is_identified<L> && L::idle != Idle::in_inference) {
+    if constexpr (!is_identified<L>) {
       static_cast<void>(&fault::exported_without_label<L>);
     }
   });
@@ -208,10 +233,9 @@ void expect_identified_layers() {
 
 /// The values of `weights`, if they were exported from `Net` in `T`. Otherwise a compile error.
 template <class Net, class T, unsigned Version, std::uint64_t Signature, class U, std::size_t Count>
-TAUTNN_INLINE constexpr const std::array<T, weight_count<Net>>& accept_exported(
+TAUTNN_INLINE constexpr const std::array<T, block_size<Net>>& accept_exported(
     [[maybe_unused]] const ExportedWeights<Version, Signature, U, Count>& weights) {
-  constexpr bool same_network =
-      has_signature<Net, Version>(Signature) && Count == weight_count<Net>;
+  constexpr bool same_network = has_signature<Net, Version>(Signature) && Count == block_size<Net>;
   if constexpr (Version <= export_version && same_network && std::is_same_v<T, U>) {
     return weights.values;
   } else {
@@ -222,7 +246,7 @@ TAUTNN_INLINE constexpr const std::array<T, weight_count<Net>>& accept_exported(
     } else if constexpr (is_sound<Net>) {
       static_cast<void>(&fault::exported_from_other_network<Net>);
     }
-    return fault::no_weights<T, weight_count<Net>>;
+    return fault::no_weights<T, block_size<Net>>;
   }
 }
 

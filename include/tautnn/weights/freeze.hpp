@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "tautnn/graph/plan.hpp"
+#include "tautnn/graph/schedule.hpp"
 #include "tautnn/support/text.hpp"
 #include "tautnn/weights/layout.hpp"
 
@@ -33,8 +33,7 @@ struct Run {
 
 template <std::size_t Layers, std::size_t Tensors>
 struct Tuning {
-  /// Whether each layer runs as in training.
-  std::array<bool, Layers> trains{};
+  std::array<MemberUse, Layers> members{};
   /// Each tensor's offset among those that training changes, or `none`. Parameters come first, then
   /// statistics, up to `staged_size`, then the rest.
   std::array<std::size_t, Tensors> offsets{};
@@ -48,22 +47,19 @@ inline constexpr auto tuning = [] {
   Tuning<layer_count<Net>, tensor_count<Net>> result;
   const auto& tensors = layout<Net>.tensors;
 
-  // A layer that the result does not depend on has no gradient, so PyTorch does not decay it
-  // either.
-  std::array<bool, plan<Net>.size + 1> needed{};
-  needed[plan<Net>.result] = true;
-  for (std::size_t i = plan<Net>.size; i-- > 0;) {
-    const Step& step = plan<Net>.steps[i];
-    if (!needed[i + 1]) continue;
-    needed[step.inputs[0]] = needed[step.inputs[1]] = true;
-    if (step.member != none) result.trains[step.member] = true;
+  // A layer that gets no gradient is left as it is: PyTorch does not decay it either.
+  for (const Step& step : plan<Net>.steps) {
+    if (step.member == none || !step.live) continue;
+    MemberUse& use = result.members[step.member];
+    use.trains = true;
+    use.learns |= step.differentiated && layout<Net>.layers[step.member].parameter_count > 0;
   }
   if constexpr (!Frozen::keys.empty()) {
     for (const std::string_view outer : Frozen::keys) {
       bool exists = false;
       for (const StoredTensor& stored : tensors) {
         if (!is_within(layer_keys<Net>[stored.member].view(), outer)) continue;
-        result.trains[stored.member] = false;
+        result.members[stored.member] = {};
         exists = true;
       }
       result.keys_exist = result.keys_exist && exists;
@@ -74,7 +70,9 @@ inline constexpr auto tuning = [] {
     bool extends_run = false;
     for (std::size_t i = 0; i != tensors.size(); ++i) {
       if (tensors[i].state.role != role) continue;
-      const bool changes = result.trains[tensors[i].member] && role != Role::buffer;
+      const MemberUse use = result.members[tensors[i].member];
+      const bool changes =
+          role == Role::parameter ? use.learns : use.trains && role != Role::buffer;
       result.offsets[i] = changes ? result.size : none;
       if (changes && !extends_run) result.runs[result.run_count++] = {i, 0, role};
       extends_run = changes;
@@ -87,6 +85,19 @@ inline constexpr auto tuning = [] {
   }
   return result;
 }();
+
+/// The mode of a training pass. `InputGradients` has a bit for each input that gets a gradient.
+template <class FrozenLayers, unsigned long long InputGradients = 0>
+struct Training {
+  using Frozen = FrozenLayers;
+  static constexpr bool training = true, streaming = false;
+  static constexpr unsigned long long input_gradients = InputGradients;
+
+  template <class Net>
+  static constexpr const MemberUse* members() {
+    return tuning<Net, Frozen>.members.data();
+  }
+};
 
 }  // namespace detail
 }  // namespace tautnn

@@ -11,17 +11,13 @@
 #include <string_view>
 #include <type_traits>
 
+#include "tautnn/graph/kernel_size.hpp"
 #include "tautnn/graph/members.hpp"
 #include "tautnn/graph/number.hpp"
-#include "tautnn/ops/options.hpp"
 #include "tautnn/weights/plain_struct.hpp"
 #include "tautnn/weights/template_arguments.hpp"
 
-namespace tautnn {
-
-struct Kernel;
-
-namespace detail {
+namespace tautnn::detail {
 
 // g++ leaves out the namespace of a type that shares it with the function.
 namespace apart {
@@ -321,5 +317,4 @@ template <class L>
 inline constexpr bool is_identified =
     written_identity<L, AsLayer>.is_complete || !(L::label() == type_name<L>);
 
-}  // namespace detail
-}  // namespace tautnn
+}  // namespace tautnn::detail

@@ -71,6 +71,9 @@ constexpr auto lay_out() {
 template <class Net>
 inline constexpr auto layout = lay_out<Net>();
 
+template <class Net>
+inline constexpr std::size_t block_size = layout<Net>.size;
+
 /// The state_dict key of each tensor, such as "body.0.weight".
 template <class Net>
 inline constexpr auto tensor_keys = [] {

@@ -11,7 +11,7 @@
 
 #include "tautnn/engines/kernels/packing.hpp"
 #include "tautnn/graph/schedule.hpp"
-#include "tautnn/infer/frame.hpp"
+#include "tautnn/weights/tensors.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -32,10 +32,10 @@ struct PackedLayout {
 template <class Net>
 inline constexpr auto reads_callers_inputs = [] {
   std::array<bool, layer_count<Net>> reads{};
-  const auto& tasks = schedule<Net, Inference>.tasks;
-  for (std::size_t i = 0; i != tasks.size(); ++i) {
-    const std::size_t member = plan<Net>.steps[i].member;
-    if (member != none && tasks[i].inputs[0] == 0) reads[member] = true;
+  for (std::size_t i = 0; i != schedule<Net, Inference>.size; ++i) {
+    const Step& step = plan<Net>.steps[i];
+    const bool reads_input = schedule<Net, Inference>.nodes[i].operands[0] < input_count<Net>;
+    if (step.member != none && step.kind == Kind::op && reads_input) reads[step.member] = true;
   }
   return reads;
 }();
@@ -65,7 +65,9 @@ inline constexpr auto packed_layout = [] {
   BlockChoices<T, tensor_count<Net>> choices;
   for (std::size_t i = 0; i != tensor_count<Net>; ++i) {
     const auto& [state, member, offset] = layout<Net>.tensors[i];
-    const bool is_dense = state.transposed && state.shape.rank == 2 && state.size() > 0;
+    // A tensor without a name is a value, which ops take as it is stored.
+    const bool is_dense =
+        state.transposed && state.shape.rank == 2 && state.size() > 0 && *state.name != 0;
     if (!is_dense || state.size() * sizeof(T) > kernels::first_cache_bytes) continue;
     const auto blocks = choices.best(state.size() / state.columns(), state.columns(),
                                      reads_callers_inputs<Net>[member]);

@@ -38,6 +38,11 @@ struct Engine {
   }
 
   template <class A>
+  void multiply_each(std::size_t count, const A& a) const {
+    launch(count * a.matrix.rows * a.matrix.columns, device_thread::MultiplyEach<A>{a});
+  }
+
+  template <class A>
   void gather(const A& a) const {
     map(a);
   }

@@ -81,6 +81,27 @@ struct Assign {
   }
 };
 
+/// Element i of many small products, which would each be a call of cuBLAS.
+template <class A>
+struct MultiplyEach {
+  A first;
+
+  TAUTNN_FN void operator()(std::size_t i) const {
+    using T = typename A::Element;
+    const std::size_t rows = first.matrix.rows, columns = first.matrix.columns;
+    const Position<T> at{i / columns % rows, i % columns};
+    const A a = ops::nth_product(first, i / columns / rows);
+    const auto& left = a.formula.left;
+    const auto& right = a.formula.right;
+    T sum = 0;
+    for (std::size_t k = 0; k < left.columns(); ++k) {
+      sum += left.matrix.data.get()[left.offset(at.row, k)] *
+             right.matrix.data.get()[right.offset(k, at.column)];
+    }
+    at.store(a, sum);
+  }
+};
+
 template <class T, class Function>
 struct Generate {
   T* to;

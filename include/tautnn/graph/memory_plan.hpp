@@ -1,0 +1,127 @@
+// Where each value, gradient and op's scratch lies.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "tautnn/graph/arena.hpp"
+#include "tautnn/graph/node.hpp"
+
+namespace tautnn::detail {
+
+/// Values that follow the batch lie in one region, and those that all samples share in another.
+template <std::size_t Steps, std::size_t Members>
+class MemoryPlanner {
+ public:
+  constexpr explicit MemoryPlanner(Graph graph) : graph_(graph) {}
+
+  /// A value's memory is free again once its last reader has run.
+  constexpr Extent for_inference() {
+    // For each task a list of the values that it is the last to read, linked through `next`.
+    std::size_t last_reader[Steps] = {}, first[Steps] = {}, next[Steps] = {};
+    for (std::size_t i = Steps; i-- > 0;) {
+      const Node& node = graph_.nodes[i];
+      if (node.task == none) continue;
+      const std::size_t until = node.is_view ? last_reader[i] : node.task;
+      for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
+        if (last_reader[node.operands[k]] < until) last_reader[node.operands[k]] = until;
+      }
+    }
+    for (std::size_t i = 0; i < Steps; ++i) {
+      Node& node = graph_.nodes[i];
+      if (!node.runs()) continue;
+      if (const std::size_t value = node.writes; graph_.is_temporary(value)) {
+        graph_.nodes[value].offset = take(value);
+        next[value] = first[last_reader[value]];
+        first[last_reader[value]] = value;
+      }
+      node.temporary = use_briefly(graph_.steps[i].temporary);
+      // Value 0 is an input, so it can end a list.
+      for (std::size_t value = first[i]; value != 0; value = next[value])
+        arena_of(value).give_back(graph_.nodes[value].offset);
+    }
+    return {per_sample_.peak(), per_batch_.peak()};
+  }
+
+  /// Every value is kept. A gradient lives from its first write until its value's task has read it.
+  constexpr Extent for_training() {
+    Extent kept;
+    for (std::size_t i = 0; i < Steps; ++i) {
+      Node& node = graph_.nodes[i];
+      if (!node.runs()) continue;
+      if (const std::size_t value = node.writes; graph_.is_temporary(value)) {
+        std::size_t& used = graph_.steps[value].batched ? kept.per_sample : kept.per_batch;
+        graph_.nodes[value].offset = used;
+        used += graph_.steps[value].size;
+      }
+      node.saved = kept;
+      kept.per_sample += graph_.steps[i].saved.per_sample;
+      kept.per_batch += graph_.steps[i].saved.per_batch;
+    }
+    per_sample_.start_above(kept.per_sample);
+
+    // Both passes of an op find its per-batch scratch in one place.
+    std::size_t per_batch = 0;
+    for (std::size_t i = 0; i < Steps; ++i) {
+      if (!graph_.nodes[i].runs()) continue;
+      const Extent temporary = graph_.steps[i].temporary;
+      graph_.nodes[i].temporary = {per_sample_.use_briefly(temporary.per_sample), kept.per_batch};
+      per_batch = std::max(per_batch, temporary.per_batch);
+    }
+    per_batch_.start_above(kept.per_batch + per_batch);
+
+    bool visited[Members + 1] = {};
+    for (std::size_t i = Steps; i-- > 0;) {
+      if (!graph_.runs_backward(i)) continue;
+      Node& node = graph_.nodes[i];
+      const Step& step = graph_.steps[i];
+      place_operand_gradients(i);
+      node.backward_temporary = per_sample_.use_briefly(step.temporary.per_sample);
+      if (graph_.is_temporary(node.writes))
+        arena_of(node.writes).give_back(graph_.nodes[node.writes].gradient_offset);
+      if (step.member != none) node.adds_to_parameters = std::exchange(visited[step.member], true);
+    }
+    return {per_sample_.peak(), per_batch_.peak()};
+  }
+
+ private:
+  constexpr Arena<Steps + 1>& arena_of(std::size_t value) {
+    return graph_.steps[value].batched ? per_sample_ : per_batch_;
+  }
+
+  constexpr std::size_t take(std::size_t value) {
+    return arena_of(value).take(graph_.steps[value].size);
+  }
+
+  constexpr Extent use_briefly(Extent size) {
+    return {per_sample_.use_briefly(size.per_sample), per_batch_.use_briefly(size.per_batch)};
+  }
+
+  /// In the order in which the backward pass writes them: first to last, and depth first.
+  constexpr void place_operand_gradients(std::size_t i) {
+    const Step& step = graph_.steps[i];
+    Node& node = graph_.nodes[i];
+    for (std::size_t k = 0; k < step.operand_count; ++k) {
+      if (!graph_.passes_gradient(i, k)) continue;
+      const std::size_t value = node.operands[k];
+      Node& read = graph_.nodes[value];
+      if (read.task == node.task) {
+        place_operand_gradients(value);
+        continue;
+      }
+      node.adds_to_operand[k] = written_[value] || read.output != none;
+      written_[value] = true;
+      if (node.adds_to_operand[k] || !graph_.is_temporary(value)) continue;
+      read.gradient_offset = take(value);
+      read.reader_applies_slope = read.task != value && read.readers == 1 && step.fuses &&
+                                  step.map.operands[k] == Spans::all;
+    }
+  }
+
+  Graph graph_;
+  Arena<Steps + 1> per_sample_{}, per_batch_{};
+  bool written_[Steps] = {};
+};
+
+}  // namespace tautnn::detail

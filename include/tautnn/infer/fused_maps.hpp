@@ -1,0 +1,146 @@
+// The maps of one task as a single formula, and that formula's backward pass.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "tautnn/formulas/primitives.hpp"
+#include "tautnn/infer/values.hpp"
+
+namespace tautnn::detail {
+
+/// The tree of task `Task`. Its leaves are stored values, plain numbers and, where it extends the
+/// write of an op, that op's own formula.
+template <class Net, class Mode, class F, std::size_t Task>
+class FusedMaps {
+  static constexpr const auto& steps = plan<Net>.steps;
+  static constexpr const auto& nodes = schedule<Net, Mode>.nodes;
+  static constexpr std::size_t root = nodes[Task].writes, width = nodes[Task].columns;
+  static constexpr const MapTraits& domain = steps[root].map;
+  using T = typename ops::Pointee<typename F::Pointer>::type;
+  using Root = Stored<Net, Mode, root>;
+
+  template <std::size_t Id>
+  using MapAt = typename CallAt<Net, Id>::Layer;
+  template <std::size_t Id>
+  using OperandsOf = std::make_index_sequence<steps[Id].operand_count>;
+
+  template <Spans Part>
+  static TAUTNN_INLINE constexpr auto rows([[maybe_unused]] const F& frame) {
+    if constexpr (Part == Spans::all || Part == Spans::one_column) {
+      return ops::times(sample_count<domain.batched, domain.timed>(frame),
+                        Index<domain.size / width>{});
+    } else {
+      return Index<1>{};
+    }
+  }
+
+  template <Spans Part>
+  using Columns = Index<Part == Spans::all || Part == Spans::one_row ? width : 1>;
+
+  template <std::size_t Id, std::size_t K>
+  static TAUTNN_INLINE constexpr auto operand([[maybe_unused]] const F& frame) {
+    constexpr std::size_t value = nodes[Id].operands[K];
+    constexpr Spans part = steps[Id].map.operands[K];
+    if constexpr (steps[value].kind == Kind::constant) {
+      constexpr double given = steps[value].constant, largest = math::largest<T>;
+      constexpr T number = given > largest    ? math::infinity<T>
+                           : given < -largest ? -math::infinity<T>
+                                              : static_cast<T>(given);
+      return ops::Constant<T>{number};
+    } else if constexpr (value == Task) {
+      return ops::Hole<T>{};
+    } else if constexpr (nodes[value].task == Task) {
+      return formula<value>(frame, OperandsOf<value>{});
+    } else {
+      return ops::node(Stored<Net, Mode, value>::read(frame, rows<part>(frame), Columns<part>{}));
+    }
+  }
+
+  template <std::size_t Id, std::size_t... K>
+  static TAUTNN_INLINE constexpr auto formula(const F& frame, std::index_sequence<K...>) {
+    return ops::map(MapValue<MapAt<Id>>{}, operand<Id, K>(frame)...);
+  }
+
+  /// `e` times each term's share of a mean, if the root takes one.
+  static TAUTNN_INLINE constexpr auto weighed([[maybe_unused]] const F& frame, auto e) {
+    if constexpr (IsBuiltIn<MapAt<root>> && requires { requires MapAt<root>::averages; }) {
+      const std::size_t terms =
+          domain.result == Spans::one_column ? width : width * rows<Spans::all>(frame);
+      return e * (1 / static_cast<T>(terms));
+    } else {
+      return e;
+    }
+  }
+
+  /// Stores a formula over all rows and columns, summed along what the destination lacks.
+  template <Spans Part, class Engine>
+  static TAUTNN_INLINE constexpr void store(auto target, auto e) {
+    constexpr ops::Primitives<Engine> primitives{};
+    if constexpr (Part == Spans::all) primitives.assign(target, e);
+    if constexpr (Part == Spans::one_row) primitives.column_sums(target, e);
+    if constexpr (Part == Spans::one_column) primitives.row_sums(target, e);
+    if constexpr (Part == Spans::one_element) primitives.total(target, e);
+  }
+
+  /// The gradient of operand `K` of step `Id`, as a formula.
+  template <std::size_t Id, std::size_t K, std::size_t... Each>
+  static TAUTNN_INLINE constexpr auto chained(const F& frame, auto gradient,
+                                              std::index_sequence<Each...> all) {
+    constexpr MapGradient<MapAt<Id>, K> slope;
+    if constexpr (steps[Id].map.linear) {
+      return ops::map(slope, gradient, (static_cast<void>(Each), 0)...);
+    } else if constexpr (!steps[Id].map.has_slope_from_output) {
+      return ops::map(slope, gradient, operand<Id, Each>(frame)...);
+    } else if constexpr (Id == root) {
+      return ops::map(slope, gradient,
+                      Root::read(frame, rows<Spans::all>(frame), Columns<Spans::all>{}));
+    } else {
+      return ops::map(slope, gradient, formula<Id>(frame, all));
+    }
+  }
+
+  template <class Engine, std::size_t Id, std::size_t K = 0>
+  static TAUTNN_INLINE constexpr void propagate([[maybe_unused]] const F& frame,
+                                                [[maybe_unused]] auto gradient) {
+    if constexpr (passes_gradient<Net, Mode, Id, K>) {
+      constexpr std::size_t value = nodes[Id].operands[K];
+      constexpr Spans part = steps[Id].map.operands[K];
+      auto share = chained<Id, K>(frame, gradient, OperandsOf<Id>{});
+      if constexpr (nodes[value].task == Task) {
+        propagate<Engine, value>(frame, share);
+      } else {
+        store<part, Engine>(
+            Stored<Net, Mode, value>::template gradient<nodes[Id].adds_to_operand[K]>(
+                frame, rows<part>(frame), Columns<part>{}),
+            share);
+      }
+    }
+    if constexpr (K + 1 < steps[Id].operand_count) propagate<Engine, Id, K + 1>(frame, gradient);
+  }
+
+ public:
+  /// A Destination's `finish`, which applies the maps to what the op would have stored.
+  static TAUTNN_INLINE constexpr auto finish(const F& frame) {
+    return ops::Within<decltype(formula<root>(frame, OperandsOf<root>{}))>{
+        formula<root>(frame, OperandsOf<root>{})};
+  }
+
+  template <class Engine>
+  static TAUTNN_INLINE constexpr void forward(const F& frame) {
+    constexpr Spans part = domain.result;
+    store<part, Engine>(ops::matrix(Root::address(frame), rows<part>(frame), Columns<part>{}),
+                        weighed(frame, formula<root>(frame, OperandsOf<root>{})));
+  }
+
+  template <class Engine>
+  static TAUTNN_INLINE constexpr void backward(const F& frame) {
+    constexpr Spans part = domain.result;
+    propagate<Engine, root>(
+        frame,
+        weighed(frame, ops::node(Root::read_gradient(frame, rows<part>(frame), Columns<part>{}))));
+  }
+};
+
+}  // namespace tautnn::detail

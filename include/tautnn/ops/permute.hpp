@@ -1,0 +1,141 @@
+// Reordering axes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "tautnn/graph/reorder.hpp"
+#include "tautnn/ops/axes.hpp"
+
+namespace tautnn {
+namespace named {
+struct permute;
+struct transpose;
+}  // namespace named
+
+namespace detail {
+
+/// The swaps of two neighbouring runs of axes that take a value from one order to another.
+template <std::size_t Rank>
+struct Swaps {
+  struct Sizes {
+    std::size_t first = 1, second = 1, width = 1;
+  };
+  Sizes sizes[Rank + 1] = {};
+  std::size_t count = 0;
+  /// Whether the result lies with its own first axis last.
+  bool channels_last = false;
+};
+
+/// `held` and `wanted` list the axes of `S` as they lie in memory.
+template <class S, class Axes>
+constexpr Swaps<S::rank> swaps_between(Axes held, Axes wanted) {
+  // Axes of size 1 are in any order already.
+  const auto is_single = [](std::size_t axis) { return S::extents[axis] == 1; };
+  const auto end = std::remove_if(held.begin(), held.end(), is_single);
+  static_cast<void>(std::remove_if(wanted.begin(), wanted.end(), is_single));
+  const auto size_of = [](auto from, auto to) {
+    std::size_t size = 1;
+    for (; from != to; ++from) size *= S::extents[*from];
+    return size;
+  };
+  Swaps<S::rank> swaps;
+  auto next = wanted.begin();
+  for (auto place = held.begin(); place != end; ++place, ++next) {
+    if (*place == *next) continue;
+    const auto run = std::find(place, end, *next), run_end = std::mismatch(run, end, next).first;
+    swaps.sizes[swaps.count++] = {size_of(place, run), size_of(run, run_end),
+                                  size_of(run_end, end)};
+    std::rotate(place, run, run_end);
+  }
+  return swaps;
+}
+
+/// Axis i of the result is axis `Axes[i]` of `S`. If the result lies in either order already, as
+/// after a convolution, nothing moves.
+template <class S, bool ChannelsLast, std::size_t... Axes>
+inline constexpr Swaps<S::rank> swaps_for = [] {
+  std::array<std::size_t, S::rank> held{}, wanted{Axes...};
+  for (std::size_t i = 0; i != S::rank; ++i) held[i] = ChannelsLast ? (i + 1) % S::rank : i;
+  const auto plain = swaps_between<S>(held, wanted);
+  std::rotate(wanted.begin(), wanted.begin() + 1, wanted.end());
+  const bool lies_last = plain.count > 0 && swaps_between<S>(held, wanted).count == 0;
+  return lies_last ? Swaps<S::rank>{.channels_last = true} : plain;
+}();
+
+template <bool ChannelsLast, std::size_t... Axes, class S>
+constexpr auto permuted_from(Value<S> x) {
+  using Out = typename S::template With<S::extents[Axes]...>;
+  constexpr std::size_t count = swaps_for<S, ChannelsLast, Axes...>.count;
+  Value<Out> y = renamed<Out>(x, swaps_for<S, ChannelsLast, Axes...>.channels_last);
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    [[maybe_unused]] constexpr const auto& sizes = swaps_for<S, ChannelsLast, Axes...>.sizes;
+    ((y = record<SwapAxes<Out, sizes[I].first, sizes[I].second, sizes[I].width>>(none, y)), ...);
+  }(std::make_index_sequence<count>{});
+  return y;
+}
+
+/// The axes are the value's own, from 0.
+template <std::size_t... Axes, class S>
+constexpr auto permuted(Value<S> x) {
+  return record_composite<Function<named::permute, static_cast<int>(Axes) + leading_axes<S>...>>(
+      none,
+      [&] {
+        return x.channels_last ? permuted_from<true, Axes...>(x) : permuted_from<false, Axes...>(x);
+      },
+      x);
+}
+
+template <std::size_t A, std::size_t B, class S, std::size_t... I>
+constexpr auto with_swapped(Value<S> x, std::index_sequence<I...>) {
+  return permuted<(I == A ? B : I == B ? A : I)...>(x);
+}
+
+/// `Axes` as the value's own, or with `none` first if they are no order of them.
+template <class S, int... Axes>
+inline constexpr auto own_order = [] {
+  const std::array<int, sizeof...(Axes)> given{from_front<S>(Axes)...};
+  std::array<std::size_t, S::rank + 1> order{none};
+  const std::size_t named_leading = given.size() - S::rank;
+  if (named_leading != 0 && named_leading != leading_axes<S>) return order;
+  for (std::size_t i = 0; i != given.size(); ++i) {
+    const bool is_sound = i < named_leading
+                              ? given[i] == static_cast<int>(i)
+                              : given[i] >= 0 && own_axis<S>(given[i]) != none &&
+                                    std::count(given.begin(), given.end(), given[i]) == 1;
+    if (!is_sound) return decltype(order){none};
+    if (i >= named_leading) order[i - named_leading] = own_axis<S>(given[i]);
+  }
+  return order;
+}();
+
+template <int... Axes, class S, std::size_t... I>
+constexpr auto in_order(Value<S> x, std::index_sequence<I...>) {
+  return permuted<own_order<S, Axes...>[I]...>(x);
+}
+
+}  // namespace detail
+
+/// `x.permute(Axes...)`. The batch and a time series' steps stay in front, and may be left out:
+/// `permute<0, 3, 1, 2>(x)` or `permute<3, 1, 2>(x)`.
+template <int... Axes, class S>
+constexpr auto permute(Value<S> x) {
+  if constexpr (detail::own_order<S, Axes...>[0] == detail::none)
+    return detail::rejected<fault::WrongAxis<Function<named::permute, Axes...>, S>>(x);
+  else
+    return detail::in_order<Axes...>(x, std::make_index_sequence<S::rank>{});
+}
+
+/// `x.transpose(A, B)`.
+template <int A, int B, class S>
+constexpr auto transpose(Value<S> x) {
+  constexpr std::size_t a = detail::own_axis<S>(A), b = detail::own_axis<S>(B);
+  if constexpr (a == detail::none || b == detail::none)
+    return detail::rejected<fault::WrongAxis<Function<named::transpose, A, B>, S>>(x);
+  else
+    return detail::with_swapped<a, b>(x, std::make_index_sequence<S::rank>{});
+}
+
+}  // namespace tautnn
