@@ -42,7 +42,7 @@ struct SwapAxes : BuiltIn<SwapAxes<Out, First, Second, Width>> {
   template <class>
   using OutputOf = Out;
   static constexpr bool only_moves = true;
-  static constexpr std::size_t seen_columns[] = {Width, Width};
+  static constexpr std::size_t seen_columns[2] = {Width, Width};
 
   static TAUTNN_FN std::size_t source_of(std::size_t i) {
     return ReadSwapped<Index<First>, Index<Second>>{}.row(i / Width / First, i / Width % First) *
@@ -64,7 +64,7 @@ template <class S, bool ToTimeMajor>
 struct MoveTime : BuiltIn<MoveTime<S, ToTimeMajor>> {
   static constexpr Idle idle = Idle::in_streams;
   static constexpr bool only_moves = true;
-  static constexpr std::size_t seen_columns[] = {S::size, S::size};
+  static constexpr std::size_t seen_columns[2] = {S::size, S::size};
 
   static TAUTNN_FN std::size_t source_of(std::size_t i) { return i; }
 

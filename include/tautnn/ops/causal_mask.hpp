@@ -25,7 +25,7 @@ struct HideIf : ops::function::Cheap {
 /// Scores of [..., Queries, Keys] for a softmax, which gives the hidden ones no gradient.
 template <std::size_t Queries, std::size_t Keys>
 struct CausalMask : BuiltIn<CausalMask<Queries, Keys>> {
-  static constexpr std::size_t size = Queries * Keys, seen_columns[] = {size, size};
+  static constexpr std::size_t size = Queries * Keys, seen_columns[2] = {size, size};
   template <class>
   using Temporary = Scratch<PerBatch<size>>;
 

@@ -18,7 +18,7 @@ namespace detail {
 /// Rows of `First` and of `Second` elements, side by side.
 template <class Out, std::size_t First, std::size_t Second>
 struct Concatenate : AxisOp<Concatenate<Out, First, Second>, Out> {
-  static constexpr std::size_t seen_columns[] = {First, Second, First + Second};
+  static constexpr std::size_t seen_columns[3] = {First, Second, First + Second};
   static constexpr bool takes_views = true;
 
   static constexpr void forward(auto pass, auto a, auto b, auto y) {

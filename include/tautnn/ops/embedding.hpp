@@ -54,7 +54,7 @@ struct Embedding : detail::BuiltIn<Embedding<Count, Size>> {
   using Saved = Scratch<PerRow<1>>;
 
   static constexpr std::array state{State{"weight", {Count, Size}, Init::normal(1)}};
-  static constexpr std::size_t index_limit = Count, seen_columns[] = {1, Size};
+  static constexpr std::size_t index_limit = Count, seen_columns[2] = {1, Size};
   static constexpr unsigned constant_operands = 0b1;
   static constexpr auto label() { return layer_label("Embedding", Count, Size); }
 

@@ -50,7 +50,7 @@ struct ReduceRuns : AxisOp<ReduceRuns<Name, Out, Count, Width>, Out> {
   static constexpr bool finds_maximum = std::is_same_v<Name, named::amax>,
                         finds_place = std::is_same_v<Name, named::argmax>,
                         averages = std::is_same_v<Name, named::mean>;
-  static constexpr std::size_t seen_columns[] = {Width, Width};
+  static constexpr std::size_t seen_columns[2] = {Width, Width};
   static constexpr unsigned constant_operands = finds_place;
   static constexpr bool causal = Count > 0;
   template <class>

@@ -58,7 +58,7 @@ struct SumOverCopies {
 
 template <class Out, class Pick, std::size_t Stride>
 struct Resample : AxisOp<Resample<Out, Pick, Stride>, Out> {
-  static constexpr std::size_t seen_columns[] = {Stride, Stride};
+  static constexpr std::size_t seen_columns[2] = {Stride, Stride};
   static constexpr bool only_moves = !Pick::fills;
   /// Narrow rows would leave the lanes of a fused formula empty.
   static constexpr bool fuses = Stride >= 4;

@@ -23,7 +23,7 @@ namespace detail {
 /// `Count` columns from column `First` on, of rows of `Width`. Most readers take it as a view.
 template <class Out, std::size_t Width, std::size_t First, std::size_t Count>
 struct Slice : AxisOp<Slice<Out, Width, First, Count>, Out> {
-  static constexpr std::size_t seen_columns[] = {Width, Count};
+  static constexpr std::size_t seen_columns[2] = {Width, Count};
   static constexpr Slicing slicing{.first = First, .stride = Width};
 
   static TAUTNN_FN std::size_t source_of(std::size_t i) {

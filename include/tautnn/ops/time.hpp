@@ -25,7 +25,7 @@ struct Delay : AxisOp<Delay<S, Steps>, S> {
   using Past = PastWindows<2, Steps, Count>;
   template <class>
   using Carried = Scratch<PerSample<Past<std::size_t>::ring, S::size>>;
-  static constexpr std::size_t seen_columns[] = {S::size, S::size};
+  static constexpr std::size_t seen_columns[2] = {S::size, S::size};
   static constexpr auto label() { return layer_label("delay", Steps); }
 
   static constexpr void forward(auto pass, auto x, auto y) {
