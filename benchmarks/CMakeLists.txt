@@ -12,7 +12,7 @@ add_executable(benchmark_all main.cpp
   signals/tautnn_streams.cpp signals/tautnn_images.cpp signals/eigen_streams.cpp)
 target_link_libraries(benchmark_all PRIVATE tautnn_harness Eigen3::Eigen)
 
-foreach(name crossover latency sweep)
+foreach(name crossover latency share sweep)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE tautnn_harness)
 endforeach()

@@ -45,20 +45,62 @@ void compare(const std::string& table, const std::string& row, std::size_t size,
   add("xtensor", detail::XtensorEngine{});
 }
 
+struct PairwiseSum {
+  auto operator()(std::size_t row, std::size_t, auto x) const { return x(row) + x(row ^ 1); }
+};
+
+/// Transposes each image of 2 by 2 rows.
+struct Window {
+  auto operator()(std::size_t image, std::size_t tap, auto x) const {
+    return x(image * 4 + tap % 2 * 2 + tap / 2);
+  }
+};
+
 template <std::size_t Width>
 void compare_maps(std::size_t rows) {
   const std::string name = std::to_string(rows) + " x " + std::to_string(Width);
   constexpr Index<Width> width;
+  constexpr Index<1> one;
+  const auto row = [=](auto& values) { return ops::matrix(values.data(), one, width); };
   compare("Element-wise", name, rows * Width, [=](auto pass, auto& a, auto& b, auto& c) {
     pass.assign(as_matrix(c, rows, width),
                 as_matrix(a, rows, width) * as_matrix(b, rows, width) + 1);
   });
   compare("Broadcast", name, rows * Width, [=](auto pass, auto& a, auto& b, auto& c) {
     pass.assign(as_matrix(c, rows, width),
-                as_matrix(a, rows, width) + ops::matrix(b.data(), Index<1>{}, width));
+                exp(as_matrix(a, rows, width) - as_matrix(b, rows, one)) * row(b));
   });
-  compare("Column sums", name, rows * Width, [=](auto pass, auto& a, auto&, auto& c) {
-    pass.column_sums(ops::matrix(c.data(), Index<1>{}, width), as_matrix(a, rows, width));
+  compare("Column sums", name, rows * Width, [=](auto pass, auto& a, auto& b, auto& c) {
+    pass.column_sums(row(c), square(as_matrix(a, rows, width) - row(b)));
+  });
+  compare("Row sums", name, rows * Width, [=](auto pass, auto& a, auto&, auto& c) {
+    pass.row_sums(as_matrix(c, rows, one), square(as_matrix(a, rows, width)));
+  });
+  compare("Loss", name, rows * Width, [=](auto pass, auto& a, auto& b, auto& c) {
+    pass.total(ops::matrix(c.data(), one, one),
+               square(as_matrix(a, rows, width) - as_matrix(b, rows, width)));
+  });
+  compare("Several in one loop", name, rows * Width, [=](auto pass, auto& a, auto& b, auto& c) {
+    const auto x = as_matrix(a, rows, width), mean = as_matrix(b, rows, width);
+    pass.assign_all(assignment(mean, 0.9 * mean + 0.1 * x),
+                    assignment(as_matrix(c, rows, width), mean / (sqrt(square(x)) + 1)));
+  });
+  compare("Gather", name, rows * Width, [=](auto pass, auto& a, auto&, auto& c) {
+    pass.assign(as_matrix(c, rows, width), ops::gather(PairwiseSum{}, as_matrix(a, rows, width)));
+  });
+  compare("Gather in groups", name, rows * Width, [=](auto pass, auto& a, auto&, auto& c) {
+    pass.assign(as_matrix(c, rows, width), ops::gather<4>(Window{}, as_matrix(a, rows, width)));
+  });
+}
+
+/// Work on the one row of a layer's statistics or biases.
+template <std::size_t Width>
+void compare_one_row() {
+  compare("One row", std::to_string(Width), Width, [](auto pass, auto& a, auto& b, auto& c) {
+    const auto row = [](auto& values) {
+      return ops::matrix(values.data(), Index<1>{}, Index<Width>{});
+    };
+    pass.assign(row(c), row(a) * row(b) + 1);
   });
 }
 
@@ -83,6 +125,9 @@ void compare_products(std::size_t rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  compare_one_row<8>();
+  compare_one_row<70>();
+  compare_one_row<1000>();
   for (const std::size_t rows : {16UL, 256UL}) {
     compare_maps<8>(rows);
     compare_maps<70>(rows);

@@ -5,50 +5,13 @@
 #include <cmath>
 #include <limits>
 
-#include "block.hpp"
+#include "primitives.hpp"
 #include "tautnn/ops/activations.hpp"
 
 using namespace testing;
 using std::size_t;
 
 namespace {
-
-template <class T, size_t Width, class Rows>
-void check_primitives(Rows rows) {
-  INFO(size_t{rows} << " x " << Width);
-  constexpr Index<Width> width;
-  constexpr Index<1> one;
-  auto a = block<T>(rows, width, 1), out = block<T>(rows, width, 2);
-  auto row = block<T>(one, width, 3), row_out = row;
-  auto column = block<T>(rows, one, 4), column_out = column;
-  auto number = block<T>(one, one, 5);
-
-  pass.assign(out.matrix(), square(a.matrix()) - 3);
-  CHECK(out.holds([&](size_t r, size_t c) { return a(r, c) * a(r, c) - 3; }));
-  pass.assign(out.matrix(), a.matrix() * row.matrix() + column.matrix());
-  CHECK(out.holds([&](size_t r, size_t c) { return a(r, c) * row(0, c) + column(r, 0); }));
-
-  // The added constant shows any unused lane that gets counted.
-  pass.column_sums(row_out.matrix(), a.matrix() + 1);
-  CHECK(row_out.holds(
-      [&](size_t, size_t c) { return sum(rows, [&](size_t r) { return a(r, c) + 1; }); }));
-  const auto row_sum = [&](size_t r, size_t = 0) {
-    return sum(Width, [&](size_t c) { return a(r, c) + row(0, c) + 1; });
-  };
-  pass.row_sums(column_out.matrix(), a.matrix() + row.matrix() + 1);
-  CHECK(column_out.holds(row_sum));
-  pass.total(number.matrix(), a.matrix() + row.matrix() + 1);
-  CHECK(number.holds([&](size_t, size_t) { return sum(rows, row_sum); }));
-  pass.total(number.matrix(), a.matrix() + 1);
-  CHECK(number.holds(
-      [&](size_t, size_t) { return sum(rows * Width, [&](size_t i) { return a(0, i) + 1; }); }));
-  pass.row_maxima(column_out.matrix(), -square(a.matrix()) - 1);
-  CHECK(column_out.holds([&](size_t r, size_t) {
-    T largest = -100;
-    for (size_t c = 0; c < Width; ++c) largest = std::max(largest, -a(r, c) * a(r, c) - 1);
-    return largest;
-  }));
-}
 
 template <class Activation>
 bool keeps_nan() {
@@ -63,12 +26,12 @@ bool keeps_nan() {
 
 TEST_CASE("element-wise work, broadcasts and reductions") {
   for (size_t rows = 1; rows <= 18; ++rows) {
-    check_primitives<float, 1>(rows);
-    check_primitives<float, 7>(rows);
-    check_primitives<float, 141>(rows);
-    check_primitives<double, 11>(rows);
+    check_primitives<float, 1>(pass, rows);
+    check_primitives<float, 7>(pass, rows);
+    check_primitives<float, 141>(pass, rows);
+    check_primitives<double, 11>(pass, rows);
   }
-  check_primitives<float, 31>(Index<1>{});
+  check_primitives<float, 31>(pass, Index<1>{});
 }
 
 TEST_CASE("NaN comes through activations") {

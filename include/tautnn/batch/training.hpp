@@ -73,6 +73,11 @@ struct HostTrainingBatches {
         [&](auto k) TAUTNN_LAMBDA { return prediction_of<k>(handle); });
   }
 
+  template <class Step, class Optimizer>
+  static void update(Step& step, const Optimizer& optimizer) {
+    step.step(optimizer, ops::Primitives<BatchEngine<Backend>>{});
+  }
+
   template <class Net, std::size_t K, class E, class T>
   static TAUTNN_INLINE void write_input(const E& x, std::size_t count, T* to) {
     copy_elements(x, count, to);

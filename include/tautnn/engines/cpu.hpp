@@ -73,7 +73,8 @@ concept Batch = requires { typename E::expression_tag; };
 
 namespace tautnn::inline TAUTNN_TARGET {
 
-/// The default back end: xtensor and OpenBLAS, with fixed-size kernels where they are faster.
+/// The default back end: xtensor expressions, with kernels or OpenBLAS for products. `Engine`
+/// serves spans and arrays; xtensors get the BatchEngine of engines/xtensor/tuned.hpp.
 struct Cpu : detail::HostMemory {
   using Engine = kernels::Engine<>;
 };

@@ -64,6 +64,12 @@
 #define TAUTNN_HAS_SIMD 0
 #endif
 
+#if defined(__NO_INLINE__) || (defined(_MSC_VER) && defined(_DEBUG))
+#define TAUTNN_INLINES 0
+#else
+#define TAUTNN_INLINES 1
+#endif
+
 // Where nothing is inlined, as at -O0, xsimd's functions for narrow registers stay out of line
 // under names that a plain file shares. An AVX file must then keep away from them.
 #if defined(__NO_INLINE__) && defined(__AVX__)

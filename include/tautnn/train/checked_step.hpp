@@ -124,8 +124,8 @@ class CheckedStep {
 
   void discard_gradients() { state.has_gradients = state.has_input_gradients = false; }
 
-  template <class Optimizer>
-  void step(const Optimizer& optimizer) {
+  template <class Optimizer, class Primitives>
+  void step(const Optimizer& optimizer, const Primitives& updates) {
     if (!is_alive("step()", report) || !device.guard().check_open(report) ||
         !expect_gradients("step()")) {
       return;
@@ -133,7 +133,7 @@ class CheckedStep {
     if (const char* problem = optimizer.problem()) return report(misuse("%s", problem));
     if (!device.expect_finite(gradient_checksum(state), Guard::Subject::gradient))
       return report_failure(none);
-    update_weights(state, optimizer, device.updates(), ++device.guard().steps);
+    update_weights(state, optimizer, updates, ++device.guard().steps);
     close_pass();
   }
 

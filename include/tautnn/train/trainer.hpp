@@ -155,7 +155,10 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   void step() {
     static_assert(has_parameters || Offsets::required == 0,
                   "tautnn: step() has nothing to update; all parameters are frozen");
-    if constexpr (has_parameters) step_.step(optimizer);
+    if constexpr (has_parameters) {
+      if (Rows == 0 && step_after_batch_) return step_after_batch_(step_, optimizer);
+      step_.step(optimizer, step_.device.updates());
+    }
   }
 
   /// Discards gradients without a step. A usual loop does not need it.
@@ -280,6 +283,8 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
                   "tautnn: the inputs must be all xtensors, or all spans and arrays");
     const PassOptions options = *detail::get<inputs>(given);
     if constexpr (xtensors == inputs) {
+      if constexpr (Trains && has_parameters && Rows == 0 && detail::on_host<Backend>)
+        step_after_batch_ = detail::TrainingBatches<Backend>::update;
       return detail::TrainingBatches<Backend>::template forward<Trains>(step_, options, positions,
                                                                         *detail::get<K>(given)...);
     } else {
@@ -301,6 +306,8 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   }
 
   Internals step_;
+  /// The update as xtensor expressions, which only a file that passes xtensors can name.
+  void (*step_after_batch_)(Internals&, const Optimizer&) = nullptr;
 };
 
 template <class Network, class Optimizer>

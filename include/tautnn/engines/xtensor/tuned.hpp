@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/engines/cpu.hpp"
 #include "tautnn/engines/threads.hpp"
@@ -24,20 +25,41 @@ inline constexpr std::size_t blas_from = std::size_t{32} * 16;
 inline constexpr std::size_t threads_from = std::size_t{128} * 128,
                              work_per_thread = std::size_t{4} << 20;
 
-/// xtensor takes element-wise work on rows of at least this many elements, unless it broadcasts.
+/// An xtensor expression costs a call of a nanosecond or two, which a kernel does not. That shows
+/// in a formula whose size is fixed, and below this, such as one on a narrow layer's statistics.
 inline constexpr std::size_t xtensor_from = 64;
 
-/// Broadcasts and reductions are inherited: the kernels win at every size.
-struct TunedEngine : kernels::Engine<> {
+template <class A>
+inline constexpr bool xtensor_maps =
+    kernels::width_of<decltype(ops::times(typename A::Target::Rows{},
+                                          typename A::Target::Columns{}))> >= xtensor_from;
+
+/// The kernel locates the rows of a group together, which pays where they are narrow.
+template <class A>
+inline constexpr bool xtensor_gathers =
+    decltype(ops::product_in(std::declval<typename A::Source>()))::group == 1;
+
+/// Where nothing is inlined, xtensor's layers of functions are real calls, and so the kernels keep
+/// everything.
+template <bool Chosen>
+using XtensorIf = std::conditional_t<Chosen && TAUTNN_INLINES, XtensorEngine, kernels::Engine<>>;
+
+/// Reductions are inherited.
+struct TunedEngine : XtensorIf<true> {
   template <class First, class... Rest>
   static TAUTNN_INLINE void map(const First& first, const Rest&... rest) {
-    using Target = typename First::Target;
-    if constexpr (sizeof...(rest) == 0 && First::flat && !ops::Fixed<typename Target::Rows> &&
-                  Target::Columns::value >= xtensor_from) {
-      XtensorEngine::map(first);
-    } else {
-      kernels::Engine<>::map(first, rest...);
-    }
+    XtensorIf<xtensor_maps<First>>::map(first, rest...);
+  }
+
+  template <class A>
+  static TAUTNN_INLINE void gather(const A& a) {
+    XtensorIf<xtensor_gathers<A>>::gather(a);
+  }
+
+  /// xtensor would call the function for one element at a time.
+  template <class T, class Function>
+  static void generate(T* to, std::size_t size, Function function) {
+    kernels::Engine<>::generate(to, size, function);
   }
 
   template <class A>
@@ -53,11 +75,7 @@ struct TunedEngine : kernels::Engine<> {
  private:
   template <class A>
   static TAUTNN_INLINE void multiply_by_size(const A& a) {
-    // Of a product's three sizes, one follows the batch and two are those of the weights.
-    using Rows = typename A::Target::Rows;
-    using Depth = decltype(ops::product_in(a.formula).left.columns());
-    using Other = std::conditional_t<ops::Fixed<Depth>, Depth, Rows>;
-    constexpr std::size_t weights = Other::value * A::Target::Columns::value;
+    constexpr std::size_t weights = weights_in<A>();
     if constexpr (weights >= blas_from) {
       XtensorEngine::multiply_by_blas<TunedEngine>(a);
     } else if constexpr (weights >= threads_from) {
@@ -82,8 +100,8 @@ struct TunedEngine : kernels::Engine<> {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
-/// A back end whose batches and optimizers use xtensor and BLAS alone. It is the reference that the
-/// kernels are tested against.
+/// A back end whose batches and optimizers use xtensor expressions and BLAS alone. The kernels are
+/// tested against it.
 struct PureXtensor : detail::HostMemory {
   using Engine = detail::XtensorEngine;
 };
@@ -93,7 +111,13 @@ struct PureXtensor : detail::HostMemory {
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 template <class Backend>
-using BatchEngine =
-    std::conditional_t<std::is_same_v<Backend, Cpu>, TunedEngine, typename Backend::Engine>;
+struct BatchEngineOf : std::type_identity<typename Backend::Engine> {};
+
+template <>
+struct BatchEngineOf<Cpu> : std::type_identity<TunedEngine> {};
+
+/// The engine of the calls that take xtensors.
+template <class Backend>
+using BatchEngine = typename BatchEngineOf<Backend>::type;
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
