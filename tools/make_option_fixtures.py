@@ -81,12 +81,56 @@ class Norms(nn.Module):
         self.unbiased = nn.LayerNorm(5, eps=0.1, bias=False)
         self.rms = nn.RMSNorm(5)
         self.bare_rms = nn.RMSNorm(5, eps=0.1, elementwise_affine=False)
+        self.group = nn.GroupNorm(2, 6)
+        self.instance = nn.InstanceNorm1d(6)
+        self.mix = nn.Conv2d(2, 2, 1)
+        self.image = nn.InstanceNorm2d(2, eps=0.1, affine=True)
 
     def forward(self, x: Tensor) -> Tensor:
         h = self.first(x)
-        return side_by_side(
-            self.batch(h), self.bare(h), self.unbiased(h), self.rms(h), self.bare_rms(h)
+        rows = (self.bare(h), self.unbiased(h), self.rms(h), self.bare_rms(h))
+        image = self.image(self.mix(h.reshape(-1, 2, 3, 5)))
+        return side_by_side(self.batch(h), *rows, self.group(h), self.instance(h), image)
+
+
+class FixedLength(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = nn.GRU(2, 3, 2, bias=False, batch_first=True, bidirectional=True)
+        self.decoder = nn.LSTM(6, 3, batch_first=True, bidirectional=True)
+        self.plain = nn.LSTM(6, 2, bias=False, batch_first=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        encoded, state = self.encoder(x)
+        decoded, (h, c) = self.decoder(encoded, (state[:2], state[2:]))
+        return side_by_side(self.plain(decoded)[0], h.transpose(0, 1), c.transpose(0, 1))
+
+
+class Primed(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.h0, self.c0 = nn.Parameter(torch.zeros(1, 3)), nn.Parameter(torch.zeros(1, 3))
+        self.lstm = nn.LSTM(2, 3, batch_first=True)
+        self.state = (torch.zeros(0), torch.zeros(0))
+
+    def forward(self, x: Tensor, carry_state: bool = False) -> Tensor:
+        h, c = (
+            last.detach() if carry_state else first[:, None].expand(1, len(x), 3)
+            for first, last in zip((self.h0, self.c0), self.state, strict=True)
         )
+        y, self.state = self.lstm(x, (h, c))
+        return y + 0 * (self.h0 + self.c0)  # So that a gradient of zero is listed too.
+
+
+class BothWays(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.primed = Primed()
+        self.gru = nn.GRU(3, 3, batch_first=True, bidirectional=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y, h = self.gru(self.primed(x), torch.cat(self.primed.state))
+        return side_by_side(y.mean(1), h.transpose(0, 1))
 
 
 def network(name: str, net: nn.Module, x: Tensor) -> str:
@@ -99,10 +143,16 @@ def network(name: str, net: nn.Module, x: Tensor) -> str:
 def main() -> None:
     torch.set_default_dtype(torch.float64)
     torch.manual_seed(0)
+    primed = Primed()
     text = (
         network("windows_1d", Windows1d(), draw(BATCH, 2, 7))
         + network("windows_2d", Windows2d(), draw(BATCH, 2, 8, 5))
         + network("norms", Norms(), draw(BATCH, 6, 5))
+        + network("fixed_length", FixedLength(), draw(BATCH, 4, 2))
+        + network("both_ways", BothWays(), draw(BATCH, 5, 2))
+        + network("primed", primed, draw(BATCH, 5, 2))
+        + case("primed_again")
+        + learn(primed, draw(BATCH, 2, 2), carry_state=True)
     )
     (FOLDER / "options.txt").write_text(text, newline="\n")
 

@@ -39,8 +39,39 @@ using Net = Sequential<Shape<2, 4>, Upsample<OutputSize<8, 8>>>;
 // expect: At<0> | RMSNorm<8 | one option
 using Net = Sequential<RMSNorm<8, 1e-6, NoBias>>;
 
+#elif defined(GROUP_NORM_CHANNELS)
+// expect: At<0> | GroupNorm<2, 4 | Expects<Shape<4, 4>> | Receives<Shape<2, 4>>
+using Net = Sequential<Shape<2, 4>, GroupNorm<2, 4>>;
+
+#elif defined(RECURRENT_WITHOUT_SUCH_OPTION)
+// expect: At<0> | GRU<4, 1, 1, NoAffine> | Bidirectional
+using Net = Sequential<Shape<2, 4>, GRU<4, 1, 1, NoAffine>>;
+
+#elif defined(STATE_WITHOUT_LEVELS)
+// expect: At<gru> | Expects<Shape<1, 4>> | Receives<Shape<4>> | levels * directions
+struct Net {
+  using Input = Shape<2, 4>;
+  GRU<4, 4> gru;
+  constexpr auto forward(auto x) const { return std::get<1>(gru(x, select<1, 0>(x))); }
+};
+
+#elif defined(HALF_A_STATE)
+// expect: At<lstm> | lstm(x, h, c)
+struct Net {
+  using Input = Shape<1, 8>;
+  LSTM<8, 8> lstm;
+  constexpr auto forward(auto x) const { return std::get<2>(lstm(x, x)); }
+};
+
 #else
 using Net = Sequential<Linear<8, 1>>;
 #endif
 
-float first_output() { return Model<Net>{}(std::array<float, 8>{})[0]; }
+float first_output() {
+#if defined(BIDIRECTIONAL_STREAM)
+  // expect: GRULevel<1, 2, 0, Reverse> | needs a causal network
+  const Model<Sequential<GRU<1, 2, 1, Bidirectional>>> both_ways;
+  Stream{both_ways}.step({});
+#endif
+  return Model<Net>{}(std::array<float, 8>{})[0];
+}

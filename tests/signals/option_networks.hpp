@@ -62,10 +62,49 @@ struct Norms {
   LayerNorm<5, 0.1, NoBias> unbiased;
   RMSNorm<5> rms;
   RMSNorm<5, 0.1, NoAffine> bare_rms;
+  GroupNorm<2, 6> group;
+  InstanceNorm1d<6> instance;
+  Conv2d<2, 2, 1> mix;
+  InstanceNorm2d<2, 0.1, Affine> image;
 
   constexpr auto forward(auto x) const {
     const auto h = first(x);
-    return side_by_side(batch(h), bare(h), unbiased(h), rms(h), bare_rms(h));
+    return side_by_side(batch(h), bare(h), unbiased(h), rms(h), bare_rms(h), group(h), instance(h),
+                        image(mix(reshape<2, 3, 5>(h))));
+  }
+};
+
+struct FixedLength {
+  using Input = Shape<4, 2>;
+  GRU<2, 3, 2, NoBias, Bidirectional> encoder;
+  LSTM<6, 3, 1, Bidirectional> decoder;
+  LSTM<6, 2, 1, NoBias> plain;
+
+  constexpr auto forward(auto x) const {
+    const auto [encoded, state] = encoder.with_state(x);
+    const auto [decoded, h, c] = decoder(encoded, narrow<1, 0, 2>(state), narrow<1, 2, 2>(state));
+    return side_by_side(plain(decoded), h, c);
+  }
+};
+
+/// Starts from a learned state.
+struct Primed {
+  using Input = TimeSeries<2>;
+  Parameter<Shape<1, 3>> h0, c0;
+  LSTM<2, 3> lstm;
+
+  constexpr auto forward(auto x) const { return std::get<0>(lstm(x, h0, c0)); }
+};
+
+struct BothWays {
+  using Input = TimeSeries<2>;
+  Primed primed;
+  GRU<3, 3, 1, Bidirectional> gru;
+
+  constexpr auto forward(auto x) const {
+    const auto [first, h, c] = primed.lstm(x, primed.h0, primed.c0);
+    const auto [y, last] = gru(first, cat<1>(h, c));
+    return side_by_side(GlobalAvgPool{}(y), last);
   }
 };
 

@@ -47,7 +47,16 @@ struct KernelTooLarge {
   }
 };
 
-/// What a layer's template arguments must keep to.
+template <class Layer, class Expected, class Received>
+struct WrongState {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer, Expects<Expected>, Receives<Received>>,
+                  "tautnn: a recurrent layer's state must be [levels * directions, hidden size]");
+  }
+};
+
+/// What a layer's template arguments and calls must keep to.
 enum class Rule : unsigned char {
   kept,
   convolution_options,
@@ -57,6 +66,7 @@ enum class Rule : unsigned char {
   upsample_options,
   norm_options,
   recurrent_options,
+  recurrent_state,
   window_sizes,
   groups,
   pooling_padding,
@@ -90,6 +100,8 @@ struct WrongOptions {
     static_assert(fine || Broken != Rule::recurrent_options,
                   "tautnn: a recurrent layer takes at least one level, then NoBias and "
                   "Bidirectional, once each");
+    static_assert(fine || Broken != Rule::recurrent_state,
+                  "tautnn: a GRU takes its state as gru(x, h), and an LSTM as lstm(x, h, c)");
     static_assert(fine || Broken != Rule::window_sizes,
                   "tautnn: a kernel size, stride or dilation is zero");
     static_assert(fine || Broken != Rule::groups,

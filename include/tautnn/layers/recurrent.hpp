@@ -1,98 +1,185 @@
-// What GRU and LSTM share: their tensors, their outer products, and stacking.
+// GRU and LSTM: stacks of cells, in one direction or both.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <tuple>
+#include <type_traits>
 #include <utility>
 
-#include "tautnn/formulas/destination.hpp"
 #include "tautnn/graph/layer.hpp"
-#include "tautnn/layers/sequential.hpp"
-#include "tautnn/math/gates.hpp"
-#include "tautnn/ops/activations.hpp"
-#include "tautnn/ops/options.hpp"
+#include "tautnn/ops/concatenate.hpp"
+#include "tautnn/ops/gru.hpp"
+#include "tautnn/ops/lstm.hpp"
+#include "tautnn/ops/reshaping.hpp"
+#include "tautnn/ops/slices.hpp"
 
-namespace tautnn::detail {
+namespace tautnn {
 
-inline constexpr const char* recurrent_stems[] = {"weight_ih_l", "weight_hh_l", "bias_ih_l",
-                                                  "bias_hh_l"};
+/// Gives each level of a recurrent layer a second cell, which runs from the last step to the first.
+struct Bidirectional {};
 
-/// Such as "weight_ih_l0". The stem goes by its index, since nvcc garbles a string argument here.
-template <std::size_t Stem, std::size_t Level>
-inline constexpr auto name_at_level = FixedText<31>{} << recurrent_stems[Stem] << Level;
+namespace detail {
 
-/// Level `Level` of a stack, with `Gates` gates of `Hidden` units each.
-template <class Self, std::size_t In, std::size_t Hidden, std::size_t Gates, std::size_t Level>
-struct Recurrent : BuiltIn<Self> {
-  static constexpr std::size_t width = Gates * Hidden;
-  /// Each step waits for the one before, so batches run many sequences side by side.
-  static constexpr bool recurrent = true;
+template <class Self, template <std::size_t, std::size_t, std::size_t, class...> class Kind,
+          std::size_t In, std::size_t Hidden, std::size_t Levels, class... Options>
+class Stack : public Module<Self> {
+  static constexpr bool has_bias = !has_option<NoBias, Options...>;
+  static constexpr std::size_t directions = has_option<Bidirectional, Options...> ? 2 : 1,
+                               levels = Levels > 0 ? Levels : 1, count = levels * directions;
 
+  // Cell `I`, in the order of PyTorch's tensors and states: each level forward, and then reversed.
+  template <std::size_t I, class... Chosen>
+  using CellWith =
+      Kind<(I < directions ? In : directions * Hidden), Hidden, I / directions, Chosen...>;
+  template <std::size_t I, class... Chosen>
+  using Directed = std::conditional_t<I % directions == 0, CellWith<I, Chosen...>,
+                                      CellWith<I, Chosen..., Reverse>>;
+  template <std::size_t I>
+  using CellAt = std::conditional_t<has_bias, Directed<I>, Directed<I, NoBias>>;
+  template <std::size_t... I>
+  static auto cells_of(std::index_sequence<I...>) -> Pack<CellAt<I>...>;
+
+  static constexpr std::size_t parts = CellAt<0>::state_parts;
+  using StateShape = Shape<count, Hidden>;
+
+  decltype(cells_of(std::make_index_sequence<count>{})) cells_{};
+
+ public:
   using Input = TimeSeries<In>;
-  template <class>
-  using OutputOf = TimeSeries<Hidden>;
-  template <class>
-  static constexpr std::size_t multiply_adds = (In + Hidden) * width;
 
-  static constexpr Init init = Init::uniform(root_of_ratio(1, Hidden));
-  static constexpr std::array state{
-      State{name_at_level<0, Level>.characters, {width, In}, init, Role::parameter, true},
-      State{name_at_level<1, Level>.characters, {width, Hidden}, init, Role::parameter, true},
-      State{name_at_level<2, Level>.characters, {width}, init},
-      State{name_at_level<3, Level>.characters, {width}, init}};
-
-  /// Each gate's columns of `m`, for a structured binding.
-  static constexpr auto split(auto m) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return pack(ops::columns<I * Hidden, Hidden>(m)...);
-    }(std::make_index_sequence<Gates>{});
-  }
-
-  /// The gradients of one of the two products, over all steps at once.
-  static constexpr void product_backward(auto pass, auto input, auto weight, auto bias,
-                                         auto gradient) {
-    pass.assign(weight.grad(), matmul(transpose(input), gradient));
-    pass.column_sums(bias.grad(), gradient);
-  }
-};
-
-struct Gate {
-  template <class V>
-  TAUTNN_FN V operator()(V x) const {
-    return math::gate_sigmoid(x);
-  }
-};
-
-struct Squash {
-  template <class V>
-  TAUTNN_FN V operator()(V x) const {
-    return math::gate_tanh(x);
-  }
-};
-
-constexpr auto gate(auto x) { return ops::map(Gate{}, x); }
-constexpr auto squash(auto x) { return ops::map(Squash{}, x); }
-
-/// `gradient` taken back through an activation that gave `output`.
-template <class A>
-constexpr auto through(auto gradient, auto output) {
-  return ops::map(MapGradient<A>{}, gradient, output);
-}
-
-template <template <std::size_t, std::size_t, std::size_t> class Cell, std::size_t In,
-          std::size_t Hidden, std::size_t... Level>
-auto levels_of(std::index_sequence<Level...>)
-    -> Sequential<Cell<Level == 0 ? In : Hidden, Hidden, Level>...>;
-
-/// Levels that run one after another. Their tensors' names tell them apart, so they share one key.
-template <template <std::size_t, std::size_t, std::size_t> class Cell, std::size_t In,
-          std::size_t Hidden, std::size_t Levels>
-struct Stack : decltype(levels_of<Cell, In, Hidden>(std::make_index_sequence<Levels>{})) {
-  static_assert(Levels > 0, "tautnn: a recurrent layer needs at least one level");
-
+  /// The names of the cells' tensors tell them apart, so they share one key.
   constexpr void members(auto visit) const {
-    unroll<Levels>([&](auto i) { visit("", get<i>(this->layers)); });
+    unroll<count>([&](auto i) { visit("", get<i>(cells_)); });
+  }
+
+  /// The output alone, from a state of zero.
+  template <class S>
+  constexpr auto forward(Value<S> x) const {
+    return through_levels(x, [&](auto i, auto input) { return get<i>(cells_)(input); });
+  }
+
+  /// The output and the last state, from a state of zero.
+  template <class S>
+  constexpr auto with_state(Value<S> x) const {
+    return keeping_states(x, [](auto i, std::size_t member, auto input) {
+      return record<WithState<CellAt<i>, Start::zero>>(member, input);
+    });
+  }
+
+  /// The output and the last state, from the state that is given.
+  template <class S, IsValue... Parts>
+    requires(sizeof...(Parts) > 0)
+  constexpr auto forward(Value<S> x, const Parts&... given) const {
+    if constexpr (sizeof...(Parts) != parts) {
+      refuse<fault::WrongOptions<Self, fault::Rule::recurrent_state>>(x);
+      return with_state(x);
+    } else if constexpr (!(is_state<typename Parts::Shape> && ...)) {
+      (check_state(as_value(given)), ...);
+      return with_state(x);
+    } else {
+      const auto states = joined(as_value(given)...);
+      constexpr Start from = decltype(states)::Shape::batched ? Start::per_sample : Start::shared;
+      return keeping_states(x, [&](auto i, std::size_t member, auto input) {
+        return record<WithState<CellAt<i>, from>>(member, input, select<-2, i.value>(states));
+      });
+    }
+  }
+
+ private:
+  template <class S>
+  static constexpr bool is_state = !S::timed && std::is_same_v<SizesOn<Shape<>, S>, StateShape>;
+
+  template <class Reason, class S>
+  constexpr void refuse(Value<S> x) const {
+    x.tracer->template reject<Reason>(x.tracer->find(&get<0>(cells_)));
+  }
+
+  template <class S>
+  constexpr void check_state([[maybe_unused]] Value<S> part) const {
+    if constexpr (!is_state<S>) refuse<fault::WrongState<Self, StateShape, S>>(part);
+  }
+
+  static constexpr auto joined(auto only) { return only; }
+  static constexpr auto joined(auto first, auto second, auto... rest) {
+    return cat(first, second, rest...);
+  }
+
+  /// Takes `x` through the levels from `Level` on, where `run(i, input)` is the output of cell `i`.
+  template <std::size_t Level = 0, class S>
+  constexpr auto through_levels(Value<S> x, const auto& run) const {
+    if constexpr (Level == 0 && (Levels == 0 || !has_bias + directions - 1 != sizeof...(Options)))
+      refuse<fault::WrongOptions<Self, fault::Rule::recurrent_options>>(x);
+    if constexpr (Level == levels) {
+      return x;
+    } else if constexpr (directions == 1) {
+      return through_levels<Level + 1>(run(Index<Level>{}, x), run);
+    } else {
+      // One after the other, since compilers order a call's arguments differently.
+      const auto onward = run(Index<2 * Level>{}, x);
+      const auto back = run(Index<2 * Level + 1>{}, x);
+      return through_levels<Level + 1>(cat(onward, back), run);
+    }
+  }
+
+  /// The output and each part of the last state, where `run(i, member, input)` gives the whole
+  /// state of cell `i` after each step.
+  template <class S>
+  constexpr auto keeping_states(Value<S> x, const auto& run) const {
+    using Expected = typename CellAt<0>::template Expects<S>;
+    if constexpr (!std::is_same_v<Expected, S>) refuse<fault::WrongSize<Self, Expected, S>>(x);
+    if (x.tracer->find(&get<0>(cells_)) == none) refuse<fault::NotAMember<Self>>(x);
+
+    std::array<Value<Shape<parts * Hidden>>, count> last{};
+    const auto y = through_levels(x, [&](auto i, auto input) {
+      const auto states = run(i, x.tracer->find(&get<i>(cells_)), arranged(input, false));
+      last[i] = at_end<CellAt<i>::reversed>(states);
+      return part<0>(states);
+    });
+    const auto all = reshape<count, parts * Hidden>(
+        std::apply([](auto... each) { return joined(each...); }, last));
+    if constexpr (parts == 1)
+      return std::tuple{y, all};
+    else
+      return std::tuple{y, part<0>(all), part<1>(all)};
+  }
+
+  template <std::size_t K>
+  static constexpr auto part(auto states) {
+    if constexpr (parts == 1)
+      return states;
+    else
+      return narrow<-1, K * Hidden, Hidden>(states);
+  }
+
+  template <bool Reversed, class S>
+  static constexpr auto at_end(Value<S> states) {
+    if constexpr (!S::timed)
+      return select<1, Reversed ? 0 : S::rows - 1>(states);
+    else if constexpr (Reversed)
+      return FirstStep{}(states);
+    else
+      return last_step(states);
   }
 };
 
-}  // namespace tautnn::detail
+}  // namespace detail
+
+/// `nn.GRU(In, Hidden, num_layers=Levels, batch_first=True)`: TimeSeries<In> to TimeSeries<Hidden>,
+/// or [steps, In] to [steps, Hidden]. Its options are NoBias and Bidirectional, which doubles the
+/// output's width. A state is [Levels * directions, Hidden] for each sample, or one for all:
+///
+///     auto y = gru(x);
+///     auto [y, h] = gru(x, h0);
+///     auto [y, h] = gru.with_state(x);  // From zero.
+template <std::size_t In, std::size_t Hidden, std::size_t Levels = 1, class... Options>
+struct GRU
+    : detail::Stack<GRU<In, Hidden, Levels, Options...>, GRULevel, In, Hidden, Levels, Options...> {
+};
+
+/// `nn.LSTM`, like GRU but with a state in two parts: `auto [y, h, c] = lstm(x, h0, c0)`.
+template <std::size_t In, std::size_t Hidden, std::size_t Levels = 1, class... Options>
+struct LSTM : detail::Stack<LSTM<In, Hidden, Levels, Options...>, LSTMLevel, In, Hidden, Levels,
+                            Options...> {};
+
+}  // namespace tautnn

@@ -11,11 +11,23 @@
 #include "tautnn/ops/options.hpp"
 
 namespace tautnn {
+namespace detail {
+
+/// A Number that may also be written as an integer, which clang does not convert in an argument.
+struct Factor {
+  Number number;
+
+  constexpr Factor(int whole) : number(static_cast<double>(whole)) {}
+  constexpr Factor(double real) : number(real) {}
+  constexpr Factor(Number given) : number(given) {}
+};
+
+}  // namespace detail
 
 // What Upsample resizes to. One number serves every axis, and two are for the height and the width.
 
 /// The input's size times this, rounded down: `ScaleFactor<2>` or `ScaleFactor<1.5, 2>`.
-template <Number... Factors>
+template <detail::Factor... Factors>
 struct ScaleFactor {};
 
 /// A size of its own: `OutputSize<100>` or `OutputSize<28, 32>`.
@@ -49,9 +61,9 @@ struct Resizing {
 
 template <class Target>
 inline constexpr Resizing resizing{};
-template <Number... Factors>
+template <Factor... Factors>
 inline constexpr Resizing resizing<ScaleFactor<Factors...>> =
-    Resizing::of(true, Factors.value()...);
+    Resizing::of(true, Factors.number.value()...);
 template <std::size_t... Extents>
 inline constexpr Resizing resizing<OutputSize<Extents...>> = Resizing::of(false, Extents...);
 

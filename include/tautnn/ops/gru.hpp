@@ -1,0 +1,90 @@
+// The two passes of the gated recurrent unit.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include "tautnn/ops/recurrence.hpp"
+
+namespace tautnn {
+
+/// One level and direction of a `GRU`. The gates are reset, update and new.
+template <std::size_t In, std::size_t Hidden, std::size_t Level, class... Options>
+struct GRULevel
+    : detail::Cell<GRULevel<In, Hidden, Level, Options...>, In, Hidden, 3, 1, Level, Options...> {
+  using Base = detail::Cell<GRULevel, In, Hidden, 3, 1, Level, Options...>;
+  static constexpr std::string_view name = "GRU";
+
+  template <class S>
+  using Carried = typename Base::template CarriedIfTimed<S, PerRow<Hidden>>;
+  /// The gates, the hidden state's share of them, and that state before each step.
+  template <class>
+  using Saved = Scratch<PerRow<3 * Hidden>, PerRow<3 * Hidden>, PerRow<Hidden>>;
+  /// After the state, the gates and one step's share. Going backward, the gradients of the shares,
+  /// of the state and of the new gate.
+  template <class S>
+  using Temporary = Scratch<typename Base::template LocalState<S>, PerRow<3 * Hidden>,
+                            PerSample<1, 3 * Hidden>, PerRow<Hidden>>;
+
+  template <class Pass, class Bias = NoBias>
+  static constexpr void run(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
+                            Bias bias_ih = {}, Bias bias_hh = {}) {
+    auto h = Base::template state_part<0>(pass);
+    auto all_gates = get<(Pass::saves ? 0 : 1)>(pass.saved_or_temporary());
+    pass.assign(all_gates, Base::plus(matmul(x, weight_ih), bias_ih));
+    for (std::size_t t = 0; t < Base::steps(pass); ++t) {
+      auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
+      auto share = share_at(pass, t);
+      if constexpr (Pass::saves) pass.assign(Base::at(pass, get<2>(pass.saved()), t), h);
+      pass.assign(share, Base::plus(matmul(h, weight_hh), bias_hh));
+      auto [share_r, share_z, share_n] = Base::split(share);
+      pass.assign_all(
+          assignment(r, detail::gate(r + share_r)), assignment(z, detail::gate(z + share_z)),
+          assignment(n, detail::squash(n + r * share_n)),
+          assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
+    }
+  }
+
+  template <class Bias = NoBias>
+  static constexpr auto run_backward(auto pass, auto x, auto y, auto weight_ih, auto weight_hh,
+                                     Bias bias_ih = {}, Bias bias_hh = {}) {
+    const auto all_gates = get<0>(pass.saved());
+    const auto all_shares = get<1>(pass.saved());
+    const auto all_previous = get<2>(pass.saved());
+    const auto [state, gradients, spare, new_gradients] = pass.temporary();
+    const auto dh = pass.at_step(ops::reshaped<Hidden>(spare), 0);
+    pass.assign(dh, 0);
+    for (std::size_t t = Base::steps(pass); t-- > 0;) {
+      const auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
+      const auto share_n = get<2>(Base::split(Base::at(pass, all_shares, t)));
+      const auto [dr, dz, d_share_n] = Base::split(Base::at(pass, gradients, t));
+      const auto dn = Base::at(pass, new_gradients, t);
+      pass.assign_all(
+          assignment(dh, dh + Base::at(pass, y.grad(), t)),
+          assignment(dn, detail::through<Tanh>(dh * (1 - z), n)),
+          assignment(dz, detail::through<Sigmoid>(dh * (Base::at(pass, all_previous, t) - n), z)),
+          assignment(dr, detail::through<Sigmoid>(dn * share_n, r)), assignment(d_share_n, dn * r),
+          assignment(dh, dh * z));
+      pass.assign(ops::destination(dh, std::true_type{}),
+                  matmul(Base::at(pass, gradients, t), transpose(weight_hh)));
+    }
+    Base::product_backward(pass, all_previous, weight_hh, bias_hh, gradients);
+    // The input's product has the same gradients, but for the new gate.
+    pass.assign(get<2>(Base::split(gradients)), new_gradients);
+    Base::product_backward(pass, x, weight_ih, bias_ih, gradients);
+    pass.assign(x.grad(), matmul(gradients, transpose(weight_ih)));
+    return detail::pack(dh);
+  }
+
+ private:
+  template <class Pass>
+  static TAUTNN_INLINE constexpr auto share_at(const Pass& pass, [[maybe_unused]] std::size_t t) {
+    if constexpr (Pass::saves)
+      return Base::at(pass, get<1>(pass.saved()), t);
+    else
+      return pass.at_step(get<2>(pass.temporary()), 0);
+  }
+};
+
+}  // namespace tautnn
