@@ -42,11 +42,6 @@ struct LogCosh {
     const V error = prediction - target;
     return math::softplus(V(2) * error) - error - math::constant<V>(0.6931471805599453);
   }
-
-  template <class V>
-  TAUTNN_FN V slope(V prediction, V target) const {
-    return math::tanh(prediction - target);
-  }
 };
 
 constexpr LossFunction<LogCosh> log_cosh;

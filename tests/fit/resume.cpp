@@ -34,6 +34,12 @@ struct Learner {
   float weight() const { return model(std::array{1.0F})[0]; }
 };
 
+struct ScaledSquare {
+  LossOption factor = 1;
+
+  constexpr auto forward(auto p, auto y) const { return factor * pow(p - y, 2); }
+};
+
 struct Checkpoint : OutputFolder {
   FitOptions<> options{.epochs = 2, .batch_size = 1, .checkpoint = file, .progress = nullptr};
   Learner first;
@@ -228,6 +234,12 @@ TEST_CASE_FIXTURE(Checkpoint, "a checkpoint of other loss options is refused") {
     run(huber_loss.with({.delta = 100}));
     check_error([&] { run(huber_loss.with({.delta = 200})); }, {"HuberLoss{200}", "{100}"});
     CHECK(run(huber_loss.with({.delta = 100})) == 2);
+  }
+  SUBCASE("of a traced loss, which trains with them") {
+    const LossFunction<ScaledSquare> scaled;
+    fit(first.trainer, first.data, scaled.with({.factor = 0.5}), options);
+    CHECK(first.weight() == 1 - 0.75F * 0.75F * 0.75F * 0.75F);
+    check_error([&] { run(scaled); }, {"ScaledSquare{0.5}", "{1}"});
   }
   SUBCASE("that a user's class hides") {
     const double two = 2, another_two = 2, three = 3;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <tuple>
 
 #include "tautnn/core.hpp"
 
@@ -120,4 +121,28 @@ TEST_CASE("check_gradients takes neither rounding nor a kink for a mistake") {
     // About one input in twelve is within this step of zero.
     CHECK(verdict<ReLU>({.seed = {seed}, .step = 0.1}) == "passed");
   }
+}
+
+namespace {
+
+/// The first input has an index beside two numbers. Only the second meets the layer under test.
+template <bool Right>
+struct TwoOfEach {
+  using Input = Inputs<TimeSeries<3>, TimeSeries<3>>;
+  Embedding<5, 2> table;
+  Softsign<Right> squash;
+
+  constexpr auto forward(auto first, auto second) const {
+    auto mixed = table(narrow<-1, 0, 1>(first)) * narrow<-1, 1, 2>(first);
+    return std::tuple{last_step(mixed), sum<-1>(squash(second))};
+  }
+};
+
+}  // namespace
+
+TEST_CASE("every input and output is checked") {
+  CHECK(check_gradients<TwoOfEach<true>>().passed);
+  const GradientCheck wrong = check_gradients<TwoOfEach<false>>();
+  CHECK(!wrong.passed);
+  CHECK(std::string{wrong.worst} == "input 1");
 }

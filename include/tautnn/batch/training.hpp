@@ -38,9 +38,9 @@ TAUTNN_INLINE void check_target_shape(const char* loss, bool class_indices,
 }
 
 /// The size of the batch that these inputs make. Throws unless all have their shapes, and one size.
-template <class Offsets, std::size_t... K, class... Es>
+template <class Net, std::size_t... K, class... Es>
 TAUTNN_INLINE BatchSize measure_inputs(std::index_sequence<K...>, const Es&... xs) {
-  const std::array sizes{measure_batch(typename Offsets::template Input<K>{}, xs.shape())...};
+  const std::array sizes{measure_batch(InputShape<Net, K>{}, xs.shape())...};
   for (std::size_t k = 1; k < sizes.size(); ++k) {
     if (sizes[k].rows == sizes[0].rows && sizes[k].steps == sizes[0].steps) continue;
     const std::array shapes{shape_text(xs.shape())...};
@@ -56,21 +56,19 @@ struct HostTrainingBatches {
   template <bool Trains, class Step, std::size_t... K, class... Es>
   static TAUTNN_INLINE auto forward(Step& step, PassOptions options,
                                     std::index_sequence<K...> positions, const Es&... xs) {
+    using Net = typename Step::Net;
     using Offsets = typename Step::Offsets;
-    const BatchSize size = measure_inputs<Offsets>(positions, xs...);
+    const BatchSize size = measure_inputs<Net>(positions, xs...);
     step.report = throw_misuse;
     const auto handle =
         step.template forward<BatchEngine<Backend>, Trains>(size, options.carry_state, [&] {
-          (TrainingBatches<Backend>::template write_input<typename Step::Net, K>(
-               xs,
-               size.samples<typename Offsets::template Input<K>>() *
-                   Offsets::template Input<K>::size,
+          (TrainingBatches<Backend>::template write_input<Net, K>(
+               xs, size.samples<InputShape<Net, K>>() * InputShape<Net, K>::size,
                step.state.at(Offsets::template input<K>)),
            ...);
           return true;
         });
-    return predictions_of<typename Step::Net>(
-        [&](auto k) TAUTNN_LAMBDA { return prediction_of<k>(handle); });
+    return predictions_of<Net>([&](auto k) TAUTNN_LAMBDA { return prediction_of<k>(handle); });
   }
 
   template <class Step, class Optimizer>
@@ -81,13 +79,19 @@ struct HostTrainingBatches {
   template <class Net, std::size_t K, class E, class T>
   static TAUTNN_INLINE void write_input(const E& x, std::size_t count, T* to) {
     copy_elements(x, count, to);
-    check_indices<Net>(to, count, throw_misuse);
+    check_indices<Net, K>(to, count, throw_misuse);
   }
 
   template <class S, class E>
-  static TAUTNN_INLINE void check_shape(S, BatchSize size, const E& x, const char* call,
-                                        bool class_indices, const char* noun) {
-    check_target_shape(call, class_indices, batch_shape(size, S{}), x.shape(), noun);
+  static TAUTNN_INLINE void check_shape(S, [[maybe_unused]] BatchSize size, const E& x,
+                                        const char* call, [[maybe_unused]] bool class_indices,
+                                        const char* noun) {
+    if constexpr (S::batched) {
+      check_target_shape(call, class_indices, batch_shape(size, S{}), x.shape(), noun);
+    } else if (!same_sizes(x.shape(), S::extents)) {
+      fail(call, ": expected ", noun, " of shape ", shape_text(S::extents), ", but got ",
+           shape_text(x.shape()));
+    }
   }
 
   template <class E, class T>
@@ -117,6 +121,32 @@ struct HostTrainingBatches {
                                              copied + 2 * size, throw_misuse))};
   }
 
+  /// The same for a loss with a forward(), which must declare its shapes.
+  template <class Criterion, class P, class... Rest>
+  static auto traced_loss(const Criterion& criterion, const P& predictions, const Rest&... rest) {
+    using T = std::conditional_t<std::is_same_v<typename P::value_type, float>, float, double>;
+    if constexpr (DeclaresArguments<Criterion>) {
+      using Traced = PlainTracedLoss<Criterion, double, InputShape<Criterion>,
+                                     std::index_sequence_for<P, Rest...>>;
+      using S = typename Traced::Prediction;
+      const auto& shape = predictions.shape();
+      const auto extent = [&](std::size_t axis) {
+        return axis < shape.size() ? static_cast<std::size_t>(shape[axis]) : 1;
+      };
+      const BatchSize size{extent(0), S::timed ? extent(1) : 1};
+      if (predictions.size() == 0 || !same_sizes(shape, batch_shape(size, S{}))) {
+        fail(loss_name<Criterion>, ": expected at least one row of predictions, in shape ",
+             shape_text(batch_shape(size, S{})), ", but they have shape ", shape_text(shape));
+      }
+      std::vector<double> scratch(Traced::scratch_size(size));
+      return Loss<T>{static_cast<T>(
+          Traced::call(criterion, size, scratch.data(), throw_misuse, predictions, rest...))};
+    } else {
+      static_cast<void>(&fault::loss_needs_shapes<Criterion>);
+      return Loss<T>{};
+    }
+  }
+
   template <class Step>
   static decltype(auto) gradient(Step& step, std::string_view key) {
     using Net = typename Step::Net;
@@ -133,7 +163,7 @@ struct HostTrainingBatches {
 
   template <std::size_t K, class Step>
   static auto input_gradient(Step& step) {
-    using In = typename Step::Offsets::template Input<K>;
+    using In = InputShape<typename Step::Net, K>;
     using T = typename Step::T;
     step.report = throw_misuse;
     step.expect_gradients("input_grad()", true);

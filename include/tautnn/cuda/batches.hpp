@@ -16,7 +16,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET::device {
 inline constexpr std::size_t inference_elements = std::size_t{1} << 26;
 
 /// Copies a batch to the device a run of elements at a time, and checks an Embedding's indices.
-template <class Net, class T, class E>
+template <class Net, class T, class E, std::size_t K = 0>
 class InputWriter {
  public:
   explicit InputWriter(const E& x) : reader_(x), converts_(contiguous_data<T>(x) == nullptr) {}
@@ -24,7 +24,7 @@ class InputWriter {
   void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
     if (converts_) spare_.resize(count);
     const T* const host = reader_.next(count, spare_.data());
-    check_indices<Net>(host, count, throw_misuse, first);
+    check_indices<Net, K>(host, count, throw_misuse, first);
     Cuda::copy_from_host(host, count, to);
   }
 
@@ -34,16 +34,16 @@ class InputWriter {
   std::vector<T> spare_;
 };
 
-template <class Net, class T, Resident E>
-class InputWriter<Net, T, E> {
+template <class Net, class T, Resident E, std::size_t K>
+class InputWriter<Net, T, E, K> {
  public:
   explicit InputWriter(const E& x) : x_(x) {}
 
   void write(std::size_t first, std::size_t count, thrust::device_ptr<T> to) {
     x_.gather(first, count, to);
-    if (x_.index_limit <= index_limit<Net>) return;
+    if (x_.index_limit <= index_limit<Net, K>) return;
     Cuda::read(to, count,
-               [&](const T* host) { check_indices<Net>(host, count, throw_misuse, first); });
+               [&](const T* host) { check_indices<Net, K>(host, count, throw_misuse, first); });
   }
 
  private:

@@ -14,7 +14,7 @@ template <>
 struct TrainingBatches<Cuda> : HostTrainingBatches<Cuda> {
   template <class Net, std::size_t K, class E, class T>
   static void write_input(const E& x, std::size_t count, thrust::device_ptr<T> to) {
-    device::InputWriter<Net, T, E>{x}.write(0, count, to);
+    device::InputWriter<Net, T, E, K>{x}.write(0, count, to);
   }
 
   /// The counterpart of `copy_on_host`: see `write_argument`.

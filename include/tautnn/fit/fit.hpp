@@ -340,10 +340,16 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// A loss or gradient that is not finite throws `Error`, and leaves the weights of the step before.
 template <class Net, class T, class Backend, class Optimizer, class Frozen, std::size_t Rows,
           class... Options, class Data, class Criterion>
-History fit(Trainer<Model<Net, T, Backend>, Optimizer, Frozen, Rows, Options...>& trainer,
-            const Data& training, const LossFunction<Criterion>& loss,
-            const std::type_identity_t<FitOptions<Data>>& options = {}) {
-  return detail::Fitter{trainer, training, loss, options}.run();
+History fit(
+    [[maybe_unused]] Trainer<Model<Net, T, Backend>, Optimizer, Frozen, Rows, Options...>& trainer,
+    [[maybe_unused]] const Data& training, [[maybe_unused]] const LossFunction<Criterion>& loss,
+    [[maybe_unused]] const std::type_identity_t<FitOptions<Data>>& options = {}) {
+  if constexpr (detail::input_count<Net> > 1 || detail::returns_tuple<Net>) {
+    static_cast<void>(&fault::fit_takes_one_input<Net>);
+    return {};
+  } else {
+    return detail::Fitter{trainer, training, loss, options}.run();
+  }
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

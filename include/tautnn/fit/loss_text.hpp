@@ -33,6 +33,10 @@ struct OptionSpeller {
       return Digits(+option).string();
     } else if constexpr (std::is_enum_v<T>) {
       add(static_cast<std::underlying_type_t<T>>(option));
+    } else if constexpr (std::is_same_v<T, LossOption>) {
+      return (*this)(option.item());
+    } else if constexpr (IsLayer<T>) {
+      return "{}";
     } else if constexpr (std::is_same_v<T, ClassWeights>) {
       if (option.problem(columns) != nullptr) return unknown();
       for (std::size_t column = 0; column < columns; ++column) add(option(column));
@@ -89,8 +93,9 @@ template <class T, class Backend, class Criterion>
 std::string loss_text(const LossFunction<Criterion>& loss, std::size_t columns) {
   OptionSpeller spell{columns};
   std::string all = text(identity<Criterion, AsType>, spell(loss.criterion));
-  // The library's own options can all be read, and a device's may point to its memory.
-  if constexpr (!is_built_in<Criterion> && on_host<Backend>) {
+  // The options of our own and of traced losses can all be read, and a device's may point to its
+  // memory.
+  if constexpr (!is_built_in<Criterion> && !IsTraced<Criterion> && on_host<Backend>) {
     if (!spell.is_complete || !written_identity<Criterion, AsType>.is_complete) {
       all += " giving" + sample_losses<T>(loss, columns);
     }

@@ -317,6 +317,68 @@ void probabilities_as_logits() {
                 "that layer, or use binary_cross_entropy or Probabilities{...}");
 }
 
+template <class Loss>
+struct LossHasPlainData {
+  template <class>
+  static void report() {
+    static_assert(
+        allowed<Loss>,
+        "tautnn: a loss's forward() runs during compilation, so it must be a struct whose "
+        "data members are LossOptions; a constant can be static constexpr");
+  }
+};
+
+template <class Loss, class Received>
+struct LossNotCallable {
+  template <class>
+  static void report() {
+    static_assert(allowed<Loss, Receives<Received>>,
+                  "tautnn: the loss needs a const forward() that takes these arguments and returns "
+                  "one value");
+  }
+};
+
+template <class Loss, class Expected, class Received>
+void wrong_loss_arguments() {
+  static_assert(
+      allowed<Loss, Expects<Expected>, Receives<Received>>,
+      "tautnn: the predictions or the number of arguments are not as in the loss's Input");
+}
+
+template <class Loss>
+void loss_needs_shapes() {
+  static_assert(allowed<Loss>,
+                "tautnn: a plain xtensor has no shape during compilation; give the loss `using "
+                "Input = Inputs<...>;`, or pass it trainer.evaluate(x)");
+}
+
+template <class Option>
+void loss_needs_scratch() {
+  static_assert(allowed<Option>,
+                "tautnn: the loss needs over 16 KB of scratch memory, too much for the stack; add "
+                "this option to the TrainerMemory");
+}
+
+template <class Loss>
+void target_is_prediction() {
+  static_assert(allowed<Loss>,
+                "tautnn: this loss gives its target no gradient; copy the target, or write a loss "
+                "whose forward() takes both predictions");
+}
+
+template <class Expected>
+void batch_for_each_input() {
+  static_assert(allowed<Expects<Expected>>,
+                "tautnn: forward() and evaluate() take one batch for each input of the network");
+}
+
+template <class Net>
+void fit_takes_one_input() {
+  static_assert(allowed<Net>,
+                "tautnn: fit takes a network with one input and one output; train this one in a "
+                "loop of your own");
+}
+
 template <class Net>
 void stream_cannot_share() {
   static_assert(allowed<Net>,

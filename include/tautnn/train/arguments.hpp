@@ -15,21 +15,21 @@ template <class X>
     x.handle;
     X::output;
   }
-TAUTNN_INLINE const X& origin_of(const X& x) {
+TAUTNN_INLINE const X& pass_output_of(const X& x) {
   return x;
 }
 
 template <class X>
   requires requires(const X& x) { x.storage().handle; }
-TAUTNN_INLINE const auto& origin_of(const X& x) {
+TAUTNN_INLINE const auto& pass_output_of(const X& x) {
   return x.storage();
 }
 
 /// Whether `x` is a trainer's prediction, or a view of one, that a later pass has overwritten.
 template <class X>
 TAUTNN_INLINE bool is_overwritten([[maybe_unused]] const X& x) {
-  if constexpr (requires { origin_of(x); })
-    return !origin_of(x).has_copy && !origin_of(x).handle.is_current();
+  if constexpr (requires { pass_output_of(x); })
+    return !pass_output_of(x).has_copy && !pass_output_of(x).handle.is_current();
   else
     return false;
 }

@@ -7,7 +7,8 @@
 #include <limits>
 
 #include "tautnn/infer/execute.hpp"
-#include "tautnn/infer/model.hpp"
+#include "tautnn/infer/indices.hpp"
+#include "tautnn/train/memory.hpp"
 
 namespace tautnn {
 
@@ -31,7 +32,7 @@ struct GradientCheck {
   /// The largest |backward - difference| that the difference's own uncertainty does not explain,
   /// over |difference| plus the largest gradient in the same tensor, or plus 1 if that is less.
   double max_error = 0;
-  /// The key of the tensor where that was, or "input".
+  /// The key of the tensor where that was, or "input", or "input 1" for the second.
   const char* worst = "";
 
   TAUTNN_INLINE explicit operator bool() const { return passed; }
@@ -41,16 +42,21 @@ struct GradientCheck {
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
+template <class Net>
+using ProbingMode = Training<Freeze<>, (1ULL << input_count<Net>)-1>;
+
+template <std::size_t K>
+inline constexpr Text input_name = K == 0 ? Text{} << "input" : Text{} << "input " << K;
+
 /// Runs a network in training mode, and measures a random weighted sum of its outputs.
 template <class Net, class Backend>
 class GradientProbe {
-  using Mode = Training<Freeze<>, true>;
+  using Mode = ProbingMode<Net>;
   using Engine = typename Backend::Engine;
   using Buffer = typename Backend::template Buffer<double>;
   using Pointer = PointerTo<Backend, double>;
   static constexpr const auto& tuned = tuning<Net, Freeze<>>;
   static constexpr Extent scratch = schedule<Net, Mode>.scratch;
-  static constexpr std::size_t index_limit = detail::index_limit<Net>;
 
  public:
   explicit GradientProbe(const GradientCheckOptions& options)
@@ -63,7 +69,11 @@ class GradientProbe {
     Backend::write(output_gradient_.data(), outputs_,
                    [&](std::size_t i) { return output_weight(i); });
     run_backward<Net, Mode, Engine>(frame());
-    if (index_limit == none) compare("input", input_.data(), input_gradient_.data(), inputs_);
+    unroll<input_count<Net>>([&](auto k) {
+      const std::size_t start = this->input_start(k);
+      this->compare(input_name<k>.characters, input_.data() + start, input_gradient_.data() + start,
+                    this->input_start(k + 1) - start, &table_rows<k>);
+    });
     for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
       const StoredTensor& tensor = layout<Net>.tensors[i];
       if (tensor.state.role != Role::parameter || tuned.offsets[i] == none) continue;
@@ -76,6 +86,29 @@ class GradientProbe {
  private:
   Pointer weights() { return model_.mutable_tensors().block; }
   double output_weight(std::size_t i) const { return random_.fork(2).symmetric(i, 1); }
+
+  std::size_t input_start(std::size_t k) const { return samples_ * InputSizes<Net>::before(k); }
+
+  /// Where output `K` starts. Each has a sample for each step, or for each sequence.
+  template <std::size_t K>
+  std::size_t output_start() const {
+    if constexpr (K == 0) {
+      return 0;
+    } else {
+      using Previous = OutputShape<Net, K - 1>;
+      return output_start<K - 1>() + (Previous::timed ? samples_ : options_.rows) * Previous::size;
+    }
+  }
+
+  /// The rows of the smallest table that looks up value `i` of input `K`, or `none`.
+  template <std::size_t K>
+  static std::size_t table_rows([[maybe_unused]] std::size_t i) {
+    std::size_t rows = none;
+    for_each_index<Net, K>([&](std::size_t position, std::size_t limit) {
+      if (position == i % InputShape<Net, K>::size) rows = std::min(rows, limit);
+    });
+    return rows;
+  }
 
   static double element(Pointer at) {
     return Backend::read(at, 1, [](const double* host) { return *host; });
@@ -97,10 +130,14 @@ class GradientProbe {
       });
     }
     derive<Net, Engine>(model_.mutable_tensors());
-    Backend::write(input_.data(), inputs_, [&](std::size_t i) {
-      const Random draws = random_.fork(1);
-      return index_limit == none ? draws.normal(i) * stretch
-                                 : static_cast<double>(draws.below(i, index_limit));
+    const Random draws = random_.fork(1);
+    unroll<input_count<Net>>([&](auto k) {
+      const std::size_t start = this->input_start(k);
+      Backend::write(input_.data() + start, this->input_start(k + 1) - start, [&](std::size_t i) {
+        const std::size_t rows = table_rows<decltype(k)::value>(i);
+        return rows == none ? draws.normal(start + i) * stretch
+                            : static_cast<double>(draws.below(start + i, rows));
+      });
     });
   }
 
@@ -120,20 +157,26 @@ class GradientProbe {
   }
 
   auto frame() {
-    return Frame<Net, Backend, double, std::size_t, WholeWeights<Net, Pointer>>{
-        options_.rows,
-        samples_,
-        {weights()},
-        {input_.data()},
-        {output_.data()},
-        scratch_.data(),
-        gradients_.data(),
-        {output_gradient_.data()},
-        {input_gradient_.data()},
-        false,
-        options_.seed,
-        options_.steps,
-        state_.data()};
+    Frame<Net, Backend, double, std::size_t, WholeWeights<Net, Pointer>> memory{
+        .rows = options_.rows,
+        .pitch = samples_,
+        .weights = {weights()},
+        .inputs = {},
+        .outputs = {},
+        .scratch = scratch_.data(),
+        .gradients = gradients_.data(),
+        .seed = options_.seed,
+        .steps = options_.steps,
+        .state = state_.data()};
+    unroll<input_count<Net>>([&](auto k) {
+      memory.inputs[k] = input_.data() + this->input_start(k);
+      memory.input_gradients[k] = input_gradient_.data() + this->input_start(k);
+    });
+    unroll<output_count<Net>>([&](auto k) {
+      memory.outputs[k] = output_.data() + this->template output_start<k>();
+      memory.output_gradients[k] = output_gradient_.data() + this->template output_start<k>();
+    });
+    return memory;
   }
 
   double forward() {
@@ -165,7 +208,9 @@ class GradientProbe {
     return {(above - below) / (2 * step), (rounding_ + bend / 2) / step};
   }
 
-  void compare(const char* key, Pointer values, Pointer gradients, std::size_t size) {
+  /// Leaves out the values that are indices into `rows_for(i)` rows.
+  void compare(const char* key, Pointer values, Pointer gradients, std::size_t size,
+               std::size_t (*rows_for)(std::size_t) = nullptr) {
     const double largest = Backend::read(gradients, size, [&](const double* host) {
       double so_far = 0;
       for (std::size_t i = 0; i < size; ++i) so_far = std::max(so_far, math::abs(host[i]));
@@ -174,6 +219,7 @@ class GradientProbe {
     const bool sampled = size > options_.probes_per_tensor;
     for (std::size_t probe = 0; probe < std::min(size, options_.probes_per_tensor); ++probe) {
       const auto i = static_cast<std::size_t>(sampled ? random_.fork(3).below(probe, size) : probe);
+      if (rows_for != nullptr && rows_for(i) != none) continue;
       const Slope slope = central_difference(values + i);
       const double excess = math::abs(element(gradients + i) - slope.value) - slope.uncertainty;
       if (math::is_finite(excess) && excess <= 0) continue;
@@ -189,9 +235,7 @@ class GradientProbe {
   Model<Net, double, Backend> model_;
   Random random_{options_.seed};
   std::size_t samples_ = options_.rows * (InputShape<Net>::timed ? options_.steps : 1);
-  std::size_t inputs_ = samples_ * InputShape<Net>::size;
-  std::size_t outputs_ =
-      (OutputShape<Net>::timed ? samples_ : options_.rows) * OutputShape<Net>::size;
+  std::size_t inputs_ = input_start(input_count<Net>), outputs_ = output_start<output_count<Net>>();
   std::size_t carried_ = options_.rows * schedule<Net, Mode>.carried;
   Buffer input_{inputs_}, input_gradient_{inputs_}, output_{outputs_}, output_gradient_{outputs_};
   Buffer gradients_{tuned.staged_size}, scratch_{scratch.per_sample * samples_ + scratch.per_batch},
@@ -204,12 +248,12 @@ class GradientProbe {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
-/// Checks the gradients of every parameter and of the input, in double precision, on random data.
+/// Checks the gradients of every parameter and input, in double precision, on random data.
 /// `Net` may be a single layer: `check_gradients<Sequential<Shape<4>, MyLayer>>()`.
 template <class Net, class Backend = Cpu>
 [[nodiscard]] GradientCheck check_gradients(GradientCheckOptions options = {}) {
   options.rows =
-      std::max(options.rows, detail::schedule<Net, detail::Training<Freeze<>, true>>.min_samples);
+      std::max(options.rows, detail::schedule<Net, detail::ProbingMode<Net>>.min_samples);
   options.steps = std::max<std::size_t>(options.steps, 1);
   options.probes_per_tensor = std::max<std::size_t>(options.probes_per_tensor, 1);
   return detail::GradientProbe<Net, Backend>{options}.run();

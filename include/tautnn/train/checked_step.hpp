@@ -84,8 +84,7 @@ class CheckedStep {
   /// Output `K` of the latest pass. On a device this waits for it.
   template <std::size_t K>
   const T* output_on_host() {
-    const auto values =
-        state.template samples<typename Offsets::template Output<K>>(Offsets::template output<K>);
+    const auto values = state.template samples<OutputShape<Net, K>>(Offsets::template output<K>);
     return device.fetch(K, counter().pass, values.data, values.rows * values.columns);
   }
 
@@ -189,8 +188,7 @@ class CheckedStep {
   TAUTNN_COLD void report_failure(std::size_t bad_target_row) {
     std::size_t bad_input_row = none;
     unroll<Offsets::In::count>([&](auto k) {
-      const auto x = this->state.template samples<typename Offsets::template Input<k>>(
-          Offsets::template input<k>);
+      const auto x = this->state.template samples<InputShape<Net, k>>(Offsets::template input<k>);
       bad_input_row =
           std::min(bad_input_row,
                    find_non_finite_row<Backend>(x.data, x.rows * x.columns, this->state.size.rows));

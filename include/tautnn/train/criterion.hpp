@@ -1,8 +1,11 @@
 // What defines a loss, and the checks on its arguments.
 //
-// An element-wise criterion gives `value(prediction, target)` and `slope(prediction, target)` as
-// TAUTNN_FN templates, and the loss is the mean of the values. Any other gives
-// `evaluate(pass, prediction, target, loss, gradient)`, written in the primitives.
+// A criterion is a struct in one of three forms:
+// - `forward(predictions..., targets...)` is traced like a network's: see loss_plan.hpp.
+// - `value(prediction, target)` is a TAUTNN_FN formula for one element, and the loss is its mean.
+//   Unlike a trace, it takes plain predictions whose width only run time knows.
+// - `evaluate(pass, prediction, target, loss, gradient)` does so too, in the primitives. It serves
+//   the built-in losses that weigh their columns.
 #pragma once
 
 #include <concepts>
@@ -11,6 +14,8 @@
 #include <type_traits>
 
 #include "tautnn/formulas/primitives.hpp"
+#include "tautnn/graph/layer.hpp"
+#include "tautnn/math/dual.hpp"
 #include "tautnn/support/misuse.hpp"
 #include "tautnn/support/pack.hpp"
 
@@ -64,6 +69,12 @@ inline constexpr const char* loss_name = [] {
   return "the loss";
 }();
 
+template <class Criterion>
+concept IsElementwise = requires(const Criterion& criterion) { criterion.value(0.0, 0.0); };
+
+template <class Criterion>
+concept IsTraced = !IsElementwise<Criterion> && IsModule<Criterion>;
+
 /// The columns of the targets, for predictions of `columns`.
 template <class Criterion, class Columns>
 TAUTNN_FN auto target_columns([[maybe_unused]] Columns columns) {
@@ -101,41 +112,60 @@ struct LossPass : ops::Primitives<Engine> {
   TAUTNN_INLINE auto number() const { return ops::matrix(number_memory, Index<1>{}, Index<1>{}); }
 };
 
-template <class Criterion>
+template <class Member, class Class>
+Class* declarer_of(Member Class::*);
+
+/// A subclass that changes `value` must not inherit the `slope` of the old one.
+template <class Formula>
+concept SlopeIsOutdated = requires {
+  requires !std::is_convertible_v<decltype(declarer_of(&Formula::template slope<double>)),
+                                  decltype(declarer_of(&Formula::template value<double>))>;
+};
+
+template <class Formula>
 struct LossValue {
-  Criterion criterion;
+  Formula formula;
 
-  template <class V>
-  TAUTNN_FN V operator()(V prediction, V target) const {
-    return criterion.value(prediction, target);
+  template <class V, class... Constants>
+  TAUTNN_FN V operator()(V prediction, Constants... constants) const {
+    return formula.value(prediction, constants...);
   }
 };
 
-template <class Criterion>
+/// The slope along the prediction: the formula's own `slope`, or else by dual numbers.
+template <class Formula>
 struct LossSlope {
-  Criterion criterion;
+  Formula formula;
 
-  template <class V>
-  TAUTNN_FN V operator()(V prediction, V target) const {
-    return criterion.slope(prediction, target);
+  template <class V, class... Constants>
+  TAUTNN_FN V operator()(V prediction, Constants... constants) const {
+    using Dual = math::Dual<V>;
+    if constexpr (requires { formula.slope(prediction, constants...); } &&
+                  !SlopeIsOutdated<Formula>) {
+      return formula.slope(prediction, constants...);
+    } else if constexpr (requires(Dual varying) { formula.value(varying, constants...); }) {
+      return formula.value(Dual{prediction, V(1)}, constants...).tangent;
+    } else {
+      return formula.value(Dual{prediction, V(1)}, Dual{constants, V(0)}...).tangent;
+    }
   }
 };
 
-/// Writes the mean of `values` to `loss`, and the matching share of `slopes` to `gradient`.
-TAUTNN_INLINE void write_mean(const auto& pass, auto loss, auto values, auto gradient,
-                              auto slopes) {
-  using T = typename decltype(values)::Element;
+/// Writes the mean of `formula.value(arguments...)` to `loss`, and its gradient for the first.
+template <class Formula>
+TAUTNN_INLINE void write_mean(const Formula& formula, const auto& pass, auto loss, auto gradient,
+                              auto... arguments) {
+  using T = typename decltype(loss)::Element;
   const T share = 1 / static_cast<T>(ops::times(pass.rows, pass.columns));
-  pass.total(loss, values * share);
-  pass.assign(gradient, slopes * share);
+  pass.total(loss, ops::map(LossValue<Formula>{formula}, arguments...) * share);
+  pass.assign(gradient, ops::map(LossSlope<Formula>{formula}, arguments...) * share);
 }
 
 template <class Criterion>
 TAUTNN_INLINE void evaluate_criterion(const Criterion& criterion, const auto& pass, auto prediction,
                                       auto target, auto loss, auto gradient) {
-  if constexpr (requires { criterion.value(0.0, 0.0); }) {
-    write_mean(pass, loss, ops::map(LossValue<Criterion>{criterion}, prediction, target), gradient,
-               ops::map(LossSlope<Criterion>{criterion}, prediction, target));
+  if constexpr (IsElementwise<Criterion>) {
+    write_mean(criterion, pass, loss, gradient, prediction, target);
   } else {
     criterion.evaluate(pass, prediction, target, loss, gradient);
   }
@@ -149,6 +179,22 @@ TAUTNN_INLINE std::size_t find_improbable(const T* values, std::size_t size) {
   return i;
 }
 
+/// Whether the options suit predictions of this width. Reports if not.
+template <class Criterion>
+TAUTNN_INLINE bool check_options([[maybe_unused]] const Criterion& criterion,
+                                 [[maybe_unused]] std::size_t columns,
+                                 [[maybe_unused]] MisuseHandler report) {
+  if constexpr (requires {
+                  { criterion.problem(columns) } -> std::same_as<const char*>;
+                }) {
+    if (const char* problem = criterion.problem(columns)) {
+      report(misuse(problem, loss_name<Criterion>, columns));
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Whether the options, predictions and targets, on the host, suit the criterion. Reports if not.
 template <bool CheckPredictions = true, class Criterion, class T>
 TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
@@ -160,11 +206,7 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
     return false;
   };
   [[maybe_unused]] const std::size_t size = rows * columns;
-  if constexpr (requires {
-                  { criterion.problem(columns) } -> std::same_as<const char*>;
-                }) {
-    if (const char* problem = criterion.problem(columns)) return refuse(problem, columns);
-  }
+  if (!check_options(criterion, columns, report)) return false;
   if constexpr (CheckPredictions && prediction_domain<Criterion> == Domain::probabilities) {
     if (const std::size_t i = find_improbable(predictions, size); i < size) {
       return refuse(
@@ -182,14 +224,12 @@ TAUTNN_INLINE bool check_loss_arguments(const Criterion& criterion,
   if constexpr (target_domain<Criterion> == Domain::class_indices) {
     for (std::size_t row = 0; row < rows; ++row) {
       const T index = targets[row];
-      if (!math::is_finite(index) || index < 0 || index >= static_cast<T>(columns)) {
-        return refuse(
-            "%s: the class index in row %.0f is %g, but there are %.0f classes, numbered from 0",
-            row, index, columns);
-      }
-      if (static_cast<T>(static_cast<std::int32_t>(index)) != index) {
-        return refuse("%s: the class index in row %.0f is %g, not a whole number", row, index);
-      }
+      if (math::is_index(index, columns)) continue;
+      const bool in_range = math::is_finite(index) && index >= 0 && index < static_cast<T>(columns);
+      return refuse(in_range ? "%s: the class index in row %.0f is %g, not a whole number"
+                             : "%s: the class index in row %.0f is %g, but there are %.0f classes, "
+                               "numbered from 0",
+                    row, index, columns);
     }
     if constexpr (requires { criterion.weight.problem(columns); }) {
       std::size_t row = 0;

@@ -22,18 +22,22 @@ struct DividedBy {
   }
 };
 
-template <class Net>
+template <class Net, std::size_t K>
 constexpr bool ends_in_inverse_scaler() {
   if constexpr (is_sound<Net>) {
-    using Last = LastLayer<Net>;
-    if constexpr (IsScaler<Last>) return Last::inverse;
+    if constexpr (IsScaler<LastLayer<Net, K>>) return LastLayer<Net, K>::inverse;
   }
   return false;
 }
 
-template <class Net>
+template <class Net, std::size_t K>
+constexpr std::size_t first_tensor_of_last_layer() {
+  return layout<Net>.layers[plan<Net>.steps[plan<Net>.returned[K]].member].first_tensor;
+}
+
+template <class Net, std::size_t K>
 constexpr bool ends_in_sigmoid() {
-  if constexpr (is_sound<Net>) return std::is_same_v<LastLayer<Net>, Sigmoid>;
+  if constexpr (is_sound<Net>) return std::is_same_v<LastLayer<Net, K>, Sigmoid>;
   return false;
 }
 
@@ -42,7 +46,7 @@ template <class Engine, std::size_t K, class S, class Criterion, class Gradient>
 void evaluate_on_output(S& state, const Criterion& criterion, Gradient gradient) {
   using Net = typename S::Net;
   using Offsets = typename S::Offsets;
-  using Out = typename Offsets::template Output<K>;
+  using Out = OutputShape<Net, K>;
   using ConstPointer = PointerTo<typename S::Backend, const typename S::T>;
   constexpr Index<Out::columns> columns;
   const std::size_t rows = state.size.template samples<Out>() * Out::rows;
@@ -59,11 +63,10 @@ void evaluate_on_output(S& state, const Criterion& criterion, Gradient gradient)
   const auto target = ops::matrix(ConstPointer{state.at(Offsets::target)}, rows,
                                   target_columns<Criterion>(columns));
 
-  if constexpr (ends_in_inverse_scaler<Net>()) {
+  if constexpr (ends_in_inverse_scaler<Net, K>()) {
     static_assert(target_domain<Criterion> == Domain::numbers,
                   "tautnn: an inverse scaling layer is for regression losses");
-    constexpr std::size_t first =
-        layout<Net>.layers[plan<Net>.steps[plan<Net>.returned[0]].member].first_tensor;
+    constexpr std::size_t first = first_tensor_of_last_layer<Net, K>();
     const auto offset = tensor_matrix<Net, first>(state.weights().template at<first>());
     const auto scale = tensor_matrix<Net, first + 1>(state.weights().template at<first + 1>());
     const auto unscaled = [&] {
@@ -83,7 +86,7 @@ void evaluate_on_output(S& state, const Criterion& criterion, Gradient gradient)
 template <std::size_t K, class Step, class Criterion, class Targets, class Pointer>
 TAUTNN_INLINE bool accept_targets(Step& step, const Criterion& criterion, const Targets& targets,
                                   Pointer to) {
-  using Out = typename Step::Offsets::template Output<K>;
+  using Out = OutputShape<typename Step::Net, K>;
   constexpr const char* name = loss_name<Criterion>;
   constexpr Domain domain = target_domain<Criterion>;
   if (!check_argument<Out>(targets, step.state.size, name, domain == Domain::class_indices,
@@ -97,7 +100,7 @@ TAUTNN_INLINE bool accept_targets(Step& step, const Criterion& criterion, const 
   // To look at the predictions means waiting for a device.
   constexpr bool in_doubt =
       prediction_domain<Criterion> == Domain::probabilities &&
-      (on_host<typename Step::Backend> || !ends_in_sigmoid<typename Step::Net>());
+      (on_host<typename Step::Backend> || !ends_in_sigmoid<typename Step::Net, K>());
   return check_loss_arguments<in_doubt>(criterion,
                                         in_doubt ? step.template output_on_host<K>() : nullptr,
                                         on_the_host, rows, Out::columns, step.report);
@@ -107,9 +110,13 @@ template <class Handle, std::size_t K, class Criterion, class Targets>
 auto formula_loss(const PassOutput<Handle, K>& prediction, const Criterion& criterion,
                   const Targets& targets) {
   using Step = typename Handle::Owner;
-  using Out = typename Step::Offsets::template Output<K>;
+  using Out = OutputShape<typename Step::Net, K>;
   using Result =
       std::conditional_t<Handle::trains, TrainingLoss<Handle, K>, typename Step::Device::LossValue>;
+  if constexpr (GetsGradient<Targets, Handle>) {
+    if constexpr (PassOutputOf<Targets>::output != K)
+      static_cast<void>(&fault::target_is_prediction<Criterion>);
+  }
   Step* const step = prediction.handle.owner_for(loss_name<Criterion>);
   if (step == nullptr) return Result{};
   auto& state = step->state;

@@ -33,11 +33,17 @@ struct SampleSizes {
   }
 };
 
-template <class Net>
-using InputSizes = SampleSizes<InputShape<Net>>;
+template <class Net, std::size_t... K>
+SampleSizes<InputShape<Net, K>...> input_sizes(std::index_sequence<K...>);
+
+template <class Net, std::size_t... K>
+SampleSizes<OutputShape<Net, K>...> output_sizes(std::index_sequence<K...>);
 
 template <class Net>
-using OutputSizes = SampleSizes<OutputShape<Net>>;
+using InputSizes = decltype(input_sizes<Net>(std::make_index_sequence<input_count<Net>>{}));
+
+template <class Net>
+using OutputSizes = decltype(output_sizes<Net>(std::make_index_sequence<output_count<Net>>{}));
 
 /// Offsets into two blocks: a fixed one, and one that grows with the batch. A Model is trained in
 /// place. Of a View, the tensors that change are copied.
@@ -48,10 +54,6 @@ struct TrainingOffsets {
   using Frozen = FrozenLayers;
   using In = InputSizes<Net>;
   using Out = OutputSizes<Net>;
-  template <std::size_t K>
-  using Input = InputShape<Net>;
-  template <std::size_t K>
-  using Output = OutputShape<Net>;
   /// A bit for each input that gets a gradient.
   static constexpr std::size_t required = (required_gradients<Options> | ... | std::size_t{0});
   using Mode = Training<Frozen, required>;

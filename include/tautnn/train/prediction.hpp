@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/layers/probabilities.hpp"
 #include "tautnn/math/lanes.hpp"
@@ -17,10 +19,10 @@ template <class PassHandle, std::size_t K>
 struct PassOutput {
   using Handle = PassHandle;
   using Owner = typename Handle::Owner;
-  using Shape = typename Owner::Offsets::template Output<K>;
+  using Shape = OutputShape<typename Owner::Net, K>;
   using value_type = typename Owner::T;
   static constexpr std::size_t output = K;
-  static constexpr bool from_sigmoid_or_softmax = gives_probabilities<typename Owner::Net>();
+  static constexpr bool from_sigmoid_or_softmax = gives_probabilities<typename Owner::Net, K>();
   /// Whether the values outlast the pass.
   static constexpr bool has_copy = false;
 
@@ -53,10 +55,16 @@ struct PassOutput {
 
 /// What a Trainer returned, as it is. A view of it shows the same storage, but other elements.
 template <class P>
-concept IsPrediction = requires(const P& p) { origin_of(p); } && !requires(P p) { p.expression(); };
+concept IsPrediction =
+    requires(const P& p) { pass_output_of(p); } && !requires(P p) { p.expression(); };
 
 template <class P>
-using OriginOf = std::remove_cvref_t<decltype(origin_of(std::declval<const P&>()))>;
+using PassOutputOf = std::remove_cvref_t<decltype(pass_output_of(std::declval<const P&>()))>;
+
+/// Whether `X` is the prediction of a training pass with this type of handle.
+template <class X, class Handle>
+concept GetsGradient =
+    IsPrediction<X> && Handle::trains && std::is_same_v<typename PassOutputOf<X>::Handle, Handle>;
 
 /// The outputs, one sample after another. It reads like a span and converts to one, until the
 /// trainer's next pass. After that a read is reported, and it is empty.
@@ -87,10 +95,18 @@ struct SpanPrediction : PassOutput<Handle, K> {
   std::span<const T> last(std::size_t length) const { return subspan(this->count - length); }
 };
 
+template <class Make, std::size_t... K>
+TAUTNN_INLINE auto tuple_of(const Make& make, std::index_sequence<K...>) {
+  return std::tuple<decltype(make(Index<K>{}))...>{make(Index<K>{})...};
+}
+
 /// `make(k)` for the network's one output, or a tuple with that for each.
 template <class Net, class Make>
 TAUTNN_INLINE auto predictions_of(const Make& make) {
-  return make(Index<0>{});
+  if constexpr (returns_tuple<Net>)
+    return tuple_of(make, std::make_index_sequence<output_count<Net>>{});
+  else
+    return make(Index<0>{});
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

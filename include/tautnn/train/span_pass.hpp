@@ -14,7 +14,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 /// Whether `x` holds `rows` samples for input `K`, and at least one. Reports if not.
 template <std::size_t K, class Step, class X>
 TAUTNN_INLINE bool check_samples(const Step& step, const X& x, std::size_t rows) {
-  constexpr std::size_t width = Step::Offsets::template Input<K>::size;
+  constexpr std::size_t width = InputShape<typename Step::Net, K>::size;
   if constexpr (fixed_count<X> % width != 0 && is_sound<typename Step::Net>) {
     static_cast<void>(&fault::wrong_sample<std::array<typename Step::T, width>, X>);
   }
@@ -36,9 +36,9 @@ TAUTNN_INLINE bool write_samples(Step& step, const X& x) {
   const auto samples = flattened(x);
   const auto to = step.state.at(Step::Offsets::template input<K>);
   Backend::write(to, samples.size, samples);
-  return index_limit<Net> == none ||
+  return index_limit<Net, K> == none ||
          Backend::read(to, samples.size, [&](const typename Step::T* host) {
-           return check_indices<Net>(host, samples.size, step.report);
+           return check_indices<Net, K>(host, samples.size, step.report);
          });
 }
 
@@ -56,7 +56,7 @@ auto pass_on_spans(Step& step, PassOptions options, std::index_sequence<K...>, c
                             ? step.template forward<Engine, Trains>(size, options.carry_state, fill)
                             : Handle{};
   return predictions_of<Net>([&](auto k) TAUTNN_LAMBDA {
-    using Out = typename Step::Offsets::template Output<k>;
+    using Out = OutputShape<Net, k>;
     return SpanPrediction<Handle, k>{{handle, size.template samples<Out>() * Out::size}};
   });
 }

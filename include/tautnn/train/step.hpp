@@ -70,14 +70,14 @@ struct TrainingState {
 
   template <std::size_t K>
   auto output_gradient(std::size_t slot) {
-    using S = typename Offsets::template Output<K>;
+    using S = OutputShape<Net, K>;
     return samples<S>(Offsets::template output_gradients<K> + slot * S::size);
   }
 
   /// Input `K`'s gradient from the latest backward pass, or from all of this forward pass.
   template <std::size_t K>
   auto input_gradient(bool summed) {
-    using S = typename Offsets::template Input<K>;
+    using S = InputShape<Net, K>;
     return samples<S>(Offsets::template input_gradients<K> + (summed ? S::size : 0));
   }
 
@@ -127,20 +127,25 @@ void take_weights(S& state, const Network& network) {
 }
 
 template <bool Trains, class S>
-auto frame_of(S& state) {
+TAUTNN_INLINE auto frame_of(S& state) {
   using Offsets = typename S::Offsets;
-  return Frame<typename S::Net, typename S::Backend, typename S::T, std::size_t,
-               typename S::Weights>{.rows = state.size.rows,
-                                    .pitch = state.pitch,
-                                    .weights = state.weights(),
-                                    .inputs = {state.at(Offsets::template input<0>)},
-                                    .outputs = {state.at(Offsets::template output<0>)},
-                                    .scratch = state.at(Offsets::scratch),
-                                    .gradients = state.memory.fixed(),
-                                    .seed = {Random{state.seed}.bits(~state.training_passes)},
-                                    .steps = state.size.steps,
-                                    .state = state.carried[Trains].values,
-                                    .position = state.carried[Trains].position};
+  Frame<typename S::Net, typename S::Backend, typename S::T, std::size_t, typename S::Weights>
+      frame{.rows = state.size.rows,
+            .pitch = state.pitch,
+            .weights = state.weights(),
+            .inputs = {},
+            .outputs = {},
+            .scratch = state.at(Offsets::scratch),
+            .gradients = state.memory.fixed(),
+            .seed = {Random{state.seed}.bits(~state.training_passes)},
+            .steps = state.size.steps,
+            .state = state.carried[Trains].values,
+            .position = state.carried[Trains].position};
+  unroll<Offsets::In::count>(
+      [&](auto k) TAUTNN_LAMBDA { frame.inputs[k] = state.at(Offsets::template input<k>); });
+  unroll<Offsets::Out::count>(
+      [&](auto k) TAUTNN_LAMBDA { frame.outputs[k] = state.at(Offsets::template output<k>); });
+  return frame;
 }
 
 /// Makes the next pass of this kind start `sequences` sequences from zero.

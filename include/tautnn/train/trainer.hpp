@@ -261,9 +261,9 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
   template <bool Trains, class... Arguments>
   TAUTNN_INLINE auto pass(const Arguments&... arguments) {
     constexpr std::size_t options = (std::is_same_v<Arguments, PassOptions> + ...);
-    static_assert(sizeof...(Arguments) - options == inputs || !detail::is_sound<Net>,
-                  "tautnn: forward() and evaluate() take a batch for each of the network's inputs");
     if constexpr (sizeof...(Arguments) - options != inputs) {
+      if constexpr (detail::is_sound<Net>)
+        static_cast<void>(&fault::batch_for_each_input<typename detail::InputOf<Net>::type>);
       return detail::predictions_of<Net>([](auto k) {
         return detail::SpanPrediction<
             detail::PassHandle<Internals, typename Backend::Engine, Trains>, k>{};

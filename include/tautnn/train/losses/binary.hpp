@@ -21,6 +21,7 @@ struct BCELoss {
     return (target - V(1)) * log_no - target * log_yes;
   }
 
+  /// Not quite the slope of `value`, which is 0 where a logarithm has stopped.
   template <class V>
   TAUTNN_FN V slope(V p, V target) const {
     return (p - target) / math::at_least(p * (V(1) - p), V(1e-12F));
@@ -40,25 +41,19 @@ struct BCEWithLogitsLoss {
   }
 
   void evaluate(const auto& pass, auto logit, auto target, auto loss, auto gradient) const {
-    const auto yes = pass.per_column(0, pos_weight) * target;
-    const auto no = 1 - target;
-    detail::write_mean(pass, loss, ops::map(Value{}, logit, yes, no), gradient,
-                       ops::map(Slope{}, logit, yes, no));
+    detail::write_mean(Term{}, pass, loss, gradient, logit, pass.per_column(0, pos_weight) * target,
+                       1 - target);
   }
 
-  struct Value {
-    template <class V>
-    TAUTNN_FN V operator()(V logit, V yes, V no) const {
-      const V tail = math::log1p(math::exp(-math::abs(logit)));
-      return yes * (math::at_least(-logit, V(0)) + tail) +
-             no * (math::at_least(logit, V(0)) + tail);
-    }
-  };
-
-  struct Slope {
-    template <class V>
-    TAUTNN_FN V operator()(V logit, V yes, V no) const {
-      return (yes + no) * math::sigmoid(logit) - yes;
+  /// yes * softplus(-logit) + no * softplus(logit), with one exponential. All three choices turn
+  /// on one comparison, so that their slopes add up at 0 too.
+  struct Term {
+    template <class X, class V>
+    TAUTNN_FN X value(X logit, V yes, V no) const {
+      const auto negative = logit < X(0);
+      const X tail = math::log1p(math::exp(math::select(negative, logit, -logit)));
+      return yes * (math::select(negative, -logit, X(0)) + tail) +
+             no * (math::select(negative, X(0), logit) + tail);
     }
   };
 };

@@ -15,11 +15,6 @@ struct MSELoss {
   TAUTNN_FN V value(V prediction, V target) const {
     return math::square(prediction - target);
   }
-
-  template <class V>
-  TAUTNN_FN V slope(V prediction, V target) const {
-    return V(2) * (prediction - target);
-  }
 };
 
 /// |prediction - target|.
@@ -29,11 +24,6 @@ struct L1Loss {
   template <class V>
   TAUTNN_FN V value(V prediction, V target) const {
     return math::abs(prediction - target);
-  }
-
-  template <class V>
-  TAUTNN_FN V slope(V prediction, V target) const {
-    return math::sign(prediction - target);
   }
 };
 
@@ -48,13 +38,10 @@ struct HuberLoss {
 
   template <class V>
   TAUTNN_FN V value(V prediction, V target) const {
-    const V limited = slope(prediction, target);
-    return limited * (prediction - target - limited * V(0.5F));
-  }
-
-  template <class V>
-  TAUTNN_FN V slope(V prediction, V target) const {
-    return math::clamp(prediction - target, math::constant<V>(-delta), math::constant<V>(delta));
+    const V error = prediction - target, limit = math::constant<V>(delta);
+    const V size = math::abs(error);
+    return math::select(size < limit, math::square(error) * V(0.5F),
+                        limit * (size - limit * V(0.5F)));
   }
 };
 
