@@ -30,8 +30,9 @@ endfunction()
 
 tautnn_add_wrong_programs(wrong_programs.cpp)
 tautnn_add_wrong_programs(wrong_formulas.cpp)
+tautnn_add_wrong_programs(wrong_ops.cpp)
 tautnn_add_wrong_programs(wrong_options.cpp)
 
 # With no case chosen the files must compile, or every case would fail for the wrong reason.
-add_library(right_program OBJECT wrong_programs.cpp wrong_formulas.cpp wrong_options.cpp)
+add_library(right_program OBJECT wrong_programs.cpp wrong_ops.cpp wrong_formulas.cpp wrong_options.cpp)
 target_link_libraries(right_program PRIVATE tautnn::core tautnn_test_settings)

@@ -42,14 +42,6 @@ struct Net {
   }
 };
 
-#elif defined(TIMES_A_NUMBER)
-// expect: At<head> | plain numbers
-struct Net {
-  using Input = Shape<8>;
-  Linear<8, 1> head;
-  constexpr auto forward(auto x) const { return head(x) * 0.5F; }
-};
-
 #elif defined(NOT_A_LAYER)
 // expect: At<1> | int | not a layer
 using Net = Sequential<Linear<8, 1>, int>;

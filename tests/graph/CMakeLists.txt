@@ -1,1 +1,2 @@
 tautnn_add_test(deep CORE SOURCES deep.cpp)
+tautnn_add_test(passes CORE SOURCES passes.cpp)

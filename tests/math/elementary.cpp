@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "tautnn/math/gates.hpp"
+#include "tautnn/math/special.hpp"
 
 namespace math = tautnn::math;
 
@@ -118,4 +119,32 @@ TEST_CASE("the gates of recurrent layers are within 4.1e-7, and saturate exactly
                      in_register(gate_sigmoid, -x)} == std::array{1.0F, -1.0F, 1.0F, 0.0F});
   }
   CHECK(std::isnan(in_register(gate_tanh, std::numeric_limits<float>::quiet_NaN())));
+}
+
+TEST_CASE_TEMPLATE("sin, cos, erf and pow agree with the C library", T, float, double) {
+  using Exact = long double;
+  // Relative errors mean nothing near a root of a sine, so these are raised by 2.
+  const auto our_sin = [](auto x) { return math::sin(x) + decltype(x)(2); };
+  const auto our_cos = [](auto x) { return math::cos(x) + decltype(x)(2); };
+  for (const double reach : {7.0, 1e4}) {
+    CHECK(worst_error<T>(our_sin, [](Exact x) { return std::sin(x) + 2; }, -reach, reach) < 2);
+    CHECK(worst_error<T>(our_cos, [](Exact x) { return std::cos(x) + 2; }, -reach, reach) < 2);
+  }
+  CHECK(math::sin(T{1e-20F}) == T{1e-20F});
+  CHECK(math::abs(math::sin(T{1e30F})) <= 1);
+  CHECK(math::is_nan(math::cos(math::infinity<T>)));
+
+  const auto our_erf = [](auto x) { return math::erf(x); };
+  const auto erf = [](Exact x) { return std::erf(x); };
+  CHECK(worst_error<T>(our_erf, erf, -7, 7) < 8);
+  CHECK(worst_error<T>(our_erf, erf, -1e-5, 1e-5) < 2);
+
+  for (const T n : {T{5}, T{-4}}) {
+    const auto our_pow = [=](auto x) { return math::pow(x, decltype(x)(n)); };
+    CHECK(worst_error<T>(our_pow, [=](Exact x) { return std::pow(x, Exact{n}); }, -9, 9) < 32);
+  }
+  CHECK(math::is_nan(math::pow(T{-2}, T{0.5})));
+  CHECK(math::pow(T{0}, T{0}) == 1);
+  CHECK(math::pow(T{0}, T{1.5}) == 0);
+  CHECK(math::pow(T{0}, T{-1}) == math::infinity<T>);
 }

@@ -76,7 +76,7 @@ class FusedMaps {
 
   /// Stores a formula over all rows and columns, summed along what the destination lacks.
   template <Spans Part, class Engine>
-  static TAUTNN_INLINE constexpr void store(auto target, auto e) {
+  static constexpr void store(auto target, auto e) {
     constexpr ops::Primitives<Engine> primitives{};
     if constexpr (Part == Spans::all) primitives.assign(target, e);
     if constexpr (Part == Spans::one_row) primitives.column_sums(target, e);

@@ -18,11 +18,13 @@ namespace tautnn {
 /// An option of attention: each token sees only itself and the tokens before it.
 struct Causal {};
 
-namespace named {
-struct linear;
-struct attention;
-struct causal_attention;
-}  // namespace named
+namespace detail::named {
+// clang-format off
+template <int... N> struct linear : Function<linear<N...>, N...> {};
+template <int... N> struct attention : Function<attention<N...>, N...> {};
+template <int... N> struct causal_attention : Function<causal_attention<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
@@ -79,7 +81,7 @@ struct Projection {
         return narrow<-1, First * Size, Parts * Size>(tensor);
     };
     const auto product = [&](auto... tensors) {
-      return record_composite<Function<named::linear>>(
+      return record_composite<named::linear<>>(
           none, [&] { return shared_product(x, tensors...); }, x, tensors...);
     };
     if constexpr (HasBias)
@@ -177,9 +179,10 @@ class MultiheadAttention : public Module<MultiheadAttention<Size, Heads, Options
 
   template <class Q, class K>
   constexpr auto attend(Value<Q> q, Value<K> k, Value<K> v) const {
-    using Name = std::conditional_t<causal, named::causal_attention, named::attention>;
-    return out_.apply(detail::record_composite<Function<Name, Heads>>(
-        detail::none, [&] { return mix(q, k, v); }, q, k, v));
+    using Name = std::conditional_t<causal, detail::named::causal_attention<Heads>,
+                                    detail::named::attention<Heads>>;
+    return out_.apply(
+        detail::record_composite<Name>(detail::none, [&] { return mix(q, k, v); }, q, k, v));
   }
 
   detail::Projection<Size, 3, XavierUniform, has_bias> in_{};

@@ -6,15 +6,14 @@
 
 #include "tautnn/graph/layer.hpp"
 
-namespace tautnn {
+namespace tautnn::detail {
 
-/// A call such as `narrow<1, 0, 2>`, as summaries, signatures and compile errors name it.
-template <class Name, int... Arguments>
-struct Function : detail::BuiltIn<Function<Name, Arguments...>> {
-  static constexpr auto label() { return layer_label(detail::type_name<Name>, Arguments...); }
+/// The base of the types in `named`. Each stands for a call such as `narrow<1, 0, 2>(x)` in
+/// summaries, signatures and compile errors.
+template <class Self, int... Arguments>
+struct Function : BuiltIn<Self> {
+  static constexpr auto label() { return layer_label(type_name<Self>, Arguments...); }
 };
-
-namespace detail {
 
 /// The place of `axis` among the sizes of `S`, or `none`. Axis 0 is the batch, if `S` has one.
 template <class S>
@@ -112,5 +111,4 @@ constexpr Value<S> rejected(Value<S> x) {
   return x;
 }
 
-}  // namespace detail
-}  // namespace tautnn
+}  // namespace tautnn::detail

@@ -205,7 +205,7 @@ constexpr auto broadcast_map(Value<S>... operands) {
     return record_map<M, Out>(std::index_sequence_for<S...>{}, operands...);
   } else {
     check_broadcast<M>(operands...);
-    return Value<Out>{(operands.tracer, ...), 1};
+    return Value<Out>{get<0>(pack(operands...)).tracer};
   }
 }
 

@@ -9,9 +9,11 @@
 #include "tautnn/ops/reshaping.hpp"
 
 namespace tautnn {
-namespace named {
-struct cat;
-}
+namespace detail::named {
+// clang-format off
+template <int... N> struct cat : Function<cat<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
@@ -55,11 +57,11 @@ constexpr auto beside(Value<S> x) {
 
 template <int Axis, class A, class B>
 constexpr auto concatenated(Value<A> a, Value<B> b) {
-  using Name = Function<named::cat, from_front<A>(Axis)>;
+  using Name = named::cat<from_front<A>(Axis)>;
   constexpr std::size_t axis = own_axis<A>(Axis);
   using Expected = Resized<A, axis, extent_of<B, axis>>;
   if constexpr (axis == none) {
-    return rejected<fault::WrongAxis<Function<named::cat, Axis>, A>>(a);
+    return rejected<fault::WrongAxis<named::cat<Axis>, A>>(a);
   } else if constexpr (!std::is_same_v<Expected, B>) {
     return rejected<fault::UnequalBranches<Name, Expected, B>>(a);
   } else if constexpr (axis + 1 == A::rank) {

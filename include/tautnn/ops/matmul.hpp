@@ -8,9 +8,11 @@
 #include "tautnn/ops/linear.hpp"
 
 namespace tautnn {
-namespace named {
-struct matmul;
-}
+namespace detail::named {
+// clang-format off
+template <int... N> struct matmul : Function<matmul<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
@@ -122,7 +124,7 @@ auto right_for() {
 /// may be a Parameter, and then the right one may be a vector or the left one a single row.
 template <class A, class B>
 constexpr auto matmul(Value<A> a, Value<B> b) {
-  using Name = Function<named::matmul>;
+  using Name = detail::named::matmul<>;
   if constexpr (detail::can_multiply<A, B>()) {
     return detail::record_composite<Name>(
         detail::none, [&] { return detail::multiplied(a, b); }, a, b);

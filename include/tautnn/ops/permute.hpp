@@ -10,10 +10,12 @@
 #include "tautnn/ops/axes.hpp"
 
 namespace tautnn {
-namespace named {
-struct permute;
-struct transpose;
-}  // namespace named
+namespace detail::named {
+// clang-format off
+template <int... N> struct permute : Function<permute<N...>, N...> {};
+template <int... N> struct transpose : Function<transpose<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
@@ -80,7 +82,7 @@ constexpr auto permuted_from(Value<S> x) {
 /// The axes are the value's own, from 0.
 template <std::size_t... Axes, class S>
 constexpr auto permuted(Value<S> x) {
-  return record_composite<Function<named::permute, static_cast<int>(Axes) + leading_axes<S>...>>(
+  return record_composite<named::permute<static_cast<int>(Axes) + leading_axes<S>...>>(
       none,
       [&] {
         return x.channels_last ? permuted_from<true, Axes...>(x) : permuted_from<false, Axes...>(x);
@@ -123,7 +125,7 @@ constexpr auto in_order(Value<S> x, std::index_sequence<I...>) {
 template <int... Axes, class S>
 constexpr auto permute(Value<S> x) {
   if constexpr (detail::own_order<S, Axes...>[0] == detail::none)
-    return detail::rejected<fault::WrongAxis<Function<named::permute, Axes...>, S>>(x);
+    return detail::rejected<fault::WrongAxis<detail::named::permute<Axes...>, S>>(x);
   else
     return detail::in_order<Axes...>(x, std::make_index_sequence<S::rank>{});
 }
@@ -133,7 +135,7 @@ template <int A, int B, class S>
 constexpr auto transpose(Value<S> x) {
   constexpr std::size_t a = detail::own_axis<S>(A), b = detail::own_axis<S>(B);
   if constexpr (a == detail::none || b == detail::none)
-    return detail::rejected<fault::WrongAxis<Function<named::transpose, A, B>, S>>(x);
+    return detail::rejected<fault::WrongAxis<detail::named::transpose<A, B>, S>>(x);
   else
     return detail::with_swapped<a, b>(x, std::make_index_sequence<S::rank>{});
 }

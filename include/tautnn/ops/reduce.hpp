@@ -17,12 +17,12 @@ namespace tautnn {
 enum class KeepDim : std::uint8_t { yes };
 inline constexpr KeepDim keepdim = KeepDim::yes;
 
-namespace named {
+namespace detail::named {
 struct sum;
 struct mean;
 struct amax;
 struct argmax;
-}  // namespace named
+}  // namespace detail::named
 
 namespace detail {
 
@@ -195,25 +195,25 @@ constexpr auto record_reduction(Value<S> x) {
 /// everything, which a loss may take over the whole batch.
 template <auto... Axes, class S>
 constexpr auto sum(Value<S> x) {
-  return detail::record_reduction<named::sum, Axes...>(x);
+  return detail::record_reduction<detail::named::sum, Axes...>(x);
 }
 
 /// `x.mean(Axes...)`, like `sum`.
 template <auto... Axes, class S>
 constexpr auto mean(Value<S> x) {
-  return detail::record_reduction<named::mean, Axes...>(x);
+  return detail::record_reduction<detail::named::mean, Axes...>(x);
 }
 
 /// `x.amax(Axes...)`: the largest element. NaN comes through.
 template <auto... Axes, class S>
 constexpr auto amax(Value<S> x) {
-  return detail::record_reduction<named::amax, Axes...>(x);
+  return detail::record_reduction<detail::named::amax, Axes...>(x);
 }
 
 /// `x.argmax(Axis)`: the first position of the largest element, as a whole number.
 template <int Axis, KeepDim... Keeps, class S>
 constexpr auto argmax(Value<S> x) {
-  return detail::record_reduction<named::argmax, Axis, Keeps...>(x);
+  return detail::record_reduction<detail::named::argmax, Axis, Keeps...>(x);
 }
 
 }  // namespace tautnn

@@ -8,11 +8,13 @@
 #include "tautnn/ops/axes.hpp"
 
 namespace tautnn {
-namespace named {
-struct reshape;
-struct squeeze;
-struct unsqueeze;
-}  // namespace named
+namespace detail::named {
+// clang-format off
+template <int... N> struct reshape : Function<reshape<N...>, N...> {};
+template <int... N> struct squeeze : Function<squeeze<N...>, N...> {};
+template <int... N> struct unsqueeze : Function<unsqueeze<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 /// All elements of a sample as one row, in PyTorch's order.
 struct Flatten : detail::BuiltIn<Flatten> {
@@ -33,7 +35,7 @@ namespace detail {
 
 template <std::size_t... Sizes, class S>
 constexpr auto record_reshape(Shape<Sizes...>, Value<S> x) {
-  return record_composite<Function<named::reshape, static_cast<int>(Sizes)...>>(
+  return record_composite<named::reshape<static_cast<int>(Sizes)...>>(
       none, [&] { return reshaped_to<typename S::template With<Sizes...>>(x); }, x);
 }
 
@@ -48,7 +50,7 @@ constexpr auto reshape(Value<S> x) {
   if constexpr (Out::size == S::size && ((Sizes == -1 ? 1 : Sizes < 1 ? 2 : 0) + ... + 0) < 2) {
     return detail::record_reshape(Out{}, x);
   } else {
-    detail::reject<fault::WrongOperand<Function<named::reshape, Sizes...>, Out, S>>(x);
+    detail::reject<fault::WrongOperand<detail::named::reshape<Sizes...>, Out, S>>(x);
     return Value<Out>{x.tracer, x.id};
   }
 }
@@ -58,7 +60,7 @@ template <int Axis, class S>
 constexpr auto unsqueeze(Value<S> x) {
   constexpr std::size_t axis = detail::own_axis<detail::WithAxis<S, 0>>(Axis);
   if constexpr (axis == detail::none)
-    return detail::rejected<fault::WrongAxis<Function<named::unsqueeze, Axis>, S>>(x);
+    return detail::rejected<fault::WrongAxis<detail::named::unsqueeze<Axis>, S>>(x);
   else
     return detail::record_reshape(detail::WithAxis<S, axis>{}, x);
 }
@@ -66,7 +68,7 @@ constexpr auto unsqueeze(Value<S> x) {
 /// `x.squeeze(Axis)`: without that axis, whose size must be 1.
 template <int Axis, class S>
 constexpr auto squeeze(Value<S> x) {
-  using Name = Function<named::squeeze, Axis>;
+  using Name = detail::named::squeeze<Axis>;
   constexpr std::size_t axis = detail::own_axis<S>(Axis);
   if constexpr (axis == detail::none)
     return detail::rejected<fault::WrongAxis<Name, S>>(x);

@@ -10,13 +10,15 @@
 #include "tautnn/ops/time.hpp"
 
 namespace tautnn {
-namespace named {
-struct narrow;
-struct select;
-struct slice;
-struct chunk;
-struct split;
-}  // namespace named
+namespace detail::named {
+// clang-format off
+template <int... N> struct narrow : Function<narrow<N...>, N...> {};
+template <int... N> struct select : Function<select<N...>, N...> {};
+template <int... N> struct slice : Function<slice<N...>, N...> {};
+template <int... N> struct chunk : Function<chunk<N...>, N...> {};
+template <int... N> struct split : Function<split<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
@@ -82,10 +84,10 @@ template <int Axis, int Start, int Length, class S>
 constexpr auto narrow(Value<S> x) {
   constexpr int length = detail::length_of<S>(Axis), first = detail::from_start(Start, length);
   if constexpr (first < 0 || Length < 1 || Length > length - first) {
-    return detail::refuse_range<Function<named::narrow, Axis, Start, Length>, Axis>(x);
+    return detail::refuse_range<detail::named::narrow<Axis, Start, Length>, Axis>(x);
   } else {
     return detail::record_composite<
-        Function<named::narrow, detail::from_front<S>(Axis), first, Length>>(
+        detail::named::narrow<detail::from_front<S>(Axis), first, Length>>(
         detail::none, [&] { return detail::sliced<detail::own_axis<S>(Axis), first, Length>(x); },
         x);
   }
@@ -99,10 +101,10 @@ constexpr auto select(Value<S> x) {
   if constexpr (detail::is_time_axis<S>(Axis) && Position == -1) {
     return last_step(x);
   } else if constexpr (at < 0 || at >= length) {
-    return detail::refuse_range<Function<named::select, Axis, Position>, Axis>(x);
+    return detail::refuse_range<detail::named::select<Axis, Position>, Axis>(x);
   } else {
     constexpr std::size_t axis = detail::own_axis<S>(Axis);
-    return detail::record_composite<Function<named::select, detail::from_front<S>(Axis), at>>(
+    return detail::record_composite<detail::named::select<detail::from_front<S>(Axis), at>>(
         detail::none, [&] { return detail::squeezed<axis>(detail::sliced<axis, at, 1>(x)); }, x);
   }
 }
@@ -116,11 +118,11 @@ constexpr auto slice(Value<S> x) {
   constexpr int end = std::clamp(detail::from_start(Stop, length), -back, length - back);
   constexpr int reach = back ? first - end : end - first, gap = back ? -Step : Step;
   if constexpr (reach < 1 || Step == 0) {
-    return detail::refuse_range<Function<named::slice, Axis, Start, Stop, Step>, Axis>(x);
+    return detail::refuse_range<detail::named::slice<Axis, Start, Stop, Step>, Axis>(x);
   } else {
     constexpr int count = (reach - 1) / gap + 1;
     using Name =
-        Function<named::slice, detail::from_front<S>(Axis), first, first + count * Step, Step>;
+        detail::named::slice<detail::from_front<S>(Axis), first, first + count * Step, Step>;
     return detail::record_composite<Name>(
         detail::none,
         [&] { return detail::sliced<detail::own_axis<S>(Axis), first, count, Step>(x); }, x);
@@ -148,7 +150,7 @@ constexpr auto parts_of(Value<S> x, std::index_sequence<I...>) {
 template <int Count, int Axis, class S, std::size_t... I>
 constexpr auto chunks_of(Value<S> x, std::index_sequence<I...> parts) {
   constexpr int length = length_of<S>(Axis), size = (length + Count - 1) / Count;
-  return parts_of<Function<named::chunk, Count, Axis>, Axis,
+  return parts_of<named::chunk<Count, Axis>, Axis,
                   std::min(size, length - static_cast<int>(I) * size)...>(x, parts);
 }
 
@@ -158,7 +160,7 @@ constexpr auto chunks_of(Value<S> x, std::index_sequence<I...> parts) {
 template <int Axis, int... Sizes, class S>
   requires(sizeof...(Sizes) > 0)
 constexpr auto split(Value<S> x) {
-  return detail::parts_of<Function<named::split, Axis, Sizes...>, Axis, Sizes...>(
+  return detail::parts_of<detail::named::split<Axis, Sizes...>, Axis, Sizes...>(
       x, std::make_index_sequence<sizeof...(Sizes)>{});
 }
 

@@ -58,29 +58,31 @@ struct LogSoftmax : detail::BuiltIn<LogSoftmax> {
   }
 };
 
-namespace named {
-struct softmax;
-struct log_softmax;
-}  // namespace named
+namespace detail::named {
+// clang-format off
+template <int... N> struct softmax : Function<softmax<N...>, N...> {};
+template <int... N> struct log_softmax : Function<log_softmax<N...>, N...> {};
+// clang-format on
+}  // namespace detail::named
 
 namespace detail {
 
 /// Moves the axis to the end and back. That is free for the channels of a convolution's result.
-template <class L, class Name, std::size_t Axis, class S, std::size_t... I>
+template <class L, template <int...> class Name, std::size_t Axis, class S, std::size_t... I>
 constexpr Value<S> along_inner_axis(Value<S> x, std::index_sequence<I...>) {
   constexpr std::size_t last = S::rank - 1;
   const auto body = [&] {
     const auto y = L{}(permuted<(I == last ? Axis : I + (I >= Axis))...>(x));
     return permuted<(I == Axis ? last : I - (I > Axis))...>(y);
   };
-  return record_composite<Function<Name, static_cast<int>(Axis) + leading_axes<S>>>(none, body, x);
+  return record_composite<Name<static_cast<int>(Axis) + leading_axes<S>>>(none, body, x);
 }
 
-template <class L, class Name, int Axis, class S>
+template <class L, template <int...> class Name, int Axis, class S>
 constexpr Value<S> along_axis(Value<S> x) {
   constexpr std::size_t axis = own_axis<S>(Axis);
   if constexpr (axis == none)
-    return rejected<fault::WrongAxis<Function<Name, Axis>, S>>(x);
+    return rejected<fault::WrongAxis<Name<Axis>, S>>(x);
   else if constexpr (axis + 1 == S::rank)
     return L{}(x);
   else
@@ -92,12 +94,12 @@ constexpr Value<S> along_axis(Value<S> x) {
 /// The same for a forward(), along any axis: `softmax(x)`, `softmax<1>(x)`.
 template <int Axis = -1, class S>
 constexpr auto softmax(Value<S> x) {
-  return detail::along_axis<Softmax, named::softmax, Axis>(x);
+  return detail::along_axis<Softmax, detail::named::softmax, Axis>(x);
 }
 
 template <int Axis = -1, class S>
 constexpr auto log_softmax(Value<S> x) {
-  return detail::along_axis<LogSoftmax, named::log_softmax, Axis>(x);
+  return detail::along_axis<LogSoftmax, detail::named::log_softmax, Axis>(x);
 }
 
 }  // namespace tautnn

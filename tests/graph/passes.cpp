@@ -1,0 +1,144 @@
+// What the passes make of a plan, and the wirings that they must get right.
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+
+#include "tautnn/core.hpp"
+#include "testing/differences.hpp"
+
+namespace {
+
+using namespace tautnn;
+
+/// The loops and ops that one forward pass runs.
+template <class Net, class Mode = detail::Inference>
+constexpr std::size_t task_count() {
+  std::size_t count = 0;
+  for (const detail::Node& node : detail::schedule<Net, Mode>.nodes) count += node.runs() ? 1 : 0;
+  return count;
+}
+
+using Training = detail::Training<Freeze<>>;
+
+struct Chain {
+  using Input = Shape<6>;
+  Parameter<Shape<6>> gain;
+  constexpr auto forward(auto x) const { return sum<-1>(clamp(x * gain - 1, -2, 2) / 3); }
+};
+static_assert(task_count<Chain>() == 1 && task_count<Chain, Training>() == 2);
+static_assert(scratch_bytes<Chain> == 0);
+
+struct AfterProduct {
+  using Input = Shape<6>;
+  Linear<6, 6> dense;
+  constexpr auto forward(auto x) const { return x + 0.5 * tanh(dense(x)); }
+};
+static_assert(task_count<AfterProduct>() == 1 && task_count<AfterProduct, Training>() == 2);
+
+struct Gated {
+  using Input = Shape<4, 8>;
+  Conv1d<4, 8, 1> conv;
+  Linear<2, 3> head;
+
+  constexpr auto forward(auto x) const {
+    const auto [filter, gate] = chunk<2, 1>(conv(x));
+    return head(narrow<2, 1, 2>(transpose<1, 2>(tanh(filter) * sigmoid(gate))));
+  }
+};
+// The channels move last, and then the slices and the transposition are free.
+static_assert(task_count<Gated>() == 4);
+
+/// A slice outlives the last other reader of its value, whose memory must not be used again yet.
+struct LongView {
+  using Input = Shape<4>;
+  constexpr auto forward(auto x) const {
+    const auto h = x * 2;
+    const auto early = narrow<1, 0, 2>(h);
+    const auto later = flip<1>(flip<1>(flip<1>(h) + 1) + 1);
+    return early + narrow<1, 0, 2>(later);
+  }
+};
+constexpr std::array<float, 0> no_weights{};
+static_assert(View<LongView>{no_weights}(std::array<float, 4>{1, 2, 3, 4}) ==
+              std::array<float, 2>{2 + 8 + 2, 4 + 6 + 2});
+
+/// Longer than one formula may be.
+struct LongChain {
+  using Input = Shape<3>;
+  Parameter<Shape<>> step;
+  constexpr auto forward(auto x) const {
+    for (int i = 0; i < 8; ++i) x = x * 0.9 + step;
+    return x;
+  }
+};
+static_assert(task_count<LongChain>() == 2);
+
+/// Its slope is derived.
+struct Softsign : Activation<Softsign> {
+  template <class V>
+  static TAUTNN_FN V value(V x) {
+    return x / (V(1) + math::abs(x));
+  }
+};
+
+struct Block : Module<Block> {
+  Linear<3, 3> dense;
+  std::tuple<Softsign> alone;
+  constexpr auto forward(auto x, auto gate) const { return std::get<0>(alone)(dense(x)) * gate; }
+};
+
+/// Layers on a Parameter alone, a sum that takes a broadcast, and one value as both factors.
+struct Shared {
+  using Input = Shape<2, 3>;
+  Parameter<Shape<2, 3>, InitNormal<>> query;
+  Block block;
+  PReLU<> act;
+
+  constexpr auto forward(auto x) const {
+    const auto q = block(query, sum<0>(query));
+    const auto h = act(act(block(x, q)) - 0.3);
+    const auto grid = matmul(h, transpose<1, 2>(x));
+    return sum<-1>(matmul(grid, grid) + mean<1>(q)) + sum(q * 2 + narrow<0, 1, 1>(query));
+  }
+};
+static_assert(detail::tensor_keys<Shared>[1] == "block.dense.weight");
+
+struct OnlyParameter {
+  using Input = Shape<1>;
+  Parameter<Shape<2>, InitConstant<1.5>> log_std;
+  constexpr auto forward(auto) const { return exp(log_std); }
+};
+static_assert(output_shape<OnlyParameter> == Shape<2>{});
+
+struct Detached {
+  using Input = Shape<2>;
+  Linear<2, 2> target, online;
+  constexpr auto forward(auto x) const { return online(x) - detach(target(x)); }
+};
+
+}  // namespace
+
+TEST_CASE("fused gradients agree with finite differences") {
+  testing::check_differences<Chain>();
+  testing::check_differences<AfterProduct>();
+  testing::check_differences<Gated>();
+  testing::check_differences<LongChain>();
+  testing::check_differences<Shared>();
+  testing::check_differences<OnlyParameter>();
+}
+
+TEST_CASE("a layer behind detach is not even decayed") {
+  Model<Detached> model;
+  model.set("target.bias", {1, 2});
+  model.set("online.bias", {1, 2});
+  Trainer trainer{model, SGD{.lr = 0.5, .weight_decay = 1}};
+  mse_loss(trainer.forward(std::array<float, 2>{}), std::array<float, 2>{}).backward();
+  trainer.step();
+  std::array<float, 2> bias{};
+  model.get("target.bias", bias);
+  CHECK(bias == std::array<float, 2>{1, 2});
+  model.get("online.bias", bias);
+  CHECK(bias == std::array<float, 2>{0.5, 1});
+}
