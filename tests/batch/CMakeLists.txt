@@ -4,6 +4,14 @@ tautnn_add_test(batches SOURCES
   batches.cpp predictions.cpp ../infer/users_layers.cpp ../weights/packed_weights.cpp)
 tautnn_add_test(long_inputs SOURCES long_inputs.cpp ../testing/allocations.cpp)
 
+add_executable(export_several export_several.cpp)
+target_link_libraries(export_several PRIVATE tautnn::tautnn tautnn_native tautnn_test_settings)
+target_precompile_headers(export_several REUSE_FROM tautnn_test_header)
+add_custom_command(OUTPUT heads_weights.hpp COMMAND export_several heads_weights.hpp
+                   DEPENDS export_several)
+tautnn_add_test(several_batches SOURCES several.cpp heads_weights.hpp)
+target_include_directories(test_several_batches PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   tautnn_add_test(wide SOURCES wide.cpp ../testing/allocations.cpp)
   target_link_libraries(test_wide PRIVATE Threads::Threads)

@@ -123,6 +123,11 @@ struct Twins {
   constexpr auto forward(auto x) const { return left(x) + right(x); }
 };
 
+struct Pair {
+  using Input = Inputs<Shape<2>, Shape<1>>;
+  constexpr auto forward(auto x, auto y) const { return std::tuple{x + y, x * y}; }
+};
+
 // Uses the network in many ways, none of which may add an error.
 int main() {
   Model<Net> model{Seed{1}};
@@ -138,6 +143,18 @@ int main() {
 #elif defined(WRONG_ARRAY_TYPE)
   // expect: Expects<std::array<float, 8>> | Receives<std::array<double, 8>>
   std::cout << model(std::array<double, 8>{})[0];
+#elif defined(ONE_ARRAY_FOR_TWO_INPUTS)
+  // expect: Expects<Inputs<std::array<float, 2>, std::array<float, 1>>> | for each input
+  const auto [sum, product] = Model<Pair>{}(std::array<float, 2>{});
+  std::cout << sum[0] << product[0];
+#elif defined(WRONG_SECOND_ARRAY)
+  // expect: Receives<Inputs<std::array<float, 2>, std::array<float, 3>>> | for each input
+  const Model<Pair> pair;
+  Stream{pair}.step(std::array<float, 2>{}, std::array<float, 3>{});
+#elif defined(TOO_FEW_SPANS)
+  // expect: a span for each input, and then one for each output
+  const Model<Pair> pair;
+  Stream{pair}.process(std::span<const float>{}, std::span<float>{});
 #elif defined(BARE_SEQUENTIAL)
   // expect: Sequential<Linear<8, 1>> | Receives<std::array<float, 8>> | Model<Net>
   const auto y = Net{}(std::array<float, 8>{});

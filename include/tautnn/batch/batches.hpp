@@ -2,12 +2,14 @@
 // forwards to it.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tautnn/batch/expressions.hpp"
@@ -39,38 +41,49 @@ std::size_t tensor_index(std::string_view key) {
   fail("the network has no tensor \"", key, "\"; it has ", known.empty() ? "none" : known);
 }
 
-/// All that a back end with host memory needs. Any other replaces the calls that run a batch.
+/// All that a back end with host memory needs. Any other replaces `Reader`, `pieces_for` and
+/// `memory_for`.
 template <class Backend>
 struct HostedCalls {
-  using Engine = BatchEngine<Backend>;
+  template <class Net, class T, class E, std::size_t K>
+  using Reader = InputReader<Net, T, E, K>;
 
-  template <class Net, class T, class Weights, class E>
-  static auto predict(const Weights& weights, const E& x) {
-    using In = InputShape<Net>;
-    const BatchSize size = measure_batch(In{}, x.shape());
-    check_ready<Net, Backend>(weights, throw_misuse);
-    auto y = output_for<Net, T>(size);
+  template <class Net, class T>
+  static Pieces<Net> pieces_for(BatchSize size) {
+    return host_pieces<Net, T, Backend>(size);
+  }
 
-    const Pieces<Net> pieces = host_pieces<Net, T, Backend>(size);
-    const std::size_t spare = contiguous_data<T>(x) == nullptr ? pieces.pitch() * In::size : 0;
-    constexpr bool singly = goes_one_by_one<Net, T, Backend>();
-    const AlignedBuffer<T> memory(
-        spare + (singly ? 0 : pieces.scratch_size() + pieces.state_size()), false);
-    const std::unique_ptr<Workspace<Net, T>> workspace{singly ? new Workspace<Net, T> : nullptr};
-    ElementReader<T, E> reader{x};
-    pieces.for_each([&](const Piece& piece) {
-      const std::size_t inputs = piece.size.samples<In>() * In::size;
-      const T* const input = reader.next(inputs, memory.data());
-      check_indices<Net>(input, inputs, throw_misuse, piece.input);
-      T* const output = y.data() + piece.output;
-      if constexpr (singly) {
-        infer<Net>(weights, input, output, *workspace);
-      } else {
-        const WholeWeights<Net, const T*> stored{weights.block};
-        pieces.template run<Engine, Backend>(piece, stored, input, output, memory.data() + spare);
-      }
-    });
-    return y;
+  template <class T>
+  static AlignedBuffer<T> memory_for(const T* /*weights*/, std::size_t size) {
+    return AlignedBuffer<T>(size, false);
+  }
+
+  /// A batch for each input. A Workspace may follow them, which a batch does not need.
+  template <class Net, class T, class Weights, class... Arguments>
+  static auto predict(const Weights& weights, const Arguments&... arguments) {
+    constexpr std::size_t count = input_count<Net>;
+    constexpr bool is_room[] = {std::is_same_v<Arguments, Workspace<Net, T>>...};
+    constexpr bool sound = (std::size_t{Batch<Arguments>} + ...) == count &&
+                           (sizeof...(Arguments) == count || (sizeof...(Arguments) == count + 1 &&
+                                                              is_room[sizeof...(Arguments) - 1]));
+    if constexpr (sound) {
+      return predict_on<Net, T>(weights, pack(&arguments...), InputNumbers<Net>{},
+                                OutputNumbers<Net>{});
+    } else {
+      if constexpr (is_sound<Net>)
+        static_cast<void>(&fault::wrong_batches<typename InputOf<Net>::type, sizeof...(Arguments)>);
+      return outputs_for<Net, T>({}, OutputNumbers<Net>{});
+    }
+  }
+
+  /// Samples in host memory, one after another.
+  template <class Net, class Weights, class T, std::size_t... K>
+  static void predict_samples(const Weights& weights, const SampleAddresses<Net, T>& first,
+                              std::size_t rows, std::index_sequence<K...> inputs) {
+    if constexpr (InputShape<Net>::timed) static_cast<void>(&fault::needs_stream<Net>);
+    run_in_pieces<Net>(
+        weights, {rows}, &first.outputs[0], inputs, OutputNumbers<Net>{},
+        tensor_view(first.inputs[K], std::array{rows * InputShape<Net, K>::size})...);
   }
 
   /// Const, because writing to the copy would silently change nothing.
@@ -99,10 +112,78 @@ struct HostedCalls {
     model.set(key, std::span<const T>{copy});
   }
 
- protected:
-  template <class Net, class T>
-  static OutputTensor<Net, Tensor<T, batch_rank<OutputShape<Net>>>> output_for(BatchSize size) {
-    return Tensor<T, batch_rank<OutputShape<Net>>>(batch_shape(size, OutputShape<Net>{}));
+ private:
+  template <class Net, class T, std::size_t J>
+  using Output = Tensor<T, batch_rank<OutputShape<Net, J>>>;
+
+  template <class Net, class T, std::size_t... J>
+  static auto outputs_for(BatchSize size, std::index_sequence<J...>) {
+    return Returned<Net, OutputTensor<Net, J, Output<Net, T, J>>...>(
+        Output<Net, T, J>(batch_shape(size, OutputShape<Net, J>{}))...);
+  }
+
+  template <class Net, class T, class Weights, class Given, std::size_t... K, std::size_t... J>
+  static auto predict_on(const Weights& weights, Given given, std::index_sequence<K...> inputs,
+                         std::index_sequence<J...> outputs) {
+    const BatchSize size = measure_batches<Net>(inputs, *detail::get<K>(given)...);
+    check_ready<Net, Backend>(weights, throw_misuse);
+    auto y = outputs_for<Net, T>(size, outputs);
+    T* const results[] = {output_in<Net, J>(y).data()...};
+    run_in_pieces<Net>(weights, size, &results[0], inputs, outputs, *detail::get<K>(given)...);
+    return y;
+  }
+
+  /// Runs a batch into the host memory at `results`. Inputs that are not at hand as they are, and a
+  /// device's outputs, pass through rooms in front of the scratch memory.
+  template <class Net, class Weights, class T, std::size_t... K, std::size_t... J, class... Es>
+  static void run_in_pieces(const Weights& weights, BatchSize size, T* const* results,
+                            std::index_sequence<K...> input_numbers,
+                            std::index_sequence<J...> output_numbers, const Es&... xs) {
+    using Calls = Batches<Backend>;
+    using Pointer = PointerTo<Backend, T>;
+    constexpr bool singly = goes_one_by_one<Net, T, Backend>();
+    const Pieces<Net> pieces = Calls::template pieces_for<Net, T>(size);
+    std::tuple<typename Calls::template Reader<Net, T, Es, K>...> readers{xs...};
+
+    const WholeWeights<Net, PointerTo<Backend, const T>> stored{weights.block};
+    std::size_t rooms = 0;
+    const auto room_for = [&](bool needed, std::size_t width) {
+      return std::exchange(rooms,
+                           rooms + (needed ? round_up(pieces.pitch() * width, line_elements) : 0));
+    };
+    const std::size_t input_rooms[] = {
+        room_for(std::get<K>(readers).copies(), InputShape<Net, K>::size)...};
+    const std::size_t output_rooms[] = {room_for(!on_host<Backend>, OutputShape<Net, J>::size)...};
+    const auto& memory = Calls::memory_for(
+        stored.block, rooms + (singly ? 0 : pieces.scratch_size() + pieces.state_size()));
+    const std::unique_ptr<Workspace<Net, T>> workspace{singly ? new Workspace<Net, T> : nullptr};
+
+    for (Piece piece = pieces.first(); piece.size.rows > 0; piece = pieces.after(piece)) {
+      const PointerTo<Backend, const T> inputs[] = {std::get<K>(readers).read(
+          piece.first<InputShape<Net, K>>(), piece.elements<InputShape<Net, K>>(),
+          memory.data() + input_rooms[K])...};
+      T* const on_the_host[] = {results[J] + piece.first<OutputShape<Net, J>>()...};
+      const Pointer outputs[] = {
+          output_address(on_the_host[J], memory.data() + output_rooms[J])...};
+      if constexpr (singly) {
+        infer<Net>(weights, SampleAddresses<Net, T>{{inputs[K]...}, {outputs[J]...}}, *workspace);
+      } else {
+        pieces.template run<BatchEngine<Backend>, Backend>(piece, stored, &inputs[0], &outputs[0],
+                                                           memory.data() + rooms, input_numbers,
+                                                           output_numbers);
+      }
+      if constexpr (!on_host<Backend>)
+        (Backend::copy_to_host(outputs[J], piece.elements<OutputShape<Net, J>>(), on_the_host[J]),
+         ...);
+    }
+  }
+
+  template <class T, class Pointer>
+  static Pointer output_address([[maybe_unused]] T* result, [[maybe_unused]] Pointer room) {
+    if constexpr (on_host<Backend>)
+      return result;
+    else
+      return room;
   }
 };
 

@@ -17,9 +17,7 @@ inline constexpr std::size_t inference_rows = 256;
 /// How many samples or steps have room in `bytes`, from their input to their output.
 template <class Net, class T>
 constexpr std::size_t samples_in(std::size_t bytes) {
-  return bytes / sizeof(T) /
-         (InputShape<Net>::size + schedule<Net, Inference>.scratch.per_sample +
-          OutputShape<Net>::size);
+  return bytes / sizeof(T) / (outer_elements<Net> + schedule<Net, Inference>.scratch.per_sample);
 }
 
 /// A piece's values should stay in the second cache, unless the weights do not: those are fetched
@@ -40,7 +38,7 @@ template <class Net, class T, class Backend>
 constexpr bool goes_one_by_one() {
   constexpr bool large = samples_in_cache<Net, T> < 8;
   bool gains = std::is_same_v<Backend, Cpu> && !InputShape<Net>::timed &&
-               (large || (InputShape<Net>::rank > 1 && multiply_adds<Net> > 2 * weight_count<Net>));
+               (large || (!takes_rows<Net> && multiply_adds<Net> > 2 * weight_count<Net>));
   for (const Step& step : plan<Net>.steps)
     gains = gains && step.multiply_adds < 2 * work_per_thread;
   for (const StoredTensor& tensor : layout<Net>.tensors)

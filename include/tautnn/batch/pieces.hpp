@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "tautnn/infer/execute.hpp"
 
@@ -35,15 +36,41 @@ struct NeedsWholeSequence {
 struct Piece {
   BatchSize size;
   std::size_t earlier_steps;
-  /// Where it starts among the elements of the batch's input, and of its output.
-  std::size_t input, output;
+  /// The batch's samples or sequences before it, and all the steps before it.
+  std::size_t earlier_rows, earlier_samples;
+
+  /// Where it starts among the elements of an input or output of shape `S`, and how many it has.
+  template <class S>
+  std::size_t first() const {
+    return (S::timed ? earlier_samples : earlier_rows) * S::size;
+  }
+  template <class S>
+  std::size_t elements() const {
+    return size.samples<S>() * S::size;
+  }
 };
+
+/// The elements in one sample of all inputs and outputs.
+template <class Net>
+inline constexpr std::size_t outer_elements = [] {
+  std::size_t sum = 0;
+  unroll<input_count<Net>>([&](auto k) { sum += InputShape<Net, k>::size; });
+  unroll<output_count<Net>>([&](auto j) { sum += OutputShape<Net, j>::size; });
+  return sum;
+}();
+
+/// Whether each input is a plain row of features.
+template <class Net>
+inline constexpr bool takes_rows = [] {
+  bool all = true;
+  unroll<input_count<Net>>([&](auto k) { all = all && InputShape<Net, k>::rank <= 1; });
+  return all;
+}();
 
 /// Cuts a batch into pieces of at most `most_samples` samples or steps, as far as `Net` allows.
 template <class Net>
 class Pieces {
   using In = InputShape<Net>;
-  using Out = OutputShape<Net>;
 
  public:
   Pieces(BatchSize batch, std::size_t most_samples, std::size_t most_rows = none)
@@ -56,7 +83,7 @@ class Pieces {
 
   /// The samples that each value needs room for.
   std::size_t pitch() const {
-    return round_up(largest_.samples<In>(), In::rank == 1 ? line_elements : 1);
+    return round_up(largest_.samples<In>(), takes_rows<Net> ? line_elements : 1);
   }
 
   /// The elements of scratch memory, and after them those of the carried state.
@@ -66,25 +93,19 @@ class Pieces {
   }
   std::size_t state_size() const { return largest_.rows * schedule<Net, Inference>.carried; }
 
-  /// Calls `run(piece)` for each, in the order of the batch's elements.
-  template <class Run>
-  void for_each(const Run& run) const {
-    for (std::size_t row = 0; row < batch_.rows; row += largest_.rows) {
-      for (std::size_t step = 0; step < batch_.steps; step += largest_.steps) {
-        const std::size_t sample = row * batch_.steps + step;
-        run(Piece{{std::min(largest_.rows, batch_.rows - row),
-                   std::min(largest_.steps, batch_.steps - step)},
-                  step,
-                  sample * In::size,
-                  (Out::timed ? sample : row) * Out::size});
-      }
-    }
+  /// The pieces come in the order of the batch's elements. That after the last has no rows.
+  Piece first() const { return starting_at(0, 0); }
+  Piece after(const Piece& piece) const {
+    const std::size_t step = piece.earlier_steps + piece.size.steps;
+    return step < batch_.steps ? starting_at(piece.earlier_rows, step)
+                               : starting_at(piece.earlier_rows + piece.size.rows, 0);
   }
 
   /// Runs one piece, in `scratch_size() + state_size()` elements at `scratch`.
-  template <class Engine, class Backend, class Weights, class Input, class Pointer>
-  void run(const Piece& piece, const Weights& weights, Input input, Pointer output,
-           Pointer scratch) const {
+  template <class Engine, class Backend, class Weights, class Input, class Pointer,
+            std::size_t... K, std::size_t... J>
+  void run(const Piece& piece, const Weights& weights, const Input* inputs, const Pointer* outputs,
+           Pointer scratch, std::index_sequence<K...>, std::index_sequence<J...>) const {
     const Pointer state = scratch + scratch_size();
     if constexpr (constexpr std::size_t carried = schedule<Net, Inference>.carried; carried > 0) {
       if (piece.earlier_steps == 0)
@@ -95,8 +116,8 @@ class Pieces {
             .rows = piece.size.rows,
             .pitch = pitch(),
             .weights = weights,
-            .inputs = {input},
-            .outputs = {output},
+            .inputs = {inputs[K]...},
+            .outputs = {outputs[J]...},
             .scratch = scratch,
             .steps = piece.size.steps,
             .state = state,
@@ -105,6 +126,14 @@ class Pieces {
   }
 
  private:
+  Piece starting_at(std::size_t row, std::size_t step) const {
+    return {
+        {std::min(largest_.rows, batch_.rows - row), std::min(largest_.steps, batch_.steps - step)},
+        step,
+        row,
+        row * batch_.steps + step};
+  }
+
   BatchSize batch_, largest_;
 };
 

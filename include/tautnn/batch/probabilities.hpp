@@ -27,8 +27,10 @@ struct ProbabilityTensor : Base {
   }
 };
 
-template <class Net, class Base>
-using OutputTensor = std::conditional_t<gives_probabilities<Net>(), ProbabilityTensor<Base>, Base>;
+/// What a batch gives as output `J`.
+template <class Net, std::size_t J, class Base>
+using OutputTensor =
+    std::conditional_t<gives_probabilities<Net, J>(), ProbabilityTensor<Base>, Base>;
 
 }  // namespace tautnn::detail
 

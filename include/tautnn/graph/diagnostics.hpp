@@ -282,6 +282,25 @@ void wrong_sample() {
                 "tautnn: the sample is not the std::array that the network's first layer expects");
 }
 
+template <class Expected, class Received>
+void wrong_inputs() {
+  static_assert(allowed<Expects<Expected>, Receives<Received>>,
+                "tautnn: pass a std::array for each input, or an xtensor for each, or a span for "
+                "each input and each output");
+}
+
+template <std::size_t InputCount, std::size_t OutputCount>
+void wrong_spans() {
+  static_assert(InputCount + OutputCount == 0,
+                "tautnn: process() takes a span for each input, and then one for each output");
+}
+
+template <class Expected, std::size_t Arguments>
+void wrong_batches() {
+  static_assert(allowed<Expects<Expected>>,
+                "tautnn: a batch is one xtensor for each of the network's inputs");
+}
+
 template <class Layer, class Received>
 void called_on_data() {
   static_assert(allowed<Layer, Receives<Received>>,
@@ -390,7 +409,7 @@ template <std::size_t ScratchBytes>
 void needs_workspace() {
   static_assert(ScratchBytes == 0,
                 "tautnn: one sample needs over 16 KB of scratch memory, too much for the stack; "
-                "pass a Workspace<Net> as the second argument");
+                "pass a Workspace<Net> as the last argument");
 }
 
 /// Stands in for the result of a call that has already been reported, whatever is done with it.

@@ -98,9 +98,10 @@ class Model : public View<Net, T, Backend>,
   /// They add in another order, so their last bits may differ from a View's.
   using Single::operator();
 
-  template <detail::Batch E>
-  auto operator()(const E& x) const {
-    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x);
+  template <detail::Batch E, class... Rest>
+    requires(!Single::template are_spans<const E&, Rest...>)
+  auto operator()(const E& x, Rest&&... rest) const {
+    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x, rest...);
   }
 
   /// Replaces the tensor with this state_dict key by an xtensor expression of PyTorch's shape.

@@ -4,14 +4,15 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <span>
+#include <type_traits>
+#include <utility>
 
 #include "tautnn/engines/cpu.hpp"
 #include "tautnn/infer/constants.hpp"
 #include "tautnn/infer/execute.hpp"
-#include "tautnn/infer/indices.hpp"
 #include "tautnn/infer/readiness.hpp"
+#include "tautnn/infer/samples.hpp"
 #include "tautnn/support/misuse.hpp"
 
 namespace tautnn {
@@ -29,37 +30,36 @@ struct Workspace {
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 template <class Net, class Engine, class T, class Weights>
-TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output,
+TAUTNN_INLINE constexpr void run_sample(Weights weights, SampleAddresses<Net, T> sample,
                                         Workspace<Net, T>& workspace) {
   if constexpr (InputShape<Net>::timed) {
     static_cast<void>(&fault::needs_stream<Net>);
   } else {
-    run_forward<Net, Inference, Engine>(Frame<Net, Cpu, T, Index<1>, Weights>{
-        {}, {}, weights, {input}, {output}, &workspace.values[0]});
+    run_forward<Net, Inference, Engine>(sample.frame(weights, &workspace.values[0]));
   }
 }
 
 template <class Net, class Engine, class T, class Weights>
-TAUTNN_INLINE constexpr void run_sample(Weights weights, const T* input, T* output) {
+TAUTNN_INLINE constexpr void run_sample(Weights weights, SampleAddresses<Net, T> sample) {
   Workspace<Net, T> workspace;
-  run_sample<Net, Engine>(weights, input, output, workspace);
+  run_sample<Net, Engine>(weights, sample, workspace);
 }
 
 /// One flat function for the whole network, so that small layers pass values in registers. Without
 /// a `workspace` it has its own, whose stores the compiler can then drop.
 template <class Net, class T, class Weights, class... Given>
-TAUTNN_FLATTEN void infer_at_run_time(Weights weights, const T* input, T* output,
+TAUTNN_FLATTEN void infer_at_run_time(Weights weights, SampleAddresses<Net, T> sample,
                                       Given&... workspace) noexcept {
-  run_sample<Net, kernels::Engine<>>(weights, input, output, workspace...);
+  run_sample<Net, kernels::Engine<>>(weights, sample, workspace...);
 }
 
 template <class Net, class T, class Weights, class... Given>
-TAUTNN_INLINE constexpr void infer(Weights weights, const T* input, T* output,
+TAUTNN_INLINE constexpr void infer(Weights weights, SampleAddresses<Net, T> sample,
                                    Given&... workspace) noexcept {
   if (TAUTNN_IS_CONSTANT_EVALUATED()) {
-    run_sample<Net, kernels::Engine<false>>(weights, input, output, workspace...);
+    run_sample<Net, kernels::Engine<false>>(weights, sample, workspace...);
   } else {
-    infer_at_run_time<Net>(weights, input, output, workspace...);
+    infer_at_run_time<Net>(weights, sample, workspace...);
   }
 }
 
@@ -71,80 +71,97 @@ constexpr bool fits_stack() {
   return bytes <= max_stack_scratch_bytes;
 }
 
-/// The number of samples in `x`, if they are sound and `y` fits their outputs. Otherwise reports,
-/// and gives 0.
-template <class Net, class T>
-std::size_t count_samples(std::span<const T> x, std::span<T> y) noexcept {
-  constexpr std::size_t inputs = InputShape<Net>::size, outputs = OutputShape<Net>::size;
-  const std::size_t rows = x.size() / inputs;
-  if (rows > 0 && x.size() == rows * inputs && y.size() == rows * outputs) {
-    return check_indices<Net>(x.data(), x.size(), call_misuse_handler) ? rows : 0;
+template <class X>
+inline constexpr bool is_array_or_span = false;
+template <class T, std::size_t N>
+inline constexpr bool is_array_or_span<std::array<T, N>> = true;
+template <class T, std::size_t N>
+inline constexpr bool is_array_or_span<std::span<T, N>> = true;
+
+/// Whether these arguments suit the parameters, with or without a `Last` after them.
+template <class Signature, class Last, class... Arguments>
+inline constexpr bool suit = false;
+template <class... Parameters, class Last, class... Arguments>
+inline constexpr bool suit<void(Parameters...), Last, Arguments...> =
+    requires(void (*call)(Parameters...)) { call(std::declval<Arguments>()...); } ||
+    requires(void (*call)(Parameters..., Last)) { call(std::declval<Arguments>()...); };
+
+/// Reports arguments that are not the `Expected` arrays.
+template <class Net, class... Expected, class... Given>
+constexpr void refuse_arguments(Inputs<Expected...>, Inputs<Given...>) {
+  if constexpr (!is_sound<Net>) {
+    return;
+  } else if constexpr (sizeof...(Expected) == 1 && sizeof...(Given) == 1) {
+    static_cast<void>(&fault::wrong_sample<Expected..., Given...>);
+  } else {
+    static_cast<void>(&fault::wrong_inputs<Inputs<Expected...>, Inputs<Given...>>);
   }
-  call_misuse_handler(misuse(
-      "%s expects spans of [rows, %.0f] and [rows, %.0f] values, but they hold %.0f and %.0f",
-      "the network", inputs, outputs, x.size(), y.size()));
-  return 0;
 }
 
-/// Whether the spans overlap, which it reports.
-template <class T>
-bool refuse_overlap(std::span<const T> x, std::span<T> y) noexcept {
-  const auto x_at = reinterpret_cast<std::uintptr_t>(x.data()),
-             y_at = reinterpret_cast<std::uintptr_t>(y.data());
-  const bool overlap = x_at < y_at + y.size_bytes() && y_at < x_at + x.size_bytes();
-  if (overlap)
-    call_misuse_handler(misuse("%s cannot write its output over its input", "the network"));
-  return overlap;
-}
+/// The single-sample calls of `Self`, which gives `tensors()`. Each takes the network's inputs in
+/// order, and a `Workspace` may follow.
+template <class Self, class Net, class T, class Backend, class = InputNumbers<Net>,
+          class = OutputNumbers<Net>>
+class SingleSample;
 
-/// The single-sample calls of `Self`, which gives `tensors()`.
-template <class Self, class Net, class T, class Backend>
-class SingleSample {
-  static constexpr std::size_t inputs = InputShape<Net>::size, outputs = OutputShape<Net>::size;
-
+template <class Self, class Net, class T, class Backend, std::size_t... K, std::size_t... J>
+class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_sequence<J...>> {
  public:
-  /// One sample, flattened in row-major order.
-  using Sample = std::array<T, inputs>;
-  using Prediction = std::array<T, outputs>;
+  /// Whether these are the arguments of a call on spans, as xtensors too can be.
+  template <class... Arguments>
+  static constexpr bool are_spans =
+      suit<void(Each<std::span<const T>, K>..., Each<std::span<T>, J>...), Workspace<Net, T>&,
+           Arguments...>;
 
-  constexpr Prediction operator()(const Sample& x) const noexcept(on_host<Backend>) {
+  /// One sample as a std::array, flattened in row-major order. Several are a std::tuple of those.
+  using Sample = typename Bundle<(sizeof...(K) > 1), InputArray<Net, T, K>...>::type;
+  using Prediction = Returned<Net, OutputArray<Net, T, J>...>;
+
+  constexpr Prediction operator()(const InputArray<Net, T, K>&... x) const
+      noexcept(on_host<Backend>) {
     if constexpr (!on_host<Backend>) {
       Prediction y{};
-      (*this)(std::span<const T>{x}, std::span<T>{y});
+      predict_each({{x...}, {output_in<Net, J>(y)...}});
       return y;
     } else if constexpr (fits_stack<Net, T>()) {
-      return predict(x);
+      return predict(x...);
     } else {
       return {};
     }
   }
 
-  constexpr Prediction operator()(const Sample& x, Workspace<Net, T>& workspace) const noexcept {
-    return predict(x, workspace);
+  constexpr Prediction operator()(const InputArray<Net, T, K>&... x,
+                                  [[maybe_unused]] Workspace<Net, T>& workspace) const
+      noexcept(on_host<Backend>) {
+    if constexpr (on_host<Backend>)
+      return predict(x..., workspace);
+    else
+      return (*this)(x...);
   }
 
-  /// Any number of samples, one after another, into as many predictions. The spans must not
-  /// overlap.
-  void operator()(std::span<const T> x, std::span<T> y) const noexcept(on_host<Backend>) {
+  /// Any number of samples, one after another, into as many predictions: a span for each input, and
+  /// then one for each output, which must overlap no other.
+  void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y) const
+      noexcept(on_host<Backend>) {
     if constexpr (!on_host<Backend>) {
-      const std::size_t rows = count_samples<Net>(x, y);
-      if (rows == 0 || refuse_overlap(x, y) || !is_ready()) return;
-      Batches<Backend>::template predict_samples<Net>(weights(), x.data(), rows, y.data());
+      predict_each({{x...}, {y...}});
     } else if constexpr (fits_stack<Net, T>()) {
-      predict_each(x, y);
+      predict_each({{x...}, {y...}});
     }
   }
 
-  void operator()(std::span<const T> x, std::span<T> y,
-                  Workspace<Net, T>& workspace) const noexcept {
-    predict_each(x, y, workspace);
+  void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y,
+                  Workspace<Net, T>& workspace) const noexcept(on_host<Backend>) {
+    predict_each({{x...}, {y...}}, workspace);
   }
 
-  template <class U, std::size_t N, class... Rest>
-    requires(!std::is_same_v<std::array<U, N>, Sample> && sizeof...(Rest) <= 1 &&
-             (std::is_same_v<Rest, Workspace<Net, T>> && ...))
-  constexpr Prediction operator()(const std::array<U, N>&, Rest&...) const noexcept {
-    if constexpr (is_sound<Net>) static_cast<void>(&fault::wrong_sample<Sample, std::array<U, N>>);
+  /// Any other call on arrays or spans is one short error.
+  template <class First, class... Rest>
+    requires(is_array_or_span<std::remove_cvref_t<First>> && !are_spans<First, Rest...> &&
+             !suit<void(const InputArray<Net, T, K>&...), Workspace<Net, T>&, First, Rest...>)
+  constexpr Prediction operator()(First&&, Rest&&...) const noexcept {
+    refuse_arguments<Net>(Inputs<InputArray<Net, T, K>...>{},
+                          Inputs<std::remove_cvref_t<First>, std::remove_cvref_t<Rest>...>{});
     return {};
   }
 
@@ -155,21 +172,29 @@ class SingleSample {
     return check_ready<Net, Backend>(weights(), call_misuse_handler);
   }
 
-  TAUTNN_INLINE constexpr Prediction predict(const Sample& x, auto&... workspace) const {
+  template <class... Given>
+  TAUTNN_INLINE constexpr Prediction predict(const InputArray<Net, T, K>&... x,
+                                             Given&... workspace) const {
     Prediction y;
-    if (is_ready() && check_indices<Net>(x.data(), inputs, call_misuse_handler)) [[likely]] {
-      infer<Net>(weights(), x.data(), y.data(), workspace...);
+    SampleAddresses<Net, T> sample{{x.data()...}, {output_in<Net, J>(y).data()...}};
+    if (is_ready() && sample.has_sound_indices(1)) [[likely]] {
+      infer<Net>(weights(), sample, workspace...);
     } else {
       y = {};
     }
     return y;
   }
 
-  void predict_each(std::span<const T> x, std::span<T> y, auto&... workspace) const {
-    const std::size_t rows = count_samples<Net>(x, y);
-    if (rows == 0 || refuse_overlap(x, y) || !is_ready()) return;
-    for (std::size_t row = 0; row < rows; ++row) {
-      infer<Net>(weights(), &x[row * inputs], &y[row * outputs], workspace...);
+  template <class... Given>
+  void predict_each(const CallersSpans<Net, T>& spans, [[maybe_unused]] Given&... workspace) const {
+    const std::size_t rows = spans.count_samples();
+    if (rows == 0 || !is_ready()) return;
+    const SampleAddresses<Net, T> first = spans.addresses();
+    if constexpr (on_host<Backend>) {
+      for (std::size_t row = 0; row < rows; ++row)
+        infer<Net>(weights(), first.of_sample(row), workspace...);
+    } else {
+      Batches<Backend>::template predict_samples<Net>(weights(), first, rows, InputNumbers<Net>{});
     }
   }
 };

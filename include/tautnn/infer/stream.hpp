@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/infer/model.hpp"
 #include "tautnn/support/subnormals.hpp"
@@ -25,12 +26,20 @@ constexpr bool can_stream() {
       });
       return found;
     }();
+    // Any other axis of a plain Shape is probably meant as time.
+    constexpr std::size_t wide_input = [] {
+      std::size_t found = none;
+      unroll<InputShape<Net>::timed ? 0 : input_count<Net>>([&](auto k) {
+        if (found == none && InputShape<Net, k>::rank > 1) found = k;
+      });
+      return found;
+    }();
     if constexpr (culprit != none) {
       static_cast<void>(&fault::not_causal<typename CallAt<Net, culprit>::Layer>);
-    } else if constexpr (InputShape<Net>::rank > 1) {
-      static_cast<void>(&fault::not_causal<InputShape<Net>>);
+    } else if constexpr (wide_input != none) {
+      static_cast<void>(&fault::not_causal<InputShape<Net, wide_input>>);
     }
-    return culprit == none && InputShape<Net>::rank == 1;
+    return culprit == none && wide_input == none;
   }
 }
 
@@ -61,6 +70,94 @@ class StreamWeights<T, true> {
   std::shared_ptr<const Lease<Cpu, T>> lease_{};
 };
 
+/// Copies `Size` values to `copy`, points `values` there, and gives the end of the copy.
+template <std::size_t Size, class T>
+TAUTNN_INLINE T* redirect_to_copy(T* copy, const T*& values) {
+  for (std::size_t i = 0; i < Size; ++i) copy[i] = values[i];
+  values = copy;
+  return copy + Size;
+}
+
+/// The calls of a Stream, `Self`, which gives `run`. Each takes the network's inputs in order, and
+/// a `Workspace` may follow.
+template <class Self, class Net, class T, class = InputNumbers<Net>, class = OutputNumbers<Net>>
+class StreamCalls;
+
+template <class Self, class Net, class T, std::size_t... K, std::size_t... J>
+class StreamCalls<Self, Net, T, std::index_sequence<K...>, std::index_sequence<J...>> {
+  using Addresses = SampleAddresses<Net, T>;
+  using Prediction = Returned<Net, OutputArray<Net, T, J>...>;
+
+ public:
+  /// One step. It gives a std::array, or a std::tuple of those if the network returns one.
+  Prediction step(const InputArray<Net, T, K>&... x) noexcept {
+    if constexpr (fits_stack<Net, T>())
+      return one_step(x...);
+    else
+      return {};
+  }
+
+  Prediction step(const InputArray<Net, T, K>&... x, Workspace<Net, T>& workspace) noexcept {
+    return one_step(x..., workspace);
+  }
+
+  /// Any number of steps, with their features interleaved: a span for each input, and then one for
+  /// each output. An output may be an input itself, unless a step has more values in it.
+  void process(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y) noexcept {
+    if constexpr (fits_stack<Net, T>()) all_steps({{x...}, {y...}});
+  }
+
+  void process(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y,
+               Workspace<Net, T>& workspace) noexcept {
+    all_steps({{x...}, {y...}}, workspace);
+  }
+
+  // Any other call on arrays or spans is one short error.
+
+  template <class... Arguments>
+    requires(sizeof...(Arguments) > 0 &&
+             !suit<void(Each<std::span<const T>, K>..., Each<std::span<T>, J>...),
+                   Workspace<Net, T>&, Arguments...>)
+  void process(Arguments&&...) noexcept {
+    if constexpr (is_sound<Net>) static_cast<void>(&fault::wrong_spans<sizeof...(K), sizeof...(J)>);
+  }
+
+  template <class First, class... Rest>
+    requires(is_array_or_span<std::remove_cvref_t<First>> &&
+             !suit<void(const InputArray<Net, T, K>&...), Workspace<Net, T>&, First, Rest...>)
+  Prediction step(First&&, Rest&&...) noexcept {
+    refuse_arguments<Net>(Inputs<InputArray<Net, T, K>...>{},
+                          Inputs<std::remove_cvref_t<First>, std::remove_cvref_t<Rest>...>{});
+    return {};
+  }
+
+ private:
+  template <class... Given>
+  TAUTNN_INLINE Prediction one_step(const InputArray<Net, T, K>&... x, Given&... workspace) {
+    Prediction y{};
+    Addresses sample{{x.data()...}, {output_in<Net, J>(y).data()...}};
+    if (sample.has_sound_indices(1)) run_steps(sample, 1, workspace...);
+    return y;
+  }
+
+  template <class... Given>
+  TAUTNN_INLINE void all_steps(const CallersSpans<Net, T>& spans, Given&... workspace) {
+    const std::size_t steps = spans.are_empty() ? 0 : spans.template count_samples<true>();
+    run_steps(spans.addresses(), steps, workspace...);
+  }
+
+  // Steps and blocks share one copy of the code, so they round alike.
+  TAUTNN_ONE_COPY TAUTNN_FLATTEN void run_steps(Addresses first, std::size_t steps) noexcept {
+    Workspace<Net, T> workspace;
+    static_cast<Self&>(*this).run(first, steps, workspace, InputNumbers<Net>{});
+  }
+
+  TAUTNN_ONE_COPY TAUTNN_FLATTEN void run_steps(Addresses first, std::size_t steps,
+                                                Workspace<Net, T>& workspace) noexcept {
+    static_cast<Self&>(*this).run(first, steps, workspace, InputNumbers<Net>{});
+  }
+};
+
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
 
 namespace tautnn::inline TAUTNN_TARGET {
@@ -72,9 +169,8 @@ namespace tautnn::inline TAUTNN_TARGET {
 /// It keeps a Model's weights alive. That takes a destructor, which a static stream of firmware
 /// would have to register, so there `Shares` is false unless the stream is deduced from a Model.
 template <class Net, class T = float, bool Shares = TAUTNN_HAS_OPERATING_SYSTEM>
-class Stream {
-  static constexpr std::size_t inputs = detail::InputShape<Net>::size,
-                               outputs = detail::OutputShape<Net>::size;
+class Stream : public detail::StreamCalls<Stream<Net, T, Shares>, Net, T> {
+  friend class detail::StreamCalls<Stream, Net, T>;
   static constexpr std::size_t state_size = state_bytes<Net, T> / sizeof(T);
   static constexpr bool runs = detail::can_stream<Net>();
 
@@ -88,28 +184,6 @@ class Stream {
     static_cast<void>(runs);
   }
   explicit Stream(const Model<Net, T>&&) = delete;
-
-  /// One step.
-  std::array<T, outputs> step(const std::array<T, inputs>& x) noexcept {
-    std::array<T, outputs> y{};
-    if constexpr (detail::fits_stack<Net, T>()) {
-      if (detail::check_indices<Net>(x.data(), inputs, detail::call_misuse_handler))
-        run_on_stack(x.data(), y.data(), 1);
-    }
-    return y;
-  }
-
-  /// Any number of steps, with their features interleaved. `y` may be `x` itself, unless a step has
-  /// more outputs than inputs.
-  void process(std::span<const T> x, std::span<T> y) noexcept {
-    if constexpr (detail::fits_stack<Net, T>()) run_on_stack(x.data(), y.data(), count_steps(x, y));
-  }
-
-  /// The same for a network whose scratch memory is too large for the stack.
-  TAUTNN_ONE_COPY TAUTNN_FLATTEN void process(std::span<const T> x, std::span<T> y,
-                                              Workspace<Net, T>& workspace) noexcept {
-    run(x.data(), y.data(), count_steps(x, y), workspace);
-  }
 
   /// Forgets the signal so far.
   constexpr void reset() noexcept {
@@ -129,21 +203,9 @@ class Stream {
     }
   }
 
-  static std::size_t count_steps(std::span<const T> x, std::span<T> y) noexcept {
-    if (x.empty() && y.empty()) return 0;
-    const bool in_place = y.data() == x.data() && outputs <= inputs;
-    return !in_place && detail::refuse_overlap(x, y) ? 0 : detail::count_samples<Net>(x, y);
-  }
-
-  // Steps and blocks share this one copy of the code, so they round alike.
-  TAUTNN_ONE_COPY TAUTNN_FLATTEN void run_on_stack(const T* x, T* y, std::size_t steps) noexcept {
-    Workspace<Net, T> workspace;
-    run(x, y, steps, workspace);
-  }
-
-  void run([[maybe_unused]] const T* x, [[maybe_unused]] T* y, std::size_t steps,
-           [[maybe_unused]] Workspace<Net, T>& workspace) noexcept {
-    using Frame = detail::Frame<Net, Cpu, T, detail::Index<1>, detail::WholeWeights<Net, const T*>>;
+  template <std::size_t... K>
+  void run(detail::SampleAddresses<Net, T> signal, std::size_t steps,
+           [[maybe_unused]] Workspace<Net, T>& workspace, std::index_sequence<K...>) noexcept {
     const detail::WholeWeights<Net, const T*> weights{weights_.data()};
     if (!detail::check_ready<Net, Cpu>(weights, detail::call_misuse_handler)) return;
     // State decays towards zero in silence.
@@ -151,18 +213,15 @@ class Stream {
     const std::size_t first = position_;
     position_ += steps;
     for (std::size_t t = 0; t < steps; ++t) {
-      T input[inputs];
-      for (std::size_t i = 0; i < inputs; ++i) input[i] = x[t * inputs + i];
+      auto now = signal.of_sample(t);
+      // An output may be written over an input before that has been read for the last time.
+      T copies[(detail::InputShape<Net, K>::size + ...)];
+      T* copy = &copies[0];
+      ((copy = detail::redirect_to_copy<detail::InputShape<Net, K>::size>(copy, now.inputs[K])),
+       ...);
       if constexpr (runs) {
         detail::run_forward<Net, detail::OneSample<Net>, Cpu::Engine>(
-            Frame{.rows = {},
-                  .pitch = {},
-                  .weights = weights,
-                  .inputs = {&input[0]},
-                  .outputs = {y + t * outputs},
-                  .scratch = &workspace.values[0],
-                  .state = &state_[0],
-                  .position = first + t});
+            now.frame(weights, &workspace.values[0], &state_[0], first + t));
       }
     }
   }

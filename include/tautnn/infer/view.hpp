@@ -34,6 +34,7 @@ template <class Net, class T = float, class Backend = Cpu>
 class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend> {
   static_assert(detail::checked<Net>);
   static_assert(math::Real<T>, "tautnn: a network computes in float or double");
+  using Single = detail::SingleSample<View, Net, T, Backend>;
 
  public:
   using Network = Net;
@@ -45,7 +46,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   /// [in][out], and then the buffers.
   template <std::size_t N>
   constexpr explicit View(const std::array<T, N>& weights) noexcept
-      : View(weights.data(), detail::Index<N>{}) {}
+      : View(start_of(weights), detail::Index<N>{}) {}
 
   template <std::size_t N>
   constexpr explicit View(const T (&weights)[N]) noexcept : View(&weights[0], detail::Index<N>{}) {}
@@ -62,7 +63,7 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   View(const ExportedWeights<Version, Signature, U, N>&&) = delete;
 
   /// A span of another size than `weight_count<Net>` is reported, and stops the program.
-  constexpr explicit View(std::span<const T> weights) noexcept : data_(weights.data()) {
+  constexpr explicit View(std::span<const T> weights) noexcept : data_(start_of(weights)) {
     if (weights.size() == weight_count<Net>) return;
     detail::call_misuse_handler(detail::misuse("%s needs %.0f weights, but the span holds %.0f",
                                                "the View", weight_count<Net>, weights.size()));
@@ -75,13 +76,14 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   template <detail::TemporaryOwner Owner>
   View& operator=(Owner&&) = delete;  // A View of a temporary would dangle. Keep the Model.
 
-  using detail::SingleSample<View, Net, T, Backend>::operator();
+  using Single::operator();
 
-  /// A batch: any xtensor expression with a sample for each first index. Throws `Error` for another
-  /// shape. Needs <tautnn/tautnn.hpp>.
-  template <detail::Batch E>
-  auto operator()(const E& x) const {
-    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x);
+  /// A batch: for each input, any xtensor expression with a sample for each first index. Throws
+  /// `Error` for another shape. Needs <tautnn/tautnn.hpp>.
+  template <detail::Batch E, class... Rest>
+    requires(!Single::template are_spans<const E&, Rest...>)
+  auto operator()(const E& x, Rest&&... rest) const {
+    return detail::Batches<Backend>::template predict<Net, T>(tensors(), x, rest...);
   }
 
   /// A copy of the tensor with this state_dict key, as an xarray of PyTorch's shape. Needs
@@ -123,6 +125,14 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   constexpr void point_at(ConstPointer data) noexcept { data_ = data; }
 
  private:
+  /// Null would mean moved from, so a network without weights points at something else.
+  static constexpr const T* start_of([[maybe_unused]] std::span<const T> weights) {
+    if constexpr (weight_count<Net> == 0)
+      return &math::largest<T>;
+    else
+      return weights.data();
+  }
+
   ConstPointer tensor_at(std::size_t index) const {
     return data_ + detail::layout<Net>.tensors[index].offset;
   }

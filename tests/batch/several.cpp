@@ -1,0 +1,34 @@
+#include "batch/several.hpp"
+
+// Written during the build, by export_several.cpp.
+#include "heads_weights.hpp"
+#include "tautnn/io/weights.hpp"
+#include "testing/folder.hpp"
+
+using namespace several;
+
+TEST_CASE_TEMPLATE("batches of several inputs and outputs", Backend, Cpu, PureXtensor) {
+  check_heads<Backend>();
+  check_mixer<Backend>();
+}
+
+TEST_CASE("two xtensors are still the spans of a network with one input") {
+  Model<Sequential<Linear<1, 1, NoBias>>> model;
+  model.set("0.weight", {3});
+  const Tensor<float, 1> x{1, 2};
+  Tensor<float, 1> y{0, 0};
+  model(x, y);
+  CHECK(y == Tensor<float, 1>{3, 6});
+}
+
+TEST_CASE_FIXTURE(testing::OutputFolder, "its Parameter and Buffer survive files and headers") {
+  static constexpr std::array<float, 6> history{1, 2, 3, -4, 5, 7};
+  constexpr Prediction wanted = expected(history.data(), 3, 2);
+  static_assert(View<Heads>{heads_weights}(history, {3}, {2}) == wanted);
+
+  save(make_heads(), file);
+  Model<Heads> loaded{Seed{5}};
+  CHECK(loaded(history, {3}, {2}) != wanted);
+  load(loaded, file);
+  CHECK(loaded(history, {3}, {2}) == wanted);
+}
