@@ -62,14 +62,6 @@ constexpr bool is_signed(const Step& step) {
   return !step.inner && !step.only_moves && step.idle != Idle::in_inference;
 }
 
-/// Calls `visit(Index<I>{})` for each such step.
-template <class Net, class Visit>
-constexpr void for_each_signed_step([[maybe_unused]] const Visit& visit) {
-  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
-    if constexpr (is_signed(plan<Net>.steps[i])) visit(i);
-  });
-}
-
 /// The digest of what step `I` computes, given those of the values before it.
 template <class Net, class Naming, std::size_t I>
 constexpr std::uint64_t step_digest(const std::uint64_t* values) {
@@ -136,8 +128,10 @@ constexpr bool has_certain_identities() {
 template <class Net>
 constexpr bool has_own_layers() {
   bool found = false;
-  for_each_signed_step<Net>(
-      [&](auto i) { found = found || !is_built_in<typename CallAt<Net, i>::Layer>; });
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([&](auto i) {
+    found =
+        found || (is_signed(plan<Net>.steps[i]) && !is_built_in<typename CallAt<Net, i>::Layer>);
+  });
   return found;
 }
 
@@ -223,9 +217,9 @@ namespace detail {
 /// A compile error if another network could have the signature of `Net`.
 template <class Net>
 void expect_identified_layers() {
-  for_each_signed_step<Net>([](auto i) {
+  unroll<is_sound<Net> ? plan<Net>.size : 0>([](auto i) {
     using L = typename CallAt<Net, i>::Layer;
-    if constexpr (!is_identified<L>) {
+    if constexpr (is_signed(plan<Net>.steps[i]) && !is_identified<L>) {
       static_cast<void>(&fault::exported_without_label<L>);
     }
   });
