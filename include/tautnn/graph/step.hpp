@@ -85,7 +85,8 @@ struct Step {
   std::size_t multiply_adds = 0, min_samples = 1, carried = 0, index_limit = 0;
   Extent saved{}, temporary{};
   Idle idle = Idle::never;
-  bool fuses = false;
+  /// Whether its write can take in an activation, and whether also any other maps.
+  bool fuses = false, fuses_any = false;
   MapTraits map{};
   Slicing slicing{};
 

@@ -186,7 +186,8 @@ constexpr Step describe_call() {
             .saved = {C::Saved::template per_sample<rows>, C::Saved::per_batch},
             .temporary = {C::Temporary::template per_sample<rows>, C::Temporary::per_batch},
             .idle = L::idle,
-            .fuses = L::fuses};
+            .fuses = L::fuses,
+            .fuses_any = L::fuses && IsBuiltIn<L>};
   if constexpr (IsMap<L>) {
     step.kind = Kind::map;
     step.map = {.size = First::size,

@@ -47,11 +47,15 @@ class Fusion {
     return graph_.nodes[i].readers == 1 && graph_.nodes[i].output == none;
   }
 
-  /// Whether `tree` can extend the write of its last leaf. All else that it reads is ready by then.
-  constexpr bool fits_in_last_leaf(const Tree& tree) const {
+  /// Whether tree `i` can extend the write of its last leaf. All else that it reads is ready by
+  /// then.
+  constexpr bool fits_in_last_leaf(std::size_t i) const {
+    const Tree& tree = trees_[i];
+    const bool is_activation = tree.maps == 1 && graph_.steps[i].operand_count == 1;
     const Step& op = graph_.steps[tree.last_leaf];
-    return op.kind == Kind::op && op.fuses && has_one_reader(tree.last_leaf) &&
-           tree.spans_last_leaf && (tree.columns == 0 || tree.columns == op.columns);
+    return op.kind == Kind::op && (is_activation ? op.fuses : op.fuses_any) &&
+           has_one_reader(tree.last_leaf) && tree.spans_last_leaf &&
+           (tree.columns == 0 || tree.columns == op.columns);
   }
 
   constexpr bool can_absorb(std::size_t i, std::size_t operand) const {
@@ -101,7 +105,7 @@ class Fusion {
 
     // In training the op's own result would be lost, so the slope must follow from what is stored.
     if (graph_.training && tree.maps == 1 && step.map.has_slope_from_output &&
-        fits_in_last_leaf(tree)) {
+        fits_in_last_leaf(i)) {
       tree.host = tree.last_leaf;
     }
   }
@@ -116,7 +120,7 @@ class Fusion {
       return;
     }
     if (step.kind == Kind::map && !graph_.training && step.map.result == Spans::all &&
-        fits_in_last_leaf(tree)) {
+        fits_in_last_leaf(i)) {
       tree.host = tree.last_leaf;
     }
     node.task = tree.host == none ? i : tree.host;
