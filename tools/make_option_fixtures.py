@@ -96,9 +96,9 @@ class Norms(nn.Module):
 class FixedLength(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = nn.GRU(2, 3, 2, bias=False, batch_first=True, bidirectional=True)
+        self.encoder = nn.GRU(6, 3, 2, bias=False, batch_first=True, bidirectional=True)
         self.decoder = nn.LSTM(6, 3, batch_first=True, bidirectional=True)
-        self.plain = nn.LSTM(6, 2, bias=False, batch_first=True)
+        self.plain = nn.LSTM(6, 3, bias=False, batch_first=True)
 
     def forward(self, x: Tensor) -> Tensor:
         encoded, state = self.encoder(x)
@@ -148,7 +148,7 @@ def main() -> None:
         network("windows_1d", Windows1d(), draw(BATCH, 2, 7))
         + network("windows_2d", Windows2d(), draw(BATCH, 2, 8, 5))
         + network("norms", Norms(), draw(BATCH, 6, 5))
-        + network("fixed_length", FixedLength(), draw(BATCH, 4, 2))
+        + network("fixed_length", FixedLength(), draw(BATCH, 5, 6))
         + network("both_ways", BothWays(), draw(BATCH, 5, 2))
         + network("primed", primed, draw(BATCH, 5, 2))
         + case("primed_again")

@@ -74,11 +74,12 @@ struct Norms {
   }
 };
 
+/// All cells are of one size, so that they share most of their code.
 struct FixedLength {
-  using Input = Shape<4, 2>;
-  GRU<2, 3, 2, NoBias, Bidirectional> encoder;
+  using Input = Shape<5, 6>;
+  GRU<6, 3, 2, NoBias, Bidirectional> encoder;
   LSTM<6, 3, 1, Bidirectional> decoder;
-  LSTM<6, 2, 1, NoBias> plain;
+  LSTM<6, 3, 1, NoBias> plain;
 
   constexpr auto forward(auto x) const {
     const auto [encoded, state] = encoder.with_state(x);
