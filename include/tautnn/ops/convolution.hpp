@@ -52,9 +52,9 @@ inline constexpr std::size_t groups_in<Groups<Count>> = Count;
 template <std::size_t In, std::size_t Out, std::size_t Taps, class... Options>
 struct Convolution {
   static constexpr std::size_t asked_groups = (groups_in<Options> + ... + 0);
-  static constexpr bool groups_divide =
-      asked_groups == 0 || (In % asked_groups == 0 && Out % asked_groups == 0);
-  static constexpr std::size_t groups = asked_groups > 0 && groups_divide ? asked_groups : 1;
+  static constexpr std::size_t divisor = asked_groups > 0 ? asked_groups : 1;
+  static constexpr bool groups_divide = In % divisor == 0 && Out % divisor == 0;
+  static constexpr std::size_t groups = groups_divide ? divisor : 1;
   static constexpr std::size_t recognised =
       WeightAndBias<Options...>::recognised + (asked_groups > 0);
 

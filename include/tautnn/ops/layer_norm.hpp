@@ -44,15 +44,13 @@ struct RowNorm : WithOptions<Self> {
     return norm_label(type_name<Self>, eps, usual_eps, affine ? option : "NoAffine", N);
   }
 
-  template <class Weight = int>
-  static constexpr void forward(auto pass, auto x, auto y, Weight weight = 1, auto... bias) {
+  static constexpr void forward(auto pass, auto x, auto y, auto weight, auto... bias) {
     auto [mean, inverse_deviation] = pass.saved_or_temporary();
     measure(pass, x, mean, inverse_deviation);
     pass.assign(y, ((centred(x, mean) * inverse_deviation * weight) + ... + bias));
   }
 
-  template <class Weight = int>
-  static constexpr void backward(auto pass, auto x, auto y, Weight weight = 1, auto... bias) {
+  static constexpr void backward(auto pass, auto x, auto y, auto weight, auto... bias) {
     const auto [mean, inverse_deviation] = pass.saved_or_temporary();
     const auto [along_one, along_x] = pass.temporary();
     const auto normal = centred(x, mean) * inverse_deviation;
@@ -68,6 +66,10 @@ struct RowNorm : WithOptions<Self> {
       pass.assign(x.grad(), (gradient - normal * along_x * (1.0 / N)) * inverse_deviation);
     }
   }
+
+  // The same with NoAffine.
+  static constexpr void forward(auto pass, auto x, auto y) { forward(pass, x, y, 1); }
+  static constexpr void backward(auto pass, auto x, auto y) { backward(pass, x, y, 1); }
 
  private:
   static TAUTNN_INLINE constexpr auto centred(auto x, [[maybe_unused]] auto mean) {
