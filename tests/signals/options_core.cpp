@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -65,6 +66,14 @@ static_assert(GroupNorm<2, 4, 0.1, NoAffine>::label() == "GroupNorm(2, 4, 0.1, N
 static_assert(LayerNorm<4, 1e-5, NoBias>::label() == "LayerNorm(4, NoBias)");
 static_assert(RMSNorm<4>::label() == "RMSNorm(4)");
 
+/// One step of Primed, whose caller keeps the state.
+struct OneStep {
+  using Input = Inputs<Shape<1, 2>, Shape<1, 3>, Shape<1, 3>>;
+  Parameter<Shape<1, 3>> h0, c0;
+  LSTM<2, 3> lstm;
+  constexpr auto forward(auto x, auto h, auto c) const { return lstm(x, h, c); }
+};
+
 template <class Net>
 Model<Net> from_fixture(const Fixture& torch) {
   Model<Net> model;
@@ -92,18 +101,28 @@ TEST_CASE("single samples equal PyTorch's, and need no heap") {
   check_samples<FixedLength>("fixed_length");
 }
 
-TEST_CASE("a Stream starts from a given state, and again after a reset") {
+TEST_CASE("a Stream starts from a given state after each reset, as a caller with the state does") {
   const Fixture torch = read_fixture("signals/fixtures/options.txt", "primed");
   const Model<Primed> model = from_fixture<Primed>(torch);
   const std::vector<float> x(torch.at("x").begin(), torch.at("x").end());
   constexpr std::size_t steps = 5;
   Stream stream{model};
-  std::vector<float> y;
+  const Model<OneStep> one_step = from_fixture<OneStep>(torch);
+  std::array<float, 3> y{}, h{}, c{};
+  std::vector<float> streamed, called;
   for (std::size_t t = 0; t < x.size() / 2; ++t) {
-    if (t % steps == 0) stream.reset();
-    for (const float output : stream.step({x[2 * t], x[2 * t + 1]})) y.push_back(output);
+    if (t % steps == 0) {
+      stream.reset();
+      model.get("h0", h);
+      model.get("c0", c);
+    }
+    const std::array step{x[2 * t], x[2 * t + 1]};
+    for (const float output : stream.step(step)) streamed.push_back(output);
+    std::tie(y, h, c) = one_step(step, h, c);
+    called.insert(called.end(), y.begin(), y.end());
   }
-  check_close("steps", y, torch.at("inference"));
+  check_close("streamed", streamed, torch.at("inference"));
+  check_close("called", called, torch.at("inference"));
 }
 
 TEST_CASE("a transposed convolution's fan-in counts its output channels, as PyTorch's does") {

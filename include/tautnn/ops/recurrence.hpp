@@ -89,12 +89,18 @@ struct Cell : BuiltIn<Self> {
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
     if constexpr (!Pass::In::timed)
-      unroll<States>([&](auto k) { pass.assign(state_part<k>(pass), 0); });
+      for_each_part([&](auto k) { pass.assign(state_part<k>(pass), 0); });
     Self::run(pass, x, y, tensors...);
   }
 
   static constexpr void backward(auto pass, auto x, auto y, auto... tensors) {
     Self::run_backward(pass, x, y, tensors...);
+  }
+
+  /// Not `unroll`, which nvcc compiles for the device too, where a pass cannot run.
+  static TAUTNN_INLINE constexpr void for_each_part(const auto& body) {
+    body(Index<0>{});
+    if constexpr (States == 2) body(Index<1>{});
   }
 
   /// Part `K` of the state, with a row for each sequence.
@@ -200,14 +206,14 @@ struct WithState : BuiltIn<WithState<C, From>> {
       const auto begun = flag_in(pass.carried());
       if constexpr (Pass::saves) pass.assign(pass.at_step(flag_in(pass.saved()), 0), begun);
       if (pass.position == 0) {
-        unroll<C::state_parts>([&](auto k) {
+        C::for_each_part([&](auto k) {
           const auto part = C::template state_part<k>(pass);
           pass.assign(part, part + (1 - begun) * part_of<k>(start));
         });
         pass.assign(begun, 1);
       }
     } else {
-      unroll<C::state_parts>(
+      C::for_each_part(
           [&](auto k) { pass.assign(C::template state_part<k>(pass), part_of<k>(start)); });
     }
     C::run(pass, x, y, tensors...);
@@ -217,7 +223,7 @@ struct WithState : BuiltIn<WithState<C, From>> {
     requires given
   static constexpr void backward(Pass pass, auto x, auto start, auto y, auto... tensors) {
     const auto gradients = C::run_backward(pass, x, y, tensors...);
-    unroll<C::state_parts>([&](auto k) {
+    C::for_each_part([&](auto k) {
       const auto gradient = get<k>(gradients);
       if constexpr (Pass::In::timed)
         pass.assign(gradient, gradient * (1 - pass.at_step(flag_in(pass.saved()), 0)));
