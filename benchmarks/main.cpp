@@ -1,6 +1,7 @@
 // tautnn beside hand-written Eigen, and beside the results of peers in other processes.
 #include "dense/work.hpp"
 #include "signals/work.hpp"
+#include "transformer/work.hpp"
 
 int main(int argc, char** argv) {
   dense::add_tautnn_samples();
@@ -12,5 +13,6 @@ int main(int argc, char** argv) {
   signals::add_tautnn_streams();
   signals::add_eigen_streams();
   signals::add_tautnn_images();
+  transformer::add_tautnn();
   return harness::run(argc, argv);
 }

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 DATA = Path(__file__).parents[2] / "examples" / "data"
 SAMPLES = {
@@ -92,25 +94,75 @@ def stepper(
     return step
 
 
-def inference(table: str, row: str, model: nn.Module, x: torch.Tensor) -> Iterator[str]:
-    with torch.inference_mode():
-        yield line(table, row, "PyTorch", fastest(lambda: model(x)), model(x).flatten().tolist())
-    if find_spec("onnxruntime") is None or find_spec("onnx") is None:
-        return
+def encoder() -> nn.Sequential:
+    model = nn.Sequential(
+        *(nn.TransformerEncoderLayer(32, 4, 128, dropout=0, batch_first=True) for _ in range(2))
+    )
+    drawn = (parameter for name, parameter in model.named_parameters() if "norm" not in name)
+    for index, parameter in enumerate(drawn):
+        parameter.data = random_values(parameter.shape, 10 + index, 0.2)
+    return model
+
+
+def fused_encoder(model: nn.Sequential, x: torch.Tensor) -> bytes:
+    """`encoder()` in ONNX Runtime's own fused operators, which no export reaches by itself."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    nodes = []
+
+    def add(op: str, *inputs: str, **attributes: Any) -> str:
+        nodes.append(helper.make_node(op, inputs, [f"v{len(nodes)}"], **attributes))
+        return f"v{len(nodes) - 1}"
+
+    def add_and_norm(residual: str, value: str, layer: str, norm: str) -> str:
+        product = add("MatMul", value, f"{layer}.weight")
+        tensors = f"{norm}.weight", f"{norm}.bias", f"{layer}.bias"
+        return add("SkipLayerNormalization", product, residual, *tensors, domain=own, epsilon=1e-5)
+
+    own, h = "com.microsoft", "x"
+    for i in range(len(model)):
+        projection = f"{i}.self_attn.in_proj_weight", f"{i}.self_attn.in_proj_bias"
+        mixed = add("Attention", h, *projection, domain=own, num_heads=4)
+        h = add_and_norm(h, mixed, f"{i}.self_attn.out_proj", f"{i}.norm1")
+        hidden = add("Add", add("MatMul", h, f"{i}.linear1.weight"), f"{i}.linear1.bias")
+        h = add_and_norm(h, add("Relu", hidden), f"{i}.linear2", f"{i}.norm2")
+    nodes[-1].output[0] = "y"
+
+    ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, x.shape)] for name in "xy"]
+    weights = [numpy_helper.from_array(t.numpy().T, key) for key, t in model.state_dict().items()]
+    graph = helper.make_graph(nodes, "encoder", ends[0], ends[1], weights)
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid(own, 1)]
+    return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+
+
+def has_onnx() -> bool:
+    return find_spec("onnxruntime") is not None and find_spec("onnx") is not None
+
+
+def onnx_runtime(table: str, row: str, graph: bytes, x: torch.Tensor) -> str:
     import onnxruntime
 
-    exported = io.BytesIO()
-    torch.onnx.export(model, (x,), exported, input_names=["x"], output_names=["y"], dynamo=False)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(exported.getvalue(), options)
+    session = onnxruntime.InferenceSession(graph, options)
     # Bound buffers spare it a copy and an allocation in each call.
     y = session.run(None, {"x": x.numpy()})[0]
     binding = session.io_binding()
     binding.bind_cpu_input("x", x.numpy())
     binding.bind_output("y", "cpu", 0, np.float32, y.shape, y.ctypes.data)
     nanoseconds = fastest(lambda: session.run_with_iobinding(binding))
-    yield line(table, row, "ONNX Runtime", nanoseconds, y.flatten().tolist())
+    return line(table, row, "ONNX Runtime", nanoseconds, y.flatten().tolist())
+
+
+def inference(table: str, row: str, model: nn.Module, x: torch.Tensor) -> Iterator[str]:
+    model.eval()
+    with torch.inference_mode():
+        yield line(table, row, "PyTorch", fastest(lambda: model(x)), model(x).flatten().tolist())
+    if not has_onnx():
+        return
+    exported = io.BytesIO()
+    torch.onnx.export(model, (x,), exported, input_names=["x"], output_names=["y"], dynamo=False)
+    yield onnx_runtime(table, row, exported.getvalue(), x)
 
 
 def training(
@@ -119,6 +171,17 @@ def training(
     step = stepper(model, loss)
     losses = [step(*batch) for _ in range(checks)]
     return line(table, row, "PyTorch", fastest(lambda: step(*batch)), losses)
+
+
+def transformer() -> Iterator[str]:
+    x, y = random_values((32, 16, 32), 6), random_values((32, 16, 32), 7)
+    yield from inference("Transformer", "One sample", encoder(), x[:1])
+    if has_onnx():
+        yield onnx_runtime("Transformer", "One sample", fused_encoder(encoder(), x[:1]), x[:1])
+    for backend in SDPBackend.FLASH_ATTENTION, SDPBackend.MATH:
+        with sdpa_kernel(backend):
+            row = "Training step, batch 32"
+            yield training("Transformer", row, encoder(), functional.mse_loss, (x, y), 3)
 
 
 def pima_run() -> None:
@@ -172,6 +235,7 @@ def lines() -> Iterator[str]:
             "Convolution", "Training step, batch 64", model, functional.cross_entropy, batch, 2
         )
 
+    yield from transformer()
     yield line("Whole runs", "pima", "PyTorch", fastest(pima_run, 3))
     yield line("Whole runs", "tabular binary", "PyTorch", fastest(tabular_run, 2))
 
