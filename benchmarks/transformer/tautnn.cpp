@@ -33,9 +33,10 @@ struct Learner {
   Learner() {
     unsigned index = 0;
     for (const std::string layer : {"0.", "1."}) {
-      for (const char* name : {"self_attn.in_proj_weight", "self_attn.in_proj_bias",
-                               "self_attn.out_proj.weight", "self_attn.out_proj.bias",
-                               "linear1.weight", "linear1.bias", "linear2.weight", "linear2.bias"}) {
+      for (const char* name :
+           {"self_attn.in_proj_weight", "self_attn.in_proj_bias", "self_attn.out_proj.weight",
+            "self_attn.out_proj.bias", "linear1.weight", "linear1.bias", "linear2.weight",
+            "linear2.bias"}) {
         const std::string key = layer + name;
         model.set(key, harness::random_values(model.get(key).size(), 10 + index++, 0.2F));
       }

@@ -45,13 +45,27 @@ TAUTNN_INLINE constexpr void run_sample(Weights weights, SampleAddresses<Net, T>
   run_sample<Net, Engine>(weights, sample, workspace);
 }
 
-/// One flat function for the whole network, so that small layers pass values in registers. Without
-/// a `workspace` it has its own, whose stores the compiler can then drop.
-template <class Net, class T, class Weights, class... Given>
-TAUTNN_FLATTEN void infer_at_run_time(Weights weights, SampleAddresses<Net, T> sample,
-                                      Given&... workspace) noexcept {
-  run_sample<Net, kernels::Engine<>>(weights, sample, workspace...);
-}
+template <class Net, class T, class = InputNumbers<Net>, class = OutputNumbers<Net>>
+struct AtRunTime;
+
+template <class Net, class T, std::size_t... K, std::size_t... J>
+struct AtRunTime<Net, T, std::index_sequence<K...>, std::index_sequence<J...>> {
+  /// One flat function for the whole network, so that small layers pass values in registers.
+  /// Without a `workspace` it has its own, whose stores the compiler can then drop. It takes bare
+  /// pointers, because g++ would not inline a tiny network that got them in a struct.
+  template <class Weights, class... Given>
+  TAUTNN_FLATTEN static void run(Weights weights, Each<const T*, K>... x, Each<T*, J>... y,
+                                 Given&... workspace) noexcept {
+    run_sample<Net, kernels::Engine<>>(weights, SampleAddresses<Net, T>{{x...}, {y...}},
+                                       workspace...);
+  }
+
+  template <class Weights, class... Given>
+  static TAUTNN_INLINE void infer(Weights weights, SampleAddresses<Net, T> sample,
+                                  Given&... workspace) {
+    run(weights, sample.inputs[K]..., sample.outputs[J]..., workspace...);
+  }
+};
 
 template <class Net, class T, class Weights, class... Given>
 TAUTNN_INLINE constexpr void infer(Weights weights, SampleAddresses<Net, T> sample,
@@ -59,7 +73,7 @@ TAUTNN_INLINE constexpr void infer(Weights weights, SampleAddresses<Net, T> samp
   if (TAUTNN_IS_CONSTANT_EVALUATED()) {
     run_sample<Net, kernels::Engine<false>>(weights, sample, workspace...);
   } else {
-    infer_at_run_time<Net>(weights, sample, workspace...);
+    AtRunTime<Net, T>::infer(weights, sample, workspace...);
   }
 }
 
