@@ -37,19 +37,6 @@ TAUTNN_INLINE void check_target_shape(const char* loss, bool class_indices,
        class_indices ? "; expected one class index for each row" : "");
 }
 
-/// The size of the batch that these inputs make. Throws unless all have their shapes, and one size.
-template <class Net, std::size_t... K, class... Es>
-TAUTNN_INLINE BatchSize measure_inputs(std::index_sequence<K...>, const Es&... xs) {
-  const std::array sizes{measure_batch(InputShape<Net, K>{}, xs.shape())...};
-  for (std::size_t k = 1; k < sizes.size(); ++k) {
-    if (sizes[k].rows == sizes[0].rows && sizes[k].steps == sizes[0].steps) continue;
-    const std::array shapes{shape_text(xs.shape())...};
-    fail("the inputs must be batches of one size, but input 0 has shape ", shapes[0], " and input ",
-         k, " has shape ", shapes[k]);
-  }
-  return sizes[0];
-}
-
 /// All that a back end with host memory needs. Any other replaces `write_input`.
 template <class Backend>
 struct HostTrainingBatches {
@@ -58,7 +45,7 @@ struct HostTrainingBatches {
                                     std::index_sequence<K...> positions, const Es&... xs) {
     using Net = typename Step::Net;
     using Offsets = typename Step::Offsets;
-    const BatchSize size = measure_inputs<Net>(positions, xs...);
+    const BatchSize size = measure_batches<Net>(positions, xs...);
     step.report = throw_misuse;
     const auto handle =
         step.template forward<BatchEngine<Backend>, Trains>(size, options.carry_state, [&] {

@@ -29,7 +29,7 @@ class CheckedStep {
   static constexpr std::size_t outputs = Offsets::Out::count;
   using Device = DeviceState<Backend, T, outputs>;
   using Slots = LossSlots<Offsets::loss_slots>;
-  using Factors = LossFactors<T, outputs, Offsets::loss_slots>;
+  using Terms = LossTerms<T, Offsets::loss_slots>;
 
   static constexpr std::size_t min_rows = schedule<Net, typename Offsets::Mode>.min_samples;
   static constexpr std::size_t min_steps = schedule<Net, typename Offsets::Mode>.min_steps;
@@ -185,15 +185,17 @@ class CheckedStep {
     return true;
   }
 
+  template <std::size_t... K>
+  std::size_t bad_input_row(std::index_sequence<K...>) {
+    const std::size_t samples = state.size.template samples<InputShape<Net>>();
+    return std::min(
+        {find_non_finite_row<Backend>(state.at(Offsets::template input<K>),
+                                      samples * InputShape<Net, K>::size, state.size.rows)...});
+  }
+
   TAUTNN_COLD void report_failure(std::size_t bad_target_row) {
-    std::size_t bad_input_row = none;
-    unroll<Offsets::In::count>([&](auto k) {
-      const auto x = this->state.template samples<InputShape<Net, k>>(Offsets::template input<k>);
-      bad_input_row =
-          std::min(bad_input_row,
-                   find_non_finite_row<Backend>(x.data, x.rows * x.columns, this->state.size.rows));
-    });
-    report(device.guard().explain(bad_input_row, bad_target_row));
+    const std::size_t row = bad_input_row(std::make_index_sequence<input_count<Net>>{});
+    report(device.guard().explain(row, bad_target_row));
   }
 
   bool fitted_ = false;

@@ -97,10 +97,9 @@ TAUTNN_INLINE bool accept_targets(Step& step, const Criterion& criterion, const 
   const auto* const on_the_host =
       write_argument < domain !=
       Domain::numbers > (step, targets, rows * target_columns<Criterion>(Out::columns), to, name);
-  // To look at the predictions means waiting for a device.
-  constexpr bool in_doubt =
-      prediction_domain<Criterion> == Domain::probabilities &&
-      (on_host<typename Step::Backend> || !ends_in_sigmoid<typename Step::Net, K>());
+  // To look at the predictions takes time, and on a device it means waiting.
+  constexpr bool in_doubt = prediction_domain<Criterion> == Domain::probabilities &&
+                            !ends_in_sigmoid<typename Step::Net, K>();
   return check_loss_arguments<in_doubt>(criterion,
                                         in_doubt ? step.template output_on_host<K>() : nullptr,
                                         on_the_host, rows, Out::columns, step.report);

@@ -72,8 +72,11 @@ template <class Criterion>
 inline constexpr std::size_t option_count =
     count_options<Criterion>() == none ? 0 : count_options<Criterion>();
 
+/// Not an alias, which nvcc would resolve before it expands the pack.
 template <std::size_t>
-using OptionShape = Unbatched<>;
+struct OptionShape {
+  using type = Unbatched<>;
+};
 
 template <class Criterion, class Arguments,
           class Options = std::make_index_sequence<option_count<Criterion>>>
@@ -83,10 +86,10 @@ struct LossPlan;
 template <class Criterion, class... Shapes, std::size_t... Option>
 struct LossPlan<Criterion, Inputs<Shapes...>, std::index_sequence<Option...>> {
   static constexpr bool is_loss_plan = true;
-  using Input = Inputs<Shapes..., OptionShape<Option>...>;
+  using Input = Inputs<Shapes..., typename OptionShape<Option>::type...>;
 
   constexpr Value<Unbatched<>> forward(Value<Shapes>... arguments,
-                                       Value<OptionShape<Option>>... options) const {
+                                       Value<typename OptionShape<Option>::type>... options) const {
     Tracer& tracer = *get<0>(pack(arguments...)).tracer;
     if constexpr (count_options<Criterion>() == none) {
       tracer.reject<fault::LossHasPlainData<Criterion>>(none);

@@ -48,22 +48,21 @@ struct WaitingGradient {
   TAUTNN_INLINE Owner& owner() const { return *static_cast<Owner*>(handle.counter->owner); }
 
   TAUTNN_INLINE bool is_waiting() const {
-    constexpr std::size_t first = std::array{Outputs...}[0];
-    return owner().losses[first].is_waiting(Owner::Slots::slot_of(numbers[0]));
+    constexpr std::size_t outputs[] = {Outputs...};
+    return owner().losses[outputs[0]].is_waiting(Owner::Slots::slot_of(numbers[0]));
   }
 
-  TAUTNN_INLINE void move_to(typename Owner::Factors& losses) const {
+  TAUTNN_INLINE void move_to(typename Owner::Terms* terms) const {
     std::size_t i = 0;
-    (move_to(losses, Outputs, Owner::Slots::slot_of(numbers[i++])), ...);
+    (move_to(terms, Outputs, Owner::Slots::slot_of(numbers[i++])), ...);
   }
 
   TAUTNN_INLINE void for_each_term(const auto& visit) const { visit(*this); }
 
  private:
-  TAUTNN_INLINE void move_to(typename Owner::Factors& losses, std::size_t output,
+  TAUTNN_INLINE void move_to(typename Owner::Terms* terms, std::size_t output,
                              std::size_t slot) const {
-    losses.factor[output][slot] += factor;
-    losses.used[output][slot] = true;
+    terms[output].add(slot, factor);
     owner().losses[output].spend(slot);
   }
 };
@@ -76,13 +75,13 @@ TAUTNN_INLINE void backward_of(const Sum& sum) {
   if (!sound) return;
   sum.for_each_term([&]<class First>(const First& first) TAUTNN_LAMBDA {
     if (!first.is_waiting()) return;
-    typename First::Owner::Factors losses;
+    typename First::Owner::Terms terms[First::Owner::outputs];
     sum.for_each_term([&]<class Term>(const Term& term) TAUTNN_LAMBDA {
       if constexpr (std::is_same_v<typename Term::Handle, typename First::Handle>) {
-        if (term.handle.counter == first.handle.counter) term.move_to(losses);
+        if (term.handle.counter == first.handle.counter) term.move_to(&terms[0]);
       }
     });
-    backward_pass<typename First::Handle::Engine>(first.owner().state, losses);
+    backward_pass<typename First::Handle::Engine>(first.owner().state, &terms[0]);
   });
 }
 

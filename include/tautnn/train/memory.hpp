@@ -77,7 +77,7 @@ struct TrainingOffsets {
   static constexpr std::size_t output = In::total + Out::before(K);
   static constexpr std::size_t target = In::total + Out::total;
   /// Each output has a slot for each loss that waits for its backward(). Where there are several
-  /// outputs, one more takes the sum: all slots of an output that gets zero may be in use.
+  /// outputs, one more holds the zeros of an output without a loss, whose slots may all be in use.
   static constexpr std::size_t gradient_slots = Losses + (Out::count > 1 ? 1 : 0);
   template <std::size_t K>
   static constexpr std::size_t output_gradients =

@@ -48,7 +48,8 @@ auto pass_on_spans(Step& step, PassOptions options, std::index_sequence<K...>, c
   using Engine = typename Step::Backend::Engine;
   using Handle = PassHandle<Step, Engine, Trains>;
   step.report = call_misuse_handler;
-  const std::size_t rows = std::array{flattened(xs).size...}[0] / InputShape<Net>::size;
+  const std::size_t counts[] = {flattened(xs).size...};
+  const std::size_t rows = counts[0] / InputShape<Net>::size;
   // The samples of a time series are the steps of one sequence.
   const auto size = InputShape<Net>::timed ? BatchSize{1, rows} : BatchSize{rows};
   const auto fill = [&] { return (write_samples<K>(step, xs) && ...); };

@@ -92,11 +92,19 @@ struct TrainingState {
   }
 };
 
-/// The losses that one backward pass takes: for each slot of each output, whether and how much.
-template <class T, std::size_t Outputs, std::size_t Slots>
-struct LossFactors {
-  T factor[Outputs][Slots] = {};
-  bool used[Outputs][Slots] = {};
+/// The losses of one output that a backward pass takes: the slot of each, and its factor.
+template <class T, std::size_t Slots>
+struct LossTerms {
+  std::size_t count = 0;
+  std::size_t slots[Slots] = {};
+  T factors[Slots] = {};
+
+  TAUTNN_INLINE void add(std::size_t slot, T factor) {
+    std::size_t i = 0;
+    while (i + 1 < Slots && i < count && slots[i] != slot) ++i;
+    if (i == count) slots[count++] = slot;
+    factors[i] += factor;
+  }
 };
 
 /// Calls `body(first tensor, role, offset among the tuned tensors, size)` for each stretch of
@@ -186,27 +194,21 @@ void forward_pass(S& state) {
   state.has_input_gradients = false;
 }
 
-/// The sum of the chosen losses' gradients for output `K`, which is zero if there are none.
-template <std::size_t K, class S, class Factors>
-TAUTNN_INLINE auto sum_loss_gradients(S& state, const Factors& losses) {
-  constexpr std::size_t slots = S::Offsets::loss_slots;
-  std::size_t slot = 0;
-  while (slot + 1 < slots && !losses.used[K][slot]) ++slot;
-  const auto first = state.template output_gradient<K>(slot);
-  auto sum = first;
-  if constexpr (S::Offsets::gradient_slots > slots) {
-    if (!losses.used[K][slot]) {
-      sum = state.template output_gradient<K>(slots);
-      S::primitives.assign(sum, 0);
-      return sum.data;
+/// Adds up the terms' gradients for output `K` in the first one's slot. Without any it gives zeros.
+template <std::size_t K, class S, std::size_t Slots>
+TAUTNN_INLINE auto sum_loss_gradients(S& state, const LossTerms<typename S::T, Slots>& terms) {
+  if constexpr (S::Offsets::gradient_slots > Slots) {
+    if (terms.count == 0) {
+      S::primitives.assign(state.template output_gradient<K>(Slots), 0);
+      return state.template output_gradient<K>(Slots).data;
     }
   }
-  if (losses.factor[K][slot] != 1) S::primitives.assign(sum, first * losses.factor[K][slot]);
-  if constexpr (slots > 1) {
-    while (++slot < slots) {
-      if (!losses.used[K][slot]) continue;
-      S::primitives.assign(sum,
-                           sum + state.template output_gradient<K>(slot) * losses.factor[K][slot]);
+  const auto sum = state.template output_gradient<K>(terms.slots[0]);
+  if (terms.factors[0] != 1) S::primitives.assign(sum, sum * terms.factors[0]);
+  if constexpr (Slots > 1) {
+    for (std::size_t i = 1; i < terms.count; ++i) {
+      S::primitives.assign(
+          sum, sum + state.template output_gradient<K>(terms.slots[i]) * terms.factors[i]);
     }
   }
   return sum.data;
@@ -220,14 +222,14 @@ TAUTNN_INLINE void for_each_required_input(const Body& body) {
   });
 }
 
-/// Adds the gradients of these losses to those that the state has.
-template <class Engine, class S, class Factors>
-void backward_pass(S& state, const Factors& losses) {
+/// Adds the gradients of some losses to those that the state has. `terms` has each output's.
+template <class Engine, class S, std::size_t Slots>
+void backward_pass(S& state, const LossTerms<typename S::T, Slots>* terms) {
   using Offsets = typename S::Offsets;
   auto frame = frame_of<true>(state);
   frame.accumulates = std::exchange(state.has_gradients, true);
   unroll<Offsets::Out::count>([&](auto k) TAUTNN_LAMBDA {
-    frame.output_gradients[k] = sum_loss_gradients<k>(state, losses);
+    frame.output_gradients[k] = sum_loss_gradients<k>(state, terms[k]);
   });
   for_each_required_input<Offsets>(
       [&](auto k) { frame.input_gradients[k] = state.template input_gradient<k>(false).data; });
