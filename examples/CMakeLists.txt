@@ -37,6 +37,17 @@ tautnn_add_example(tabular tabular/main.cpp tabular/regression.cpp tabular/class
 
 add_subdirectory(pytorch_import)
 
+add_executable(pole pole.cpp)
+target_link_libraries(pole PRIVATE tautnn::core tautnn_native tautnn_warnings)
+if(NOT MSVC)
+  target_compile_options(pole PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
+foreach(seed RANGE 0 4)
+  add_test(NAME pole_${seed} COMMAND pole --seed ${seed})
+  set_tests_properties(pole_${seed} PROPERTIES PASS_REGULAR_EXPRESSION
+    "Round 1: the pole stands for [0-9]?[0-9] of.*Round 50: the pole stands for (4[5-9][0-9]|500) of")
+endforeach()
+
 # check_median(NAME METRIC TARGET PROGRAM [ARGUMENT...])
 function(check_median name metric target program)
   add_test(NAME median_${name} COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:${program}>;${ARGN}"
