@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Flowers, "a model's names go through a checkpoint with its wei
   CHECK(model.kept_names() == nullptr);
   load_checkpoint(trainer, out.file);
   REQUIRE(model.kept_names() != nullptr);
-  CHECK(model.kept_names()->class_names == training.class_names);
+  CHECK(detail::io::names_kept_by(model).class_names == training.class_names);
 }
 
 TEST_CASE_FIXTURE(Flowers, "a name that has moved since the last training is refused") {
@@ -160,6 +160,6 @@ TEST_CASE("a resumed run gives the model its names") {
     run.model.keep_names(nullptr);
     fit(run.trainer, run.training, cross_entropy, {.checkpoint = out.file, .progress = nullptr});
     REQUIRE(run.model.kept_names() != nullptr);
-    CHECK(run.model.kept_names()->class_names == run.training.class_names);
+    CHECK(detail::io::names_kept_by(run.model).class_names == run.training.class_names);
   }
 }

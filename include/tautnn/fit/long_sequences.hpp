@@ -52,7 +52,8 @@ template <class Net, class TrainerType, class Inputs, class Targets, class Score
 void evaluate_in_pieces(TrainerType& trainer, const Inputs& x, const Targets& y,
                         std::size_t most_steps, const Score& score) {
   const std::size_t steps = x.shape()[1];
-  Pieces<Net>{{1, steps}, most_steps}.for_each([&](const Piece& piece) {
+  const Pieces<Net> pieces{{1, steps}, most_steps};
+  for (Piece piece = pieces.first(); piece.size.rows > 0; piece = pieces.after(piece)) {
     const bool goes_on = piece.earlier_steps > 0;
     const auto prediction = trainer.evaluate(steps_in(piece, x), {.carry_state = goes_on});
     if constexpr (OutputShape<Net>::timed) {
@@ -60,7 +61,7 @@ void evaluate_in_pieces(TrainerType& trainer, const Inputs& x, const Targets& y,
     } else if (piece.earlier_steps + piece.size.steps == steps) {
       score(prediction, y, false);
     }
-  });
+  }
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
