@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -15,6 +16,10 @@ auto replace_last(std::index_sequence<I...>) -> Kind<S::extents[I]..., Last>;
 template <template <std::size_t...> class Kind, class S, std::size_t Last>
 using WithLast =
     decltype(replace_last<Kind, S, Last>(std::make_index_sequence<S::rank - (S::rank > 0)>{}));
+
+constexpr std::size_t last_of(std::initializer_list<std::size_t> sizes) {
+  return *(sizes.end() - 1);
+}
 
 /// Size `Axis` of a shape, or 1 if it has no such axis: shapes with a fault still need an output.
 template <class S, std::size_t Axis>
@@ -36,7 +41,7 @@ struct Shape {
   /// The number of elements.
   static constexpr std::size_t size = (Extents * ... * std::size_t{1});
   /// A layer sees a sample as `rows` rows of `columns` elements: the last size, and all before it.
-  static constexpr std::size_t columns = std::array{std::size_t{1}, Extents...}[rank];
+  static constexpr std::size_t columns = detail::last_of({1, Extents...});
   static constexpr std::size_t rows = columns == 0 ? 0 : size / columns;
 
   /// This shape with other sizes, or with another last size.

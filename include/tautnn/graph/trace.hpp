@@ -190,11 +190,11 @@ constexpr Step describe_call() {
             .fuses_any = L::fuses && IsBuiltIn<L>};
   if constexpr (IsMap<L>) {
     step.kind = Kind::map;
-    step.map = {.size = First::size,
-                .batched = First::batched,
-                .timed = First::timed,
-                .cheap = L::cheap,
-                .has_slope_from_output = SlopeFromOutput<L>};
+    step.map = MapTraits{.size = First::size,
+                         .batched = First::batched,
+                         .timed = First::timed,
+                         .cheap = L::cheap,
+                         .has_slope_from_output = SlopeFromOutput<L>};
   }
   if constexpr (IsBuiltIn<L>)
     describe_built_in<C, L>(step, std::index_sequence_for<First, Rest...>{});

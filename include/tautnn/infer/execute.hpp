@@ -14,8 +14,8 @@ namespace tautnn::detail {
 /// The task of op `I`, over the memory of a Frame.
 template <class Net, class Mode, class Engine, class F, std::size_t I>
 class OpTask {
-  static constexpr const Step& step = plan<Net>.steps[I];
-  static constexpr const Node& node = schedule<Net, Mode>.nodes[I];
+  static constexpr Step step = plan<Net>.steps[I];
+  static constexpr Node node = schedule<Net, Mode>.nodes[I];
   using C = CallAt<Net, I>;
   using L = typename C::Layer;
   using Result = Stored<Net, Mode, node.writes>;

@@ -14,17 +14,19 @@ namespace tautnn::detail {
 /// write of an op, that op's own formula.
 template <class Net, class Mode, class F, std::size_t Task>
 class FusedMaps {
-  static constexpr const auto& steps = plan<Net>.steps;
-  static constexpr const auto& nodes = schedule<Net, Mode>.nodes;
-  static constexpr std::size_t root = nodes[Task].writes, width = nodes[Task].columns;
-  static constexpr const MapTraits& domain = steps[root].map;
+  template <std::size_t Id>
+  static constexpr Step step = plan<Net>.steps[Id];
+  template <std::size_t Id>
+  static constexpr Node node = schedule<Net, Mode>.nodes[Id];
+  static constexpr std::size_t root = node<Task>.writes, width = node<Task>.columns;
+  static constexpr MapTraits domain = step<root>.map;
   using T = typename ops::Pointee<typename F::Pointer>::type;
   using Root = Stored<Net, Mode, root>;
 
   template <std::size_t Id>
   using MapAt = typename CallAt<Net, Id>::Layer;
   template <std::size_t Id>
-  using OperandsOf = std::make_index_sequence<steps[Id].operand_count>;
+  using OperandsOf = std::make_index_sequence<step<Id>.operand_count>;
 
   template <Spans Part>
   static TAUTNN_INLINE constexpr auto rows([[maybe_unused]] const F& frame) {
@@ -41,17 +43,17 @@ class FusedMaps {
 
   template <std::size_t Id, std::size_t K>
   static TAUTNN_INLINE constexpr auto operand([[maybe_unused]] const F& frame) {
-    constexpr std::size_t value = nodes[Id].operands[K];
-    constexpr Spans part = steps[Id].map.operands[K];
-    if constexpr (steps[value].kind == Kind::constant) {
-      constexpr double given = steps[value].constant, largest = math::largest<T>;
+    constexpr std::size_t value = node<Id>.operands[K];
+    constexpr Spans part = step<Id>.map.operands[K];
+    if constexpr (step<value>.kind == Kind::constant) {
+      constexpr double given = step<value>.constant, largest = math::largest<T>;
       constexpr T number = given > largest    ? math::infinity<T>
                            : given < -largest ? -math::infinity<T>
                                               : static_cast<T>(given);
       return ops::Constant<T>{number};
     } else if constexpr (value == Task) {
       return ops::Hole<T>{};
-    } else if constexpr (nodes[value].task == Task) {
+    } else if constexpr (node<value>.task == Task) {
       return formula<value>(frame, OperandsOf<value>{});
     } else {
       return ops::node(Stored<Net, Mode, value>::read(frame, rows<part>(frame), Columns<part>{}));
@@ -89,9 +91,9 @@ class FusedMaps {
   static TAUTNN_INLINE constexpr auto chained(const F& frame, auto gradient,
                                               std::index_sequence<Each...> all) {
     constexpr MapGradient<MapAt<Id>, K> slope;
-    if constexpr (steps[Id].map.linear) {
+    if constexpr (step<Id>.map.linear) {
       return ops::map(slope, gradient, (static_cast<void>(Each), 0)...);
-    } else if constexpr (!steps[Id].map.has_slope_from_output) {
+    } else if constexpr (!step<Id>.map.has_slope_from_output) {
       return ops::map(slope, gradient, operand<Id, Each>(frame)...);
     } else if constexpr (Id == root) {
       return ops::map(slope, gradient,
@@ -105,19 +107,19 @@ class FusedMaps {
   static TAUTNN_INLINE constexpr void propagate([[maybe_unused]] const F& frame,
                                                 [[maybe_unused]] auto gradient) {
     if constexpr (passes_gradient<Net, Mode, Id, K>) {
-      constexpr std::size_t value = nodes[Id].operands[K];
-      constexpr Spans part = steps[Id].map.operands[K];
+      constexpr std::size_t value = node<Id>.operands[K];
+      constexpr Spans part = step<Id>.map.operands[K];
       auto share = chained<Id, K>(frame, gradient, OperandsOf<Id>{});
-      if constexpr (nodes[value].task == Task) {
+      if constexpr (node<value>.task == Task) {
         propagate<Engine, value>(frame, share);
       } else {
         store<part, Engine>(
-            Stored<Net, Mode, value>::template gradient<nodes[Id].adds_to_operand[K]>(
+            Stored<Net, Mode, value>::template gradient<node<Id>.adds_to_operand[K]>(
                 frame, rows<part>(frame), Columns<part>{}),
             share);
       }
     }
-    if constexpr (K + 1 < steps[Id].operand_count) propagate<Engine, Id, K + 1>(frame, gradient);
+    if constexpr (K + 1 < step<Id>.operand_count) propagate<Engine, Id, K + 1>(frame, gradient);
   }
 
  public:

@@ -30,8 +30,8 @@ TAUTNN_INLINE constexpr auto shared_scratch(const F& frame) {
 /// Value `Id`. Whoever reads it says in how many `rows` of which width.
 template <class Net, class Mode, std::size_t Id>
 class Stored {
-  static constexpr const Step& step = plan<Net>.steps[Id];
-  static constexpr const Node& node = schedule<Net, Mode>.nodes[Id];
+  static constexpr Step step = plan<Net>.steps[Id];
+  static constexpr Node node = schedule<Net, Mode>.nodes[Id];
 
  public:
   template <class F>

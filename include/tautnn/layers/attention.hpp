@@ -19,11 +19,13 @@ namespace tautnn {
 struct Causal {};
 
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct linear : Function<linear<N...>, N...> {};
 template <int... N> struct attention : Function<attention<N...>, N...> {};
 template <int... N> struct causal_attention : Function<causal_attention<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

@@ -9,7 +9,7 @@
 namespace tautnn::detail {
 
 /// The base of the types in `named`. Each stands for a call such as `narrow<1, 0, 2>(x)` in
-/// summaries, signatures and compile errors.
+/// summaries, signatures and compile errors, and so is spelled like its function.
 template <class Self, int... Arguments>
 struct Function : BuiltIn<Self> {
   static constexpr auto label() { return layer_label(type_name<Self>, Arguments...); }

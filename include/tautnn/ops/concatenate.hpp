@@ -10,9 +10,11 @@
 
 namespace tautnn {
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct cat : Function<cat<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

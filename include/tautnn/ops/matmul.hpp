@@ -9,9 +9,11 @@
 
 namespace tautnn {
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct matmul : Function<matmul<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

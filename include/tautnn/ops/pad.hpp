@@ -90,7 +90,8 @@ struct Pad : BuiltIn<Pad<Arguments...>> {
     if (mode == PadMode::reflect) return text << "reflect)";
     if (mode == PadMode::replicate) return text << "replicate)";
     // A label has no digits for these, such as minus infinity before a maximum.
-    if (!(fill > -1e18 && fill < 1e18)) return text << (fill < 0 ? "-large)" : "large)");
+    if (math::is_nan(fill) || math::abs(fill) > 1e18)
+      return text << (fill < 0 ? "-large)" : "large)");
     return text << fill << ")";
   }
 

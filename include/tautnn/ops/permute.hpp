@@ -11,10 +11,12 @@
 
 namespace tautnn {
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct permute : Function<permute<N...>, N...> {};
 template <int... N> struct transpose : Function<transpose<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

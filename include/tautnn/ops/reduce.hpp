@@ -18,10 +18,12 @@ enum class KeepDim : std::uint8_t { yes };
 inline constexpr KeepDim keepdim = KeepDim::yes;
 
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 struct sum;
 struct mean;
 struct amax;
 struct argmax;
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

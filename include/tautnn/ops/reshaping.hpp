@@ -9,11 +9,13 @@
 
 namespace tautnn {
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct reshape : Function<reshape<N...>, N...> {};
 template <int... N> struct squeeze : Function<squeeze<N...>, N...> {};
 template <int... N> struct unsqueeze : Function<unsqueeze<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 /// All elements of a sample as one row, in PyTorch's order.

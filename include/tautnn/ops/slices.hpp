@@ -11,6 +11,7 @@
 
 namespace tautnn {
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct narrow : Function<narrow<N...>, N...> {};
 template <int... N> struct select : Function<select<N...>, N...> {};
@@ -18,6 +19,7 @@ template <int... N> struct slice : Function<slice<N...>, N...> {};
 template <int... N> struct chunk : Function<chunk<N...>, N...> {};
 template <int... N> struct split : Function<split<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {

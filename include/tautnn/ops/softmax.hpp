@@ -59,10 +59,12 @@ struct LogSoftmax : detail::BuiltIn<LogSoftmax> {
 };
 
 namespace detail::named {
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 template <int... N> struct softmax : Function<softmax<N...>, N...> {};
 template <int... N> struct log_softmax : Function<log_softmax<N...>, N...> {};
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 }  // namespace detail::named
 
 namespace detail {
