@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   signals::add_tautnn_streams();
   signals::add_eigen_streams();
   signals::add_tautnn_images();
+  signals::add_tautnn_depthwise();
   transformer::add_tautnn();
   return harness::run(argc, argv);
 }

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "../examples/signals/fashion_network.hpp"
+#include "signals/depthwise_network.hpp"
 
 using namespace tautnn;
 
@@ -68,10 +69,6 @@ void count(const char* name, const std::array<std::size_t, Rank>& shape, Loss lo
   all = {all.xtensor + calls.xtensor, all.kernels + calls.kernels, all.products + calls.products};
 }
 
-template <std::size_t In, std::size_t Out, std::size_t Step>
-using Separable = Sequential<Conv2d<In, In, 3, Stride<Step>, Padding<1>, Groups<In>>,
-                             BatchNorm2d<In>, ReLU, Conv2d<In, Out, 1>, BatchNorm2d<Out>, ReLU>;
-
 }  // namespace
 
 int main() {
@@ -87,9 +84,7 @@ int main() {
                    LayerNorm<24>, Tanh, Linear<24, 5>>,
         2>("A classifier with norms and dropout", {32, 20}, classes);
   count<fashion::Network, 4>("fashion_mnist", {32, 1, 28, 28}, classes);
-  count<Sequential<Shape<3, 64, 64>, Conv2d<3, 16, 3, Stride<2>, Padding<1>>, BatchNorm2d<16>, ReLU,
-                   Separable<16, 32, 1>, Separable<32, 64, 2>, GlobalAvgPool, Linear<64, 10>>,
-        4>("A depthwise CNN", {32, 3, 64, 64}, classes);
+  count<depthwise::Network, 4>("A depthwise CNN", {32, 3, 64, 64}, classes);
   count<Sequential<LSTM<1, 16>, Linear<16, 1>>, 3>("LSTM 16, 64 steps", {8, 64, 1}, regression);
   print("All five", all);
 }
