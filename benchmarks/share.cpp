@@ -25,7 +25,7 @@ struct Counted {
 
   template <class First, class... Rest>
   static void map(const First& first, const Rest&... rest) {
-    note(detail::xtensor_maps<First>), Engine::map(first, rest...);
+    note(detail::xtensor_maps<First, Rest...>), Engine::map(first, rest...);
   }
   template <class A>
   static void gather(const A& a) {

@@ -25,14 +25,17 @@ inline constexpr std::size_t blas_from = std::size_t{32} * 16;
 inline constexpr std::size_t threads_from = std::size_t{128} * 128,
                              work_per_thread = std::size_t{4} << 20;
 
-/// An xtensor expression costs a call of a nanosecond or two, which a kernel does not. That shows
-/// in a formula whose size is fixed, and below this, such as one on a narrow layer's statistics.
-inline constexpr std::size_t xtensor_from = 64;
+/// An xtensor expression costs a call, which a kernel does not: a nanosecond or two, and some 15
+/// for the many operands of an optimizer's several assignments. That is over 5% of a formula whose
+/// size is fixed and below this, such as one on a narrow layer's statistics.
+template <std::size_t Assignments>
+inline constexpr std::size_t xtensor_from = Assignments == 1 ? 64 : 4096;
 
-template <class A>
+template <class A, class... Rest>
 inline constexpr bool xtensor_maps =
     kernels::width_of<decltype(ops::times(typename A::Target::Rows{},
-                                          typename A::Target::Columns{}))> >= xtensor_from;
+                                          typename A::Target::Columns{}))> >=
+    xtensor_from<1 + sizeof...(Rest)>;
 
 /// The kernel locates the rows of a group together, which pays where they are narrow.
 template <class A>
@@ -48,7 +51,7 @@ using XtensorIf = std::conditional_t<Chosen && TAUTNN_INLINES, XtensorEngine, ke
 struct TunedEngine : XtensorIf<true> {
   template <class First, class... Rest>
   static TAUTNN_INLINE void map(const First& first, const Rest&... rest) {
-    XtensorIf<xtensor_maps<First>>::map(first, rest...);
+    XtensorIf<xtensor_maps<First, Rest...>>::map(first, rest...);
   }
 
   template <class A>
