@@ -16,7 +16,7 @@ template <class X>
     X::output;
   }
 TAUTNN_INLINE const X& pass_output_of(const X& x) {
-  return x;
+  return x;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the call.
 }
 
 template <class X>

@@ -277,7 +277,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 
   template <bool Trains, class Addresses, std::size_t... K>
   TAUTNN_INLINE auto pass_on(Addresses given, std::index_sequence<K...> positions) {
-    constexpr std::size_t xtensors =
+    constexpr auto xtensors =
         (std::size_t{detail::Batch<std::remove_cvref_t<decltype(*detail::get<K>(given))>>} + ...);
     static_assert(xtensors == 0 || xtensors == inputs,
                   "tautnn: the inputs must be all xtensors, or all spans and arrays");
