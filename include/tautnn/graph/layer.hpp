@@ -46,7 +46,8 @@ using StoredShape =
 
 template <class L, class In, std::size_t... J>
 constexpr auto compose(std::size_t member, Value<In> x, std::index_sequence<J...>) {
-  static_assert((!L::state[J].transposed && ...));
+  // As values, a member's tensors all get gradients, or none does.
+  static_assert(((!L::state[J].transposed && L::state[J].role == L::state[0].role) && ...));
   [[maybe_unused]] const std::size_t first =
       member == none ? 0 : x.tracer->members[member].first_tensor;
   const Pack<Value<StoredShape<L, J>>...> tensors{{{x.tracer, first + J}}...};

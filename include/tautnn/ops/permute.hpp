@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <utility>
 
 #include "tautnn/graph/reorder.hpp"
@@ -97,23 +98,27 @@ constexpr auto with_swapped(Value<S> x, std::index_sequence<I...>) {
   return permuted<(I == A ? B : I == B ? A : I)...>(x);
 }
 
-/// `Axes` as the value's own, or with `none` first if they are no order of them.
-template <class S, int... Axes>
-inline constexpr auto own_order = [] {
-  const std::array<int, sizeof...(Axes)> given{from_front<S>(Axes)...};
+/// The axes as the value's own, or with `none` first if they are no order of them.
+template <class S>
+constexpr auto as_own_axes(std::initializer_list<int> given) {
   std::array<std::size_t, S::rank + 1> order{none};
-  const std::size_t named_leading = given.size() - S::rank;
-  if (named_leading != 0 && named_leading != leading_axes<S>) return order;
-  for (std::size_t i = 0; i != given.size(); ++i) {
-    const bool is_sound = i < named_leading
-                              ? given[i] == static_cast<int>(i)
-                              : given[i] >= 0 && own_axis<S>(given[i]) != none &&
-                                    std::count(given.begin(), given.end(), given[i]) == 1;
-    if (!is_sound) return decltype(order){none};
-    if (i >= named_leading) order[i - named_leading] = own_axis<S>(given[i]);
+  const int* axis = given.begin();
+  if (given.size() != S::rank) {
+    if (given.size() != S::rank + leading_axes<S>) return order;
+    for (int leading = 0; leading != leading_axes<S>; ++leading) {
+      if (*axis++ != leading) return order;
+    }
+  }
+  for (std::size_t i = 0; axis != given.end(); ++i, ++axis) {
+    order[i] = own_axis<S>(*axis);
+    if (*axis < 0 || order[i] == none || std::count(axis, given.end(), *axis) > 1)
+      return decltype(order){none};
   }
   return order;
-}();
+}
+
+template <class S, int... Axes>
+inline constexpr auto own_order = as_own_axes<S>({from_front<S>(Axes)...});
 
 template <int... Axes, class S, std::size_t... I>
 constexpr auto in_order(Value<S> x, std::index_sequence<I...>) {
