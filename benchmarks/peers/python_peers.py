@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -106,11 +105,11 @@ def encoder() -> nn.Sequential:
 
 def fused_encoder(model: nn.Sequential, x: torch.Tensor) -> bytes:
     """`encoder()` in ONNX Runtime's own fused operators, which no export reaches by itself."""
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-    nodes = []
+    nodes: list[NodeProto] = []
 
-    def add(op: str, *inputs: str, **attributes: Any) -> str:
+    def add(op: str, *inputs: str, **attributes: str | float) -> str:
         nodes.append(helper.make_node(op, inputs, [f"v{len(nodes)}"], **attributes))
         return f"v{len(nodes) - 1}"
 

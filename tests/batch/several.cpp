@@ -1,11 +1,20 @@
 #include "batch/several.hpp"
 
-// Written during the build, by export_several.cpp.
-#include "heads_weights.hpp"
 #include "tautnn/io/weights.hpp"
 #include "testing/folder.hpp"
 
 using namespace several;
+
+namespace {
+constexpr std::array<float, 6> readings{1, 2, 3, -4, 5, 7};
+constexpr Prediction wanted = expected(readings.data(), 3, 2);
+}  // namespace
+
+// export_several.cpp writes this header during the build, which clang-tidy does not wait for.
+#ifndef __clang_analyzer__
+#include "heads_weights.hpp"
+static_assert(View<Heads>{heads_weights}(readings, {3}, {2}) == wanted);
+#endif
 
 TEST_CASE_TEMPLATE("batches of several inputs and outputs", Backend, Cpu, PureXtensor) {
   check_heads<Backend>();
@@ -21,14 +30,10 @@ TEST_CASE("two xtensors are still the spans of a network with one input") {
   CHECK(y == Tensor<float, 1>{3, 6});
 }
 
-TEST_CASE_FIXTURE(testing::OutputFolder, "its Parameter and Buffer survive files and headers") {
-  static constexpr std::array<float, 6> history{1, 2, 3, -4, 5, 7};
-  constexpr Prediction wanted = expected(history.data(), 3, 2);
-  static_assert(View<Heads>{heads_weights}(history, {3}, {2}) == wanted);
-
+TEST_CASE_FIXTURE(testing::OutputFolder, "its Parameter and Buffer survive a file") {
   save(make_heads(), file);
   Model<Heads> loaded{Seed{5}};
-  CHECK(loaded(history, {3}, {2}) != wanted);
+  CHECK(loaded(readings, {3}, {2}) != wanted);
   load(loaded, file);
-  CHECK(loaded(history, {3}, {2}) == wanted);
+  CHECK(loaded(readings, {3}, {2}) == wanted);
 }

@@ -14,7 +14,7 @@ using tautnn::ops::Index;
 
 inline constexpr tautnn::ops::Primitives<tautnn::kernels::Engine<>> pass{};
 
-using ShortReLU = tautnn::detail::ActivationValue<tautnn::ReLU>;
+using ShortReLU = tautnn::detail::MapValue<tautnn::ReLU>;
 
 /// ReLU, but not declared cheap, so that kernels apply it as they do a long formula.
 struct LongReLU {

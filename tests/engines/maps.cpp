@@ -18,7 +18,7 @@ bool keeps_nan() {
   float values[19];
   std::fill_n(values, 19, std::numeric_limits<float>::quiet_NaN());
   const auto row = tautnn::ops::matrix(&values[0], Index<1>{}, Index<19>{});
-  pass.assign(row, map(tautnn::detail::ActivationValue<Activation>{}, row));
+  pass.assign(row, map(tautnn::detail::MapValue<Activation>{}, row));
   return std::all_of(values, values + 19, [](float y) { return std::isnan(y); });
 }
 

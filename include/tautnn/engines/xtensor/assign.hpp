@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "tautnn/engines/xtensor/function.hpp"
 
@@ -30,7 +31,7 @@ TAUTNN_INLINE auto target_of(const Strip& strip, const A& a) {
 }
 
 /// What a formula's product or gather stands for: itself, or what the destination already holds.
-enum class Products { computed, stored };
+enum class Products : std::uint8_t { computed, stored };
 
 template <Products Given, class Strip, class A>
 TAUTNN_INLINE auto source_of(const Strip& strip, const A& a) {
