@@ -5,8 +5,7 @@ tautnn_add_test(batches SOURCES
 tautnn_add_test(long_inputs SOURCES long_inputs.cpp ../testing/allocations.cpp)
 
 add_executable(export_several export_several.cpp)
-target_link_libraries(export_several PRIVATE tautnn::tautnn tautnn_native tautnn_test_settings)
-target_precompile_headers(export_several REUSE_FROM tautnn_test_header)
+target_link_libraries(export_several PRIVATE tautnn::tautnn tautnn_test_settings)
 add_custom_command(OUTPUT heads_weights.hpp COMMAND export_several heads_weights.hpp
                    DEPENDS export_several)
 tautnn_add_test(several_batches SOURCES several.cpp heads_weights.hpp)
