@@ -37,7 +37,8 @@ struct Deep {
   }
 };
 static_assert(parameter_count<Deep> == 272 && multiply_adds<Deep> == std::size_t{67} * 256);
-static_assert(scratch_bytes<Deep> == 3 * sizeof(float[16]), "memory is reused");
+static_assert(scratch_bytes<Deep> == 2 * sizeof(float[16]),
+              "each round is one task, and memory is reused");
 
 // relu(1 * 3 + 2 * 4 + 5) * 2 + 1, and sigmoid(ln 3), worked out by the compiler.
 using Tiny = Sequential<Linear<2, 1>, ReLU, Linear<1, 1>>;

@@ -140,11 +140,11 @@ struct HostTrainingBatches {
     step.report = throw_misuse;
     return Batches<Backend>::template get<Net, typename Step::T>(key, [&](std::size_t index) {
       if (layout<Net>.tensors[index].state.role != Role::parameter ||
-          Step::Offsets::tuned.offsets[index] == none) {
+          Step::Offsets::trained.offsets[index] == none) {
         fail("\"", key, "\" has no gradient: it is a buffer, frozen, or never used");
       }
       step.expect_gradients("grad()");
-      return step.state.memory.fixed() + Step::Offsets::tuned.offsets[index];
+      return step.state.memory.fixed() + Step::Offsets::trained.offsets[index];
     });
   }
 

@@ -57,7 +57,7 @@ class OpTask {
 
   static constexpr MemberUse use() {
     if constexpr (Mode::training && step.member != none) {
-      return tuning<Net, typename Mode::Frozen>.members[step.member];
+      return trained_layout<Net, typename Mode::Frozen>.members[step.member];
     } else {
       return {.trains = Mode::training};
     }
@@ -130,7 +130,8 @@ class OpTask {
   /// The tensor's place among the gradients and staged statistics.
   template <std::size_t J>
   static TAUTNN_INLINE constexpr auto staged(const F& frame) {
-    constexpr std::size_t offset = tuning<Net, typename Mode::Frozen>.offsets[tensor_index(J)];
+    constexpr std::size_t offset =
+        trained_layout<Net, typename Mode::Frozen>.offsets[tensor_index(J)];
     return tensor_matrix<Net, tensor_index(J)>(frame.gradients + offset);
   }
 

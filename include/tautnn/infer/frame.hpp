@@ -35,7 +35,8 @@ struct Frame {
   Pointer scratch;
 
   // Training only.
-  /// The tuned parameters' gradients, then the staged statistics, as `tuning` places them.
+  /// The trained parameters' gradients, then the staged statistics, as `trained_layout` places
+  /// them.
   Pointer gradients{};
   /// The backward pass may change the outputs' gradients as it goes.
   Pointer output_gradients[output_count<Net>] = {};

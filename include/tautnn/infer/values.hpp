@@ -69,7 +69,7 @@ class Stored {
     if constexpr (step.kind == Kind::input) {
       return frame.input_gradients[Index<step.index>{}];
     } else if constexpr (step.kind == Kind::tensor) {
-      constexpr std::size_t offset = tuning<Net, typename Mode::Frozen>.offsets[tensor()];
+      constexpr std::size_t offset = trained_layout<Net, typename Mode::Frozen>.offsets[tensor()];
       return frame.gradients + offset;
     } else if constexpr (node.output != none) {
       return frame.output_gradients[Index<node.output>{}];

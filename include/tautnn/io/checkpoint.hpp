@@ -105,7 +105,7 @@ class Snapshot {
     std::string keys;
     std::size_t index = 0;
     for (const Slot& own : slots_of<Net>()) {
-      const bool is_trained = Offsets::tuned.offsets[index++] != none;
+      const bool is_trained = Offsets::trained.offsets[index++] != none;
       if (is_trained || own.state.role != Role::parameter) continue;
       keys.append(keys.empty() ? "" : ", ").append(one_line(own.key));
     }
@@ -116,7 +116,7 @@ class Snapshot {
     Slots slots;
     std::size_t index = 0;
     for (const Slot& own : slots_of<Net>()) {
-      const std::size_t offset = Offsets::tuned.offsets[index++];
+      const std::size_t offset = Offsets::trained.offsets[index++];
       if (own.state.role != Role::parameter || offset == none) continue;
       for (std::size_t k = 0; k != Optimizer::state_slots; ++k) {
         slots.push_back({text(checkpoint_prefix, "optimizer.", k, ".", own.key), own.state,

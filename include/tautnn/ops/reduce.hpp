@@ -96,7 +96,7 @@ template <class Name, std::size_t Axis, class S>
 constexpr auto reduced_along(Value<S> x) {
   using Out = Resized<S, Axis, 1>;
   constexpr std::size_t count = S::extents[Axis];
-  return with_stride<Axis>(x, [&](auto stride) {
+  return with_stride<Axis>(x, [&]([[maybe_unused]] auto stride) {
     if constexpr (adds_up<Name> && count == 1)
       return x;
     else if constexpr (adds_up<Name> && stride == 1)

@@ -55,7 +55,7 @@ class GradientProbe {
   using Engine = typename Backend::Engine;
   using Buffer = typename Backend::template Buffer<double>;
   using Pointer = PointerTo<Backend, double>;
-  static constexpr const auto& tuned = tuning<Net, Freeze<>>;
+  static constexpr const auto& trained = trained_layout<Net, Freeze<>>;
   static constexpr Extent scratch = schedule<Net, Mode>.scratch;
 
  public:
@@ -76,9 +76,9 @@ class GradientProbe {
     });
     for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
       const StoredTensor& tensor = layout<Net>.tensors[i];
-      if (tensor.state.role != Role::parameter || tuned.offsets[i] == none) continue;
+      if (tensor.state.role != Role::parameter || trained.offsets[i] == none) continue;
       compare(tensor_keys<Net>[i].characters, weights() + tensor.offset,
-              gradients_.data() + tuned.offsets[i], tensor.state.size());
+              gradients_.data() + trained.offsets[i], tensor.state.size());
     }
     return result_;
   }
@@ -238,8 +238,8 @@ class GradientProbe {
   std::size_t inputs_ = input_start(input_count<Net>), outputs_ = output_start<output_count<Net>>();
   std::size_t carried_ = options_.rows * schedule<Net, Mode>.carried;
   Buffer input_{inputs_}, input_gradient_{inputs_}, output_{outputs_}, output_gradient_{outputs_};
-  Buffer gradients_{tuned.staged_size}, scratch_{scratch.per_sample * samples_ + scratch.per_batch},
-      state_{carried_};
+  Buffer gradients_{trained.staged_size},
+      scratch_{scratch.per_sample * samples_ + scratch.per_batch}, state_{carried_};
   double centre_ = 0, rounding_ = 0;
   GradientCheck result_{};
 };

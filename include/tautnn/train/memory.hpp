@@ -57,16 +57,16 @@ struct TrainingOffsets {
   /// A bit for each input that gets a gradient.
   static constexpr std::size_t required = (required_gradients<Options> | ... | std::size_t{0});
   using Mode = Training<Frozen, required>;
-  static constexpr const auto& tuned = tuning<Net, Frozen>;
+  static constexpr const auto& trained = trained_layout<Net, Frozen>;
   static constexpr std::size_t loss_slots = Losses, state_slots = StateSlots;
   /// The state of one sequence. Training and evaluation each have their own.
   static constexpr std::size_t carried = schedule<Net, Inference>.carried;
 
   // The fixed block starts with the gradients and the staged statistics.
-  static constexpr std::size_t state_pitch = round_up(tuned.parameter_count, line_elements);
-  static constexpr std::size_t state = round_up(tuned.staged_size, line_elements);
+  static constexpr std::size_t state_pitch = round_up(trained.parameter_count, line_elements);
+  static constexpr std::size_t state = round_up(trained.staged_size, line_elements);
   static constexpr std::size_t copied_weights = state + StateSlots * state_pitch;
-  static constexpr std::size_t numbers = copied_weights + (OwnsWeights<Network> ? 0 : tuned.size);
+  static constexpr std::size_t numbers = copied_weights + (OwnsWeights<Network> ? 0 : trained.size);
   static constexpr std::size_t class_rows = numbers + 2;
   static constexpr std::size_t fixed_size = class_rows + loss_rows * Out::most_columns;
 

@@ -83,7 +83,7 @@ struct TrainingState {
 
   /// The gradients of all parameters, as one row.
   auto gradients() {
-    return ops::matrix(memory.fixed(), Index<1>{}, Index<Offsets::tuned.parameter_count>{});
+    return ops::matrix(memory.fixed(), Index<1>{}, Index<Offsets::trained.parameter_count>{});
   }
 
   /// One of two places for the result of a reduction.
@@ -107,13 +107,13 @@ struct LossTerms {
   }
 };
 
-/// Calls `body(first tensor, role, offset among the tuned tensors, size)` for each stretch of
+/// Calls `body(first tensor, role, offset among the trained tensors, size)` for each stretch of
 /// consecutive tensors that training changes.
 template <class Offsets, class Body>
 void for_each_stretch(const Body& body) {
-  unroll<Offsets::tuned.run_count>([&](auto i) {
-    constexpr auto stretch = Offsets::tuned.runs[i];
-    constexpr std::size_t offset = Offsets::tuned.offsets[stretch.first_tensor];
+  unroll<Offsets::trained.stretch_count>([&](auto i) {
+    constexpr auto stretch = Offsets::trained.stretches[i];
+    constexpr std::size_t offset = Offsets::trained.offsets[stretch.first_tensor];
     body(Index<stretch.first_tensor>{}, std::integral_constant<Role, stretch.role>{}, offset,
          Index<stretch.size>{});
   });
@@ -129,7 +129,7 @@ void take_weights(S& state, const Network& network) {
     static_assert(on_host<typename S::Backend>, "tautnn: on a GPU, train a Model and not a View");
     state.source = {network.tensors().block, state.memory.fixed() + S::Offsets::copied_weights};
     for_each_stretch<typename S::Offsets>([&](auto first, auto, std::size_t offset, auto size) {
-      S::Backend::copy(network.tensors().template at<first>(), size, state.source.tuned + offset);
+      S::Backend::copy(network.tensors().template at<first>(), size, state.source.trained + offset);
     });
   }
 }
@@ -246,8 +246,8 @@ void backward_pass(S& state, const LossTerms<typename S::T, Slots>* terms) {
 /// overflows counts too: it would ruin the optimizer's state.
 template <class S>
 auto gradient_checksum(S& state) {
-  constexpr std::size_t parameters = S::Offsets::tuned.parameter_count;
-  constexpr std::size_t staged = S::Offsets::tuned.staged_size - parameters;
+  constexpr std::size_t parameters = S::Offsets::trained.parameter_count;
+  constexpr std::size_t staged = S::Offsets::trained.staged_size - parameters;
   S::primitives.total(state.number(0), square(state.gradients()));
   if constexpr (staged > 0) {
     S::primitives.total(

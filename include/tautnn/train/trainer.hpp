@@ -64,10 +64,10 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
                          detail::CallersMemory<T, typename Given::Offsets, Rows>>;
   using Offsets = typename Memory::Offsets;
   static constexpr std::size_t inputs = Offsets::In::count;
-  static constexpr bool has_parameters = Offsets::tuned.parameter_count > 0;
+  static constexpr bool has_parameters = Offsets::trained.parameter_count > 0;
 
   static_assert(Rows == 0 || detail::on_host<Backend>, "tautnn: a TrainerMemory is host memory");
-  static_assert(detail::tuning<Net, Frozen>.keys_exist,
+  static_assert(detail::trained_layout<Net, Frozen>.keys_exist,
                 "tautnn: a key in Freeze names no layer with parameters");
   static_assert(
       has_parameters || Offsets::required != 0 || !detail::is_sound<Net>,

@@ -36,7 +36,7 @@ TAUTNN_INLINE constexpr void derive([[maybe_unused]] const Weights& weights) {
   unroll<is_sound<Net> ? layer_count<Net> : 0>([&](auto member) TAUTNN_LAMBDA {
     using L = TypeOf<layout<Net>.layers[member].type>;
     if constexpr (std::is_void_v<Frozen> ||
-                  tuning<Net, UnlessVoid<Frozen, Freeze<>>>.members[member].trains) {
+                  trained_layout<Net, UnlessVoid<Frozen, Freeze<>>>.members[member].trains) {
       derive_layer<Net, member, Engine>(weights, std::make_index_sequence<L::state.size()>{});
     }
   });

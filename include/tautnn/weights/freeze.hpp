@@ -25,26 +25,26 @@ constexpr bool is_within(std::string_view key, std::string_view outer) {
   return key == outer || (key.starts_with(outer) && key[outer.size()] == '.');
 }
 
-/// Consecutive tensors, in the model's block and among the tuned tensors alike.
-struct Run {
+/// Consecutive tensors, in the model's block and among the trained tensors alike.
+struct Stretch {
   std::size_t first_tensor = 0, size = 0;
   Role role = Role::parameter;
 };
 
 template <std::size_t Layers, std::size_t Tensors>
-struct Tuning {
+struct TrainedLayout {
   std::array<MemberUse, Layers> members{};
   /// Each tensor's offset among those that training changes, or `none`. Parameters come first, then
   /// statistics, up to `staged_size`, then the rest.
   std::array<std::size_t, Tensors> offsets{};
-  std::array<Run, Tensors> runs{};
-  std::size_t run_count = 0, parameter_count = 0, staged_size = 0, size = 0;
+  std::array<Stretch, Tensors> stretches{};
+  std::size_t stretch_count = 0, parameter_count = 0, staged_size = 0, size = 0;
   bool keys_exist = true;
 };
 
 template <class Net, class Frozen>
-inline constexpr auto tuning = [] {
-  Tuning<layer_count<Net>, tensor_count<Net>> result;
+inline constexpr auto trained_layout = [] {
+  TrainedLayout<layer_count<Net>, tensor_count<Net>> result;
   const auto& tensors = layout<Net>.tensors;
 
   // A layer that gets no gradient is left as it is: PyTorch does not decay it either.
@@ -67,17 +67,17 @@ inline constexpr auto tuning = [] {
   }
 
   for (const Role role : all_roles) {
-    bool extends_run = false;
+    bool extends_stretch = false;
     for (std::size_t i = 0; i != tensors.size(); ++i) {
       if (tensors[i].state.role != role) continue;
       const MemberUse use = result.members[tensors[i].member];
       const bool changes =
           role == Role::parameter ? use.learns : use.trains && role != Role::buffer;
       result.offsets[i] = changes ? result.size : none;
-      if (changes && !extends_run) result.runs[result.run_count++] = {i, 0, role};
-      extends_run = changes;
+      if (changes && !extends_stretch) result.stretches[result.stretch_count++] = {i, 0, role};
+      extends_stretch = changes;
       if (!changes) continue;
-      result.runs[result.run_count - 1].size += tensors[i].state.size();
+      result.stretches[result.stretch_count - 1].size += tensors[i].state.size();
       result.size += tensors[i].state.size();
     }
     if (role == Role::parameter) result.parameter_count = result.size;
@@ -95,7 +95,7 @@ struct Training {
 
   template <class Net>
   static constexpr const MemberUse* members() {
-    return tuning<Net, Frozen>.members.data();
+    return trained_layout<Net, Frozen>.members.data();
   }
 };
 

@@ -29,7 +29,7 @@ struct StoredLayer {
 };
 
 template <std::size_t Layers, std::size_t Tensors>
-struct Layout {
+struct WeightLayout {
   std::array<StoredLayer, Layers> layers{};
   std::array<StoredTensor, Tensors> tensors{};
   std::size_t parameter_count = 0, size = 0;
@@ -48,7 +48,7 @@ inline constexpr std::size_t tensor_count = count_tensors<Net>();
 
 template <class Net>
 constexpr auto lay_out() {
-  Layout<layer_count<Net>, tensor_count<Net>> result;
+  WeightLayout<layer_count<Net>, tensor_count<Net>> result;
   std::size_t member = 0, tensor = 0;
   for_each_layer(LayerOrImpostor<Net>{}, [&]<class L>(NoPath, const L&) {
     result.layers[member] = {key_of<L>, tensor};

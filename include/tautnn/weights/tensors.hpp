@@ -30,20 +30,20 @@ struct WholeWeights {
   }
 };
 
-/// Frozen tensors in a read-only block, and the rest in memory of their own, as `tuning` places
-/// them.
+/// Frozen tensors in a read-only block, and the rest in memory of their own, as `trained_layout`
+/// places them.
 template <class Net, class Frozen, class T>
 struct SplitWeights {
   const T* frozen;
-  T* tuned;
+  T* trained;
 
   template <std::size_t Tensor>
   TAUTNN_INLINE constexpr auto at() const {
-    constexpr std::size_t offset = tuning<Net, Frozen>.offsets[Tensor];
+    constexpr std::size_t offset = trained_layout<Net, Frozen>.offsets[Tensor];
     if constexpr (offset == none) {
       return WholeWeights<Net, const T*>{frozen}.template at<Tensor>();
     } else {
-      return tuned + offset;
+      return trained + offset;
     }
   }
 };
