@@ -65,6 +65,17 @@ struct Net {
 #elif defined(UNEVEN_HEADS)
     // expect: At<uneven. | MultiheadAttention<6, 4> | heads must divide
     return uneven(h);
+#elif defined(TUPLE_AS_VALUE)
+    // expect: At<act> | PReLU<3> | Shape<2, 3> | comes apart
+    return act(chunk<2, 2>(h));
+#elif defined(EXTRA_ARGUMENT)
+    // expect: MultiheadAttention<8, 2> | Shape<2, 6> | other arguments
+    return attention(h, h);
+#elif defined(PARAMETER_RESHAPED)
+    // expect: At<embed> | Expects<Unbatched<3, 6>> | Receives<Shape<2, 6>> | a new variable
+    auto state = position;
+    state = h;
+    return state;
 #elif defined(PRELU_CHANNELS)
     // expect: At<act> | PReLU<3> | Expects<Shape<3, 6>> | Receives<Shape<2, 6>>
     return act(h);

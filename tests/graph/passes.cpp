@@ -105,6 +105,30 @@ struct Shared {
 };
 static_assert(detail::tensor_keys<Shared>[1] == "block.dense.weight");
 
+/// One value as both factors, and indices in a Buffer.
+struct Squared {
+  using Input = Shape<3>;
+  Parameter<Shape<3, 3>, InitUniform<>> matrix;
+  Buffer<Shape<1>, InitConstant<1.0>> position;
+  Embedding<2, 3> table;
+  constexpr auto forward(auto x) const {
+    return matmul(x, matmul(matrix, matrix)) + table(position);
+  }
+};
+
+struct Sinc {
+  using Input = Shape<2>;
+  constexpr auto forward(auto x) const {
+    return pad<0, 1, Number{-1.5}>(where(x < 0 || x > 0, (x + x) / x, 7));
+  }
+};
+static_assert(View<Sinc>{no_weights}(std::array<float, 2>{0, 3}) ==
+              std::array<float, 3>{7, 2, -1.5});
+
+#if __cpp_nontype_template_args >= 201911L
+static_assert(detail::Pad<1, 1, -1.5>::fill == -1.5);
+#endif
+
 struct OnlyParameter {
   using Input = Shape<1>;
   Parameter<Shape<2>, InitConstant<1.5>> log_std;
@@ -126,6 +150,7 @@ TEST_CASE("fused gradients agree with finite differences") {
   testing::check_differences<Gated>();
   testing::check_differences<LongChain>();
   testing::check_differences<Shared>();
+  testing::check_differences<Squared>();
   testing::check_differences<OnlyParameter>();
 }
 

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <initializer_list>
 
 namespace math = tautnn::math;
 using Dual = math::Dual<double>;
@@ -14,6 +15,8 @@ static_assert(math::pow(Dual{-2, 1}, 0.0).tangent == 0);
 
 TEST_CASE("a side that does not vary adds no term") {
   CHECK((Dual{math::infinity<double>, 1} * 2).tangent == 2);
+  CHECK(math::sqrt(Dual(0)).tangent + math::log(Dual(0)).tangent == 0);
+  CHECK(math::pow(Dual{-2, 1}, Dual(3)).tangent == doctest::Approx(12));
   CHECK(math::pow(0.0, Dual{2, 1}).tangent == 0);
 }
 

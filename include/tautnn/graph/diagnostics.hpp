@@ -157,9 +157,20 @@ template <class Layer>
 struct WrongAttention {
   template <class Where>
   static void report() {
-    static_assert(allowed<Where, Layer>,
-                  "tautnn: the heads must divide the size, and the options are Dropout, Causal, "
-                  "and NoBias for attention or NormFirst and an activation for an encoder layer");
+    static_assert(
+        allowed<Where, Layer>,
+        "tautnn: the heads must divide the size, and the options are Dropout, Causal, "
+        "and NoBias for attention or NormFirst, a LayerNorm and an activation for an encoder");
+  }
+};
+
+template <class Layer, class... Given>
+struct WrongArguments {
+  template <class Where>
+  static void report() {
+    static_assert(allowed<Where, Layer, Receives<Given>...>,
+                  "tautnn: a layer is called with other arguments than it takes; a tuple of "
+                  "results comes apart by `auto [y, state] = ...`");
   }
 };
 
@@ -214,7 +225,8 @@ struct NotALayer {
   template <class Where>
   static void report() {
     static_assert(allowed<Where, Type>,
-                  "tautnn: this type is not a layer, nor a class with a const forward(auto x)");
+                  "tautnn: this type is not a layer, nor a class with a const forward(auto x) that "
+                  "compiles");
   }
 };
 

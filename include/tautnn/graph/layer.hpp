@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -150,6 +151,21 @@ struct Layer {
     }
   }
 
+  template <class In, class Second, class... More>
+  constexpr Value<In> operator()(Value<In> x, const Second&, const More&...) const {
+    x.tracer->template reject<fault::WrongArguments<Self, Value<In>, Second, More...>>(
+        x.tracer->find(static_cast<const Self*>(this)));
+    return x;
+  }
+
+  template <class In, class... More>
+  constexpr Value<In> operator()(const std::tuple<Value<In>, More...>& results) const {
+    const Value<In> x = std::get<0>(results);
+    x.tracer->template reject<fault::WrongArguments<Self, std::tuple<Value<In>, More...>>>(
+        x.tracer->find(static_cast<const Self*>(this)));
+    return x;
+  }
+
   template <class Data>
     requires(!detail::IsValue<Data>)
   fault::Unusable operator()(const Data&) const {
@@ -163,11 +179,16 @@ template <class Self>
 struct Module : detail::EmptyBase {
   template <class First, class... Rest>
   constexpr auto operator()(const First& x, const Rest&... more) const {
-    if constexpr (detail::IsValue<First>) {
-      return static_cast<const Self&>(*this).forward(detail::as_value(x), more...);
-    } else {
+    if constexpr (!detail::IsValue<First>) {
       fault::called_on_data<Self, First>();
       return fault::Unusable{};
+    } else if constexpr (requires(const Self& self) {
+                           self.forward(detail::as_value(x), more...);
+                         }) {
+      return static_cast<const Self&>(*this).forward(detail::as_value(x), more...);
+    } else {
+      detail::reject<fault::WrongArguments<Self, First, Rest...>>(x);
+      return detail::as_value(x);
     }
   }
 };

@@ -98,7 +98,8 @@ class MemoryPlanner {
     return {per_sample_.use_briefly(size.per_sample), per_batch_.use_briefly(size.per_batch)};
   }
 
-  /// In the order in which the backward pass writes them: first to last, and depth first.
+  /// In the order in which every backward pass must write them, since two operands may be one
+  /// value: first to last, and depth first.
   constexpr void place_operand_gradients(std::size_t i) {
     const Step& step = graph_.steps[i];
     Node& node = graph_.nodes[i];

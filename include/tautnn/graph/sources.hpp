@@ -44,6 +44,13 @@ constexpr Value<Unbatched<>> constant(Tracer& tracer, double number) {
 template <class Self, class S>
 struct TensorMember : BuiltIn<Self>, Value<SizesOn<Unbatched<>, S>> {
   using Bound = Value<SizesOn<Unbatched<>, S>>;
+  static_assert(!S::timed, "tautnn: a Parameter or Buffer takes a Shape, not a TimeSeries");
+
+  /// For `auto h = h0; h = f(h);`, which is checked as it is for any value.
+  template <class Other>
+  constexpr void assign(Value<Other> x) {
+    static_cast<Bound&>(*this) = x;
+  }
 };
 
 /// Gives the tensors of `layer` their steps, if forward() or the layer uses them as values.
@@ -93,12 +100,24 @@ struct InitUniform {
 template <class S, class Start = InitConstant<0.0>>
 struct Parameter : detail::TensorMember<Parameter<S, Start>, S> {
   static constexpr auto state = detail::one_tensor<Start>(S{}, Role::parameter);
+
+  template <class Other>
+  constexpr Parameter& operator=(Value<Other> x) {
+    this->assign(x);
+    return *this;
+  }
 };
 
 /// The same for `register_buffer`: it is saved and loaded, but not trained.
 template <class S, class Start = InitConstant<0.0>>
 struct Buffer : detail::TensorMember<Buffer<S, Start>, S> {
   static constexpr auto state = detail::one_tensor<Start>(S{}, Role::buffer);
+
+  template <class Other>
+  constexpr Buffer& operator=(Value<Other> x) {
+    this->assign(x);
+    return *this;
+  }
 };
 
 }  // namespace tautnn

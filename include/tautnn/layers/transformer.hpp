@@ -18,28 +18,35 @@ namespace detail {
 template <class Option>
 struct IsActivation : std::bool_constant<IsMap<Option>> {};
 
+template <class Option>
+struct IsLayerNorm : std::false_type {};
+template <std::size_t N, Number Eps, class... Options>
+struct IsLayerNorm<LayerNorm<N, Eps, Options...>> : std::true_type {};
+
 }  // namespace detail
 
 /// `nn.TransformerEncoderLayer(Size, Heads, Hidden, batch_first=True)`: [tokens, Size] to the same
-/// shape. The options are a `Dropout<p>` in place of 0.1, an activation in place of `ReLU`,
-/// `NormFirst` and `Causal`: `TransformerEncoderLayer<32, 4, 64, Dropout<0.0>, GELU>`.
+/// shape. The options are a `Dropout<p>` in place of 0.1, an activation in place of `ReLU`, a
+/// `LayerNorm<Size, eps>`, `NormFirst` and `Causal`: `TransformerEncoderLayer<32, 4, 64,
+/// Dropout<0.0>, GELU>`.
 template <std::size_t Size, std::size_t Heads, std::size_t Hidden = 2048, class... Options>
 struct TransformerEncoderLayer : Module<TransformerEncoderLayer<Size, Heads, Hidden, Options...>> {
   using Input = detail::NeedsShape;
   using Drop = typename detail::FindOption<detail::IsDropout, Dropout<0.1>, Options...>::type;
   using Act = typename detail::FindOption<detail::IsActivation, ReLU, Options...>::type;
+  using Norm = typename detail::FindOption<detail::IsLayerNorm, LayerNorm<Size>, Options...>::type;
   static constexpr bool causal = detail::has_option<Causal, Options...>,
                         norm_first = detail::has_option<NormFirst, Options...>;
-  static constexpr std::size_t known_options = std::size_t{causal} + norm_first +
-                                               (detail::IsDropout<Options>::value || ...) +
-                                               (detail::IsMap<Options> || ...);
+  static constexpr std::size_t known_options =
+      std::size_t{causal} + norm_first + (detail::IsDropout<Options>::value || ...) +
+      (detail::IsLayerNorm<Options>::value || ...) + (detail::IsMap<Options> || ...);
 
   std::conditional_t<causal, MultiheadAttention<Size, Heads, Drop, Causal>,
                      MultiheadAttention<Size, Heads, Drop>>
       self_attn;
   Linear<Size, Hidden> linear1;
   Linear<Hidden, Size> linear2;
-  LayerNorm<Size> norm1, norm2;
+  Norm norm1, norm2;
 
   template <class S>
   constexpr auto forward(Value<S> x) const {

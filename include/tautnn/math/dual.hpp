@@ -161,6 +161,12 @@ TAUTNN_FN Dual<V> multiply_add(Dual<V> a, Dual<V> b, Dual<V> c) {
   return a * b + c;
 }
 
+/// `tangent` of a function of `x`, or 0 where `x` does not vary, however steep the function is.
+template <class V>
+TAUTNN_FN V if_varying(Dual<V> x, V tangent) {
+  return math::select(x.tangent == V(0), V(0), tangent);
+}
+
 /// The chain rule, for a function of `x` that has this value and slope.
 template <class V>
 TAUTNN_FN Dual<V> chain(Dual<V> x, V value, V slope) {
@@ -171,8 +177,8 @@ TAUTNN_FN Dual<V> chain(Dual<V> x, V value, V slope) {
 template <class V> TAUTNN_FN Dual<V> sign(Dual<V> x) { return {math::sign(x.value), V(0)}; }
 template <class V> TAUTNN_FN Dual<V> abs(Dual<V> x) { return chain(x, math::abs(x.value), math::sign(x.value)); }
 template <class V> TAUTNN_FN Dual<V> square(Dual<V> x) { return chain(x, x.value * x.value, x.value + x.value); }
-template <class V> TAUTNN_FN Dual<V> log(Dual<V> x) { return {math::log(x.value), x.tangent / x.value}; }
-template <class V> TAUTNN_FN Dual<V> log1p(Dual<V> x) { return {math::log1p(x.value), x.tangent / (V(1) + x.value)}; }
+template <class V> TAUTNN_FN Dual<V> log(Dual<V> x) { return {math::log(x.value), if_varying(x, x.tangent / x.value)}; }
+template <class V> TAUTNN_FN Dual<V> log1p(Dual<V> x) { return {math::log1p(x.value), if_varying(x, x.tangent / (V(1) + x.value))}; }
 template <class V> TAUTNN_FN Dual<V> softplus(Dual<V> x) { return chain(x, math::softplus(x.value), math::sigmoid(x.value)); }
 template <class V> TAUTNN_FN Dual<V> expm1_of_negative(Dual<V> x) { return chain(x, math::expm1_of_negative(x.value), math::exp(x.value)); }
 template <class V> TAUTNN_FN Dual<V> sin(Dual<V> x) { return chain(x, math::sin(x.value), math::cos(x.value)); }
@@ -182,7 +188,7 @@ template <class V> TAUTNN_FN Dual<V> cos(Dual<V> x) { return chain(x, math::cos(
 template <class V>
 TAUTNN_FN Dual<V> sqrt(Dual<V> x) {
   const V y = math::sqrt(x.value);
-  return {y, x.tangent / (y + y)};
+  return {y, if_varying(x, x.tangent / (y + y))};
 }
 
 template <class V>
@@ -220,11 +226,14 @@ TAUTNN_FN Dual<V> pow(A base, B exponent) {
   const V x = value_as<V>(base), n = value_as<V>(exponent), y = math::pow(x, n), zero = V(0);
   V tangent = zero;
   if constexpr (is_dual<A>)
-    tangent = base.tangent * math::select(n == zero, zero, n * math::pow(x, n - V(1)));
+    tangent =
+        if_varying(base, base.tangent * math::select(n == zero, zero, n * math::pow(x, n - V(1))));
   if constexpr (is_dual<B>) {
     const V slope = y * math::log(x);
-    tangent = tangent + exponent.tangent *
-                            math::select(x == zero, math::select(n < zero, slope, zero), slope);
+    tangent = tangent +
+              if_varying(exponent,
+                         exponent.tangent *
+                             math::select(x == zero, math::select(n < zero, slope, zero), slope));
   }
   return {y, tangent};
 }

@@ -21,7 +21,17 @@ struct Negate : Map<Negate> {
   static TAUTNN_FN auto value(auto x) { return -x; }
 };
 struct Multiply : Map<Multiply> { static TAUTNN_FN auto value(auto a, auto b) { return a * b; } };
-struct Divide : Map<Divide> { static TAUTNN_FN auto value(auto a, auto b) { return a / b; } };
+struct Divide : Map<Divide> {
+  template <class A, class B>
+  static TAUTNN_FN auto value(A a, B b) {
+    // Constant evaluation refuses this, even on the side that a `where` does not take.
+    if constexpr (math::Real<A> && math::Real<B>) {
+      if (TAUTNN_IS_CONSTANT_EVALUATED() && b == 0)
+        return a > 0 ? math::infinity<A> : a < 0 ? -math::infinity<A> : math::not_a_number<A>;
+    }
+    return a / b;
+  }
+};
 
 /// Gives 1 or 0, and no gradient.
 template <class Self>
@@ -78,10 +88,13 @@ constexpr auto where(Value<S> condition, const A& a, const B& b) {
   return detail::apply_map<detail::Where>(condition, a, b);
 }
 
-// Not, and, or of conditions, as PyTorch spells them.
+// Not, and, or of conditions, as PyTorch and as C++ spell them.
 template <class S> constexpr auto operator~(Value<S> x) { return detail::apply_map<detail::Equal>(x, 0); }
 template <class A, class B> constexpr auto operator&(Value<A> a, Value<B> b) { return where(a, 1 - ~b, 0); }
 template <class A, class B> constexpr auto operator|(Value<A> a, Value<B> b) { return where(a, 1, 1 - ~b); }
+template <class S> constexpr auto operator!(Value<S> x) { return ~x; }
+template <class A, class B> constexpr auto operator&&(Value<A> a, Value<B> b) { return a & b; }
+template <class A, class B> constexpr auto operator||(Value<A> a, Value<B> b) { return a | b; }
 // clang-format on
 
 }  // namespace tautnn

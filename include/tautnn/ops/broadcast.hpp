@@ -70,7 +70,7 @@ constexpr Fit fit_of(std::size_t columns, bool channels_last) {
   if (!S::batched && S::size == 1) return {Spans::one_element};
   std::size_t own = 1, whole = 1;
   for (std::size_t i = Out::rank - columns; i != Out::rank; ++i) {
-    const std::size_t axis = channels_last ? (i + 1) % Out::rank : i;
+    const std::size_t axis = channels_last ? (i + 1 == Out::rank ? 0 : i + 1) : i;
     own *= aligned_extent<S>(axis, Out::rank);
     whole *= Out::extents[axis];
   }

@@ -87,6 +87,11 @@ constexpr auto cat(Value<A> a, Value<B> b, Value<More>... more) {
   }
 }
 
+template <int Axis = -1, class S>
+constexpr Value<S> cat(Value<S> alone) {
+  return alone;
+}
+
 /// `torch.stack((a, b, ...), dim=Axis)`: values of one shape along a new axis.
 template <int Axis, class... S>
 constexpr auto stack(Value<S>... values) {

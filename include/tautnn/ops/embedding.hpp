@@ -36,10 +36,9 @@ auto with_last_axis(Shape<Extents...>)
 
 }  // namespace detail
 
-/// Turns each element of a value, a whole number below `Count`, into `Size` learned values: [...]
-/// to
-/// [..., Size], but TimeSeries<1> to TimeSeries<Size>. A wrong index in the network's input, or in
-/// a slice of it, is reported. One that the network has computed gives NaN.
+/// Turns each element of a value, a whole number below `Count`, into `Size` learned values. That
+/// adds an axis, but TimeSeries<1> becomes TimeSeries<Size>. A wrong index in the network's input,
+/// or in a slice of it, is reported. One that the network has computed gives NaN.
 template <std::size_t Count, std::size_t Size>
 struct Embedding : detail::BuiltIn<Embedding<Count, Size>> {
   static_assert(Count > 0 && Count <= counter_base,

@@ -35,10 +35,18 @@ struct SharedProduct : BuiltIn<SharedProduct<Out, In>> {
     Dense::forward(pass, x, y, weight, bias);
   }
   static constexpr void backward(auto pass, auto x, auto weight, auto y) {
-    Dense::backward(pass, x, y, weight);
+    gradients(pass, x, y, weight);
   }
   static constexpr void backward(auto pass, auto x, auto weight, auto bias, auto y) {
-    Dense::backward(pass, x, y, weight, bias);
+    gradients(pass, x, y, weight, bias);
+  }
+
+ private:
+  /// `x` and `weight` may be one value, whose gradient `x` must write before `weight` adds to it.
+  static constexpr void gradients(auto pass, auto x, auto y, auto weight, auto... bias) {
+    const auto fixed = [](auto m) { return ops::variable(ops::node(m).matrix, ops::Discard{}); };
+    Dense::backward(pass, x, y, fixed(weight));
+    Dense::backward(pass, fixed(x), y, weight, bias...);
   }
 };
 
@@ -131,7 +139,10 @@ constexpr auto matmul(Value<A> a, Value<B> b) {
     return detail::record_composite<Name>(
         detail::none, [&] { return detail::multiplied(a, b); }, a, b);
   } else {
-    detail::reject<fault::WrongOperand<Name, decltype(detail::right_for<A, B>()), B>>(b);
+    if constexpr (A::rank < 2 && B::batched)  // A batch of rows is not a batch of matrices.
+      detail::reject<fault::WrongOperand<Name, typename A::template With<1, A::size>, A>>(a);
+    else
+      detail::reject<fault::WrongOperand<Name, decltype(detail::right_for<A, B>()), B>>(b);
     return Value<typename A::template WithColumns<B::columns>>{a.tracer, a.id};
   }
 }

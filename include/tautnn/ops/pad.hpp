@@ -53,7 +53,8 @@ struct Pad : BuiltIn<Pad<Arguments...>> {
   static constexpr Wanted given(Wanted otherwise) {
     (
         [&] {
-          if constexpr (std::is_same_v<std::remove_cvref_t<decltype(Arguments)>, Wanted>)
+          using Given = std::remove_cvref_t<decltype(Arguments)>;
+          if constexpr (!std::is_integral_v<Given> && std::is_convertible_v<Given, Wanted>)
             otherwise = Arguments;
         }(),
         ...);
@@ -62,6 +63,11 @@ struct Pad : BuiltIn<Pad<Arguments...>> {
 
   static constexpr PadMode mode = given(PadMode::constant);
   static constexpr double fill = given(Number{0.0}).value();
+  /// The arguments that are a mode or a number to fill with.
+  static constexpr std::size_t settings = ((std::is_convertible_v<decltype(Arguments), PadMode> ||
+                                            (!std::is_integral_v<decltype(Arguments)> &&
+                                             std::is_convertible_v<decltype(Arguments), Number>)) +
+                                           ... + 0);
   static constexpr std::size_t count = (std::is_integral_v<decltype(Arguments)> + ... + 0);
   static constexpr auto amounts = [] {
     std::array<long long, count> found{};
@@ -76,12 +82,13 @@ struct Pad : BuiltIn<Pad<Arguments...>> {
 
   template <class S>
   static constexpr bool suits() {
+    if (settings > 1 || count + settings != sizeof...(Arguments)) return false;
     if (count == 0 || count % 2 != 0 || count / 2 > S::rank) return false;
     for (std::size_t i = 0; i != count; ++i) {
       const auto extent = static_cast<long long>(S::extents[S::rank - 1 - i / 2]);
       if (amounts[i] < 0 || (mode == PadMode::reflect && amounts[i] >= extent)) return false;
     }
-    return mode == PadMode::constant || fill == 0;
+    return true;
   }
 
   static constexpr Text label() {

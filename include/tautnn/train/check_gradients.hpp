@@ -124,6 +124,9 @@ class GradientProbe {
         const Init init = tensor.state.init;
         const double start =
             init.kind == Init::Kind::unfitted ? 1 : init.draw(random_.fork(4 + tensor.offset), i);
+        // A Buffer may hold indices, which must stay whole.
+        if (has_embedding<Net> && tensor.state.role == Role::buffer && *tensor.state.name == 0)
+          return start;
         const double shift =
             init.kind == Init::Kind::uniform ? 0 : nudge.symmetric(tensor.offset + i, 0.3);
         return (start + shift) * stretch;
