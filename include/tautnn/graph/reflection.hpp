@@ -13,8 +13,11 @@ namespace tautnn::detail {
 
 template <std::size_t>
 struct AnyMember {
+  /// Never called, but clang instantiates the constructor of a std::tuple of one member with it.
   template <class T>
-  operator T() const;
+  operator T() const {
+    TAUTNN_TRAP();
+  }
 };
 
 template <class T, std::size_t... I>
