@@ -14,8 +14,8 @@ namespace {
 
 using Recurrent = Sequential<GRU<2, 3, 2>, LSTM<3, 3, 2>, LastStep>;
 
-using Causal = Sequential<CausalConv1d<2, 4, 4, Dilation<2>>, CausalConv1d<4, 4, 2, Groups<4>>,
-                          CausalConv1d<4, 6, 2, Groups<2>>, GlobalAvgPool>;
+using OverThePast = Sequential<CausalConv1d<2, 4, 4, Dilation<2>>, CausalConv1d<4, 4, 2, Groups<4>>,
+                               CausalConv1d<4, 6, 2, Groups<2>>, GlobalAvgPool>;
 
 using AlongOneAxis =
     Sequential<Shape<2, 15>, Conv1d<2, 4, 3, Stride<2>, Padding<2>, Dilation<2>>,
@@ -30,7 +30,7 @@ using AlongTwoAxes =
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("gradients equal finite differences", Net, Recurrent, Causal, AlongOneAxis,
+TEST_CASE_TEMPLATE("gradients equal finite differences", Net, Recurrent, OverThePast, AlongOneAxis,
                    AlongTwoAxes) {
   // One step is the shortest sequence, and nine outlast the reach of every causal convolution.
   for (const std::size_t steps : {1U, 9U}) {

@@ -13,6 +13,7 @@
 
 #include "tautnn/engines/kernels/gather.hpp"
 #include "tautnn/engines/kernels/registers.hpp"
+#include "tautnn/formulas/long_sums.hpp"
 #include "tautnn/support/xtensor.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
@@ -146,14 +147,13 @@ struct MultipliedRows {
   Count count;
 
   TAUTNN_INLINE V operator()(std::size_t row, std::size_t column) const {
-    const auto& [left, right] = product;
+    const auto& left = product.left;
+    const auto& right = product.right;
     const auto* factors = right.matrix.data + first + column * math::lane_count<V>;
-    V sum(math::Scalar<V>{});
-    for (std::size_t k = 0; k < left.columns(); ++k) {
-      sum = math::multiply_add(V(left.matrix.data[left.offset(row, k)]),
-                               kernels::load<V>(factors + right.offset(k, 0), count), sum);
-    }
-    return sum;
+    return ops::sum_of(left.columns(), V(math::Scalar<V>{}), [&](std::size_t k) TAUTNN_LAMBDA {
+      return V(left.matrix.data[left.offset(row, k)]) *
+             kernels::load<V>(factors + right.offset(k, 0), count);
+    });
   }
 };
 
