@@ -125,9 +125,8 @@ class Series(nn.Module):
         numbers = x[..., :2]
         h = self.head(torch.cat([numbers, self.table(x[..., 2:].long()).flatten(2)], -1))
         h = h - 0.95 * functional.pad(h, (0, 0, 3, 0))[:, :-3]
-        return h.unflatten(2, (2, 3)).transpose(2, 3).amax(-1) + self.table(
-            numbers.argmax(-1)
-        ).sum(-1, keepdim=True)
+        looked_up = self.table(numbers.argmax(-1)).sum(-1, keepdim=True)
+        return h.unflatten(2, (2, 3)).transpose(2, 3).amax(-1) + looked_up
 
 
 class Pooled(nn.Module):

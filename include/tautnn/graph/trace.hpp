@@ -10,6 +10,7 @@
 #include "tautnn/graph/step.hpp"
 #include "tautnn/support/pack.hpp"
 #include "tautnn/support/rounding.hpp"
+#include "tautnn/support/unroll.hpp"
 
 namespace tautnn::detail {
 
