@@ -140,7 +140,8 @@ class LossSum {
   static constexpr bool trains = detail::GoesBackward<First> && detail::GoesBackward<Second>;
 
  public:
-  LossSum(const First& first, const Second& second) noexcept : first_(first), second_(second) {}
+  LossSum(First first, Second second) noexcept
+      : first_(std::move(first)), second_(std::move(second)) {}
 
   auto item() const { return first_.item() + second_.item(); }
 

@@ -210,7 +210,7 @@ class TracedLoss<Criterion, std::index_sequence<I...>, First, Rest...> {
     [[maybe_unused]] const auto numbers =
         claim_all(step, runner, std::make_index_sequence<trained_count>{});
     runner.template run<typename Handle::Engine>(criterion, state.number(0).data);
-    const auto loss = step.template take_loss<Handle::trains>(
+    auto loss = step.template take_loss<Handle::trains>(
         [&] { return first_bad_row(runner, state.size.rows); });
     if constexpr (Handle::trains)
       return Result{loss, {handle, numbers}};

@@ -65,7 +65,7 @@ TAUTNN_FLATTEN inline void sum_everything(const A& given) {
   constexpr bool flat = ops::is_flat<decltype(size.rows), decltype(size.columns), E>;
   auto grid = grid_of<typename A::Element, flat>(size.rows, size.columns);
   auto terms = grid.parts(Terms{}, a.formula);
-  typename decltype(grid)::Vector sum(typename A::Element{});
+  auto sum = math::constant<typename decltype(grid)::Vector>(0);
   if constexpr (flat) {
     sum = join_row<E, Long>(ops::Sum{}, grid, terms, 0);
   } else {
