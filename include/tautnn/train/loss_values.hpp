@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <type_traits>
+#include <utility>
 
 #include "tautnn/math/lanes.hpp"
 #include "tautnn/train/step.hpp"
