@@ -68,6 +68,7 @@ struct Literal {
 
   constexpr Literal(const char* text) {
     for (std::size_t i = 0; i + 1 < Size; ++i) characters[i] = text[i];
+    characters[Size - 1] = 0;  // Without this write, clang prints some lengths as character codes.
   }
   constexpr std::string_view view() const { return {characters, Size - 1}; }
 };
