@@ -60,6 +60,14 @@ struct TrainingState {
       return source;
   }
 
+  /// The same for a state that was not moved from. g++ would warn of writes through the null.
+  Weights present_weights() const {
+    if constexpr (in_place)
+      return {source->data()};
+    else
+      return source;
+  }
+
   Pointer at(std::size_t offset_per_sample) { return memory.batch() + offset_per_sample * pitch; }
 
   /// The values of shape `S` at this offset, with a row for each sample.
@@ -272,7 +280,7 @@ template <class S, class Optimizer, class Primitives>
 void update_weights(S& state, const Optimizer& optimizer, const Primitives& updates,
                     std::uint64_t step) {
   [[maybe_unused]] const FlushSubnormals flush;
-  const typename S::Weights weights = state.weights();
+  const typename S::Weights weights = state.present_weights();
   for_each_stretch<typename S::Offsets>(
       [&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
         if constexpr (role == Role::parameter) {
@@ -290,7 +298,7 @@ void update_weights(S& state, const Optimizer& optimizer, const Primitives& upda
 template <class S>
 void derive_all(S& state) {
   using Unchanged = std::conditional_t<S::in_place, void, typename S::Frozen>;
-  derive<typename S::Net, typename S::Backend::Engine, Unchanged>(state.weights());
+  derive<typename S::Net, typename S::Backend::Engine, Unchanged>(state.present_weights());
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
