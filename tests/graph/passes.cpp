@@ -37,6 +37,21 @@ struct AfterProduct {
 };
 static_assert(task_count<AfterProduct>() == 1 && task_count<AfterProduct, Training>() == 2);
 
+/// In inference, both norms and all that follows them go into the second product's write.
+struct Normed {
+  using Input = Shape<2>;
+  Linear<2, 2, NoBias> dense;
+  BatchNorm1d<2, 1.0> first;
+  BatchNorm1d<2, 1.0, 0.1, NoAffine> second;
+  constexpr auto forward(auto x) const { return relu(second(x) + first(dense(x))); }
+};
+static_assert(task_count<Normed>() == 1 && task_count<Normed, Training>() == 4);
+static_assert(
+    task_count<Sequential<CausalConv1d<2, 4, 3>, ReLU, BatchNorm1d<4>>, detail::Streaming>() == 1);
+// With no write to join, a norm is an op, and maps after it join its loop.
+static_assert(task_count<Sequential<Shape<2>, Tanh, BatchNorm1d<2>>>() == 2);
+static_assert(task_count<Sequential<Shape<2>, Tanh, BatchNorm1d<2>, Tanh>>() == 1);
+
 struct Gated {
   using Input = Shape<4, 8>;
   Conv1d<4, 8, 1> conv;
@@ -152,6 +167,19 @@ TEST_CASE("fused gradients agree with finite differences") {
   testing::check_differences<Shared>();
   testing::check_differences<Squared>();
   testing::check_differences<OnlyParameter>();
+}
+
+TEST_CASE("norms in the write of a product") {
+  Model<Normed> model;
+  model.set("dense.weight", {1, 2, 3, 4});
+  model.set("first.weight", {4, 1});
+  model.set("first.bias", {1, -9});
+  model.set("first.running_mean", {2, 3});
+  model.set("first.running_var", {3, 15});
+  model.set("second.running_mean", {-1, 0});
+  model.set("second.running_var", {15, 0});
+  CHECK(model({3, 1}) == std::array<float, 2>{(5 - 2) * 2 + 1 + 1, 0});
+  CHECK(model({3, 7}) == std::array<float, 2>{(17 - 2) * 2 + 1 + 1, (37 - 3) / 4.F - 9 + 7});
 }
 
 TEST_CASE("a layer behind detach is not even decayed") {

@@ -18,16 +18,38 @@ class Arena {
   /// Leaves alone the first `floor` elements, which are in use for good.
   constexpr void start_above(std::size_t floor) { floor_ = peak_ = floor; }
 
+  constexpr void grow_to(std::size_t size) { peak_ = std::max(peak_, size); }
+
+  /// The first free place from `from` on. It may end above the peak.
+  constexpr std::size_t first_fit(std::size_t size, std::size_t from) const {
+    const std::size_t alignment = size >= line_elements ? line_elements : 1;
+    std::size_t begin = round_up(from, alignment);
+    for (std::size_t i = 0; i < count_ && begin + size > blocks_[i].begin; ++i) {
+      if (blocks_[i].end > begin) begin = round_up(blocks_[i].end, alignment);
+    }
+    return begin;
+  }
+
+  /// The last free place below the peak, or 0 if there is none.
+  constexpr std::size_t last_fit(std::size_t size) const {
+    std::size_t end = peak_;
+    for (std::size_t i = count_; i-- > 0 && blocks_[i].end + size > end;) end = blocks_[i].begin;
+    return end > size ? end - size : 0;
+  }
+
+  /// Takes a place that is free.
+  constexpr void hold(std::size_t begin, std::size_t size) {
+    std::size_t place = count_++;
+    for (; place > 0 && blocks_[place - 1].begin > begin; --place)
+      blocks_[place] = blocks_[place - 1];
+    blocks_[place] = {begin, begin + size};
+    if (begin + size > peak_) peak_ = begin + size;
+  }
+
   constexpr std::size_t take(std::size_t size) {
     if (size == 0) return unused;
-    const std::size_t alignment = size >= line_elements ? line_elements : 1;
-    std::size_t begin = round_up(floor_, alignment), place = 0;
-    while (place < count_ && begin + size > blocks_[place].begin) {
-      begin = round_up(blocks_[place++].end, alignment);
-    }
-    for (std::size_t i = count_++; i > place; --i) blocks_[i] = blocks_[i - 1];
-    blocks_[place] = {begin, begin + size};
-    peak_ = std::max(peak_, begin + size);
+    const std::size_t begin = first_fit(size, floor_);
+    hold(begin, size);
     return begin;
   }
 

@@ -16,25 +16,21 @@ class MemoryPlanner {
  public:
   constexpr explicit MemoryPlanner(Graph graph) : graph_(graph) {}
 
-  /// A value's memory is free again once its last reader has run.
+  /// A value's memory is free again once its last reader has run, or passes to that task's result.
   constexpr Extent for_inference() {
     // For each task a list of the values that it is the last to read, linked through `next`.
-    std::size_t last_reader[Steps] = {}, first[Steps] = {}, next[Steps] = {};
-    for (std::size_t i = Steps; i-- > 0;) {
-      const Node& node = graph_.nodes[i];
-      if (node.task == none) continue;
-      const std::size_t until = node.is_view ? last_reader[i] : node.task;
-      for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
-        if (last_reader[node.operands[k]] < until) last_reader[node.operands[k]] = until;
-      }
-    }
+    std::size_t first[Steps] = {}, next[Steps] = {};
     for (std::size_t i = 0; i < Steps; ++i) {
       Node& node = graph_.nodes[i];
       if (!node.runs()) continue;
       if (const std::size_t value = node.writes; graph_.is_temporary(value)) {
-        graph_.nodes[value].offset = take(value);
-        next[value] = first[last_reader[value]];
-        first[last_reader[value]] = value;
+        Node& result = graph_.nodes[value];
+        result.offset =
+            node.overwrites == none ? take(value) : graph_.nodes[node.overwrites].offset;
+        if (graph_.nodes[result.last_reader].overwrites != value) {
+          next[value] = first[result.last_reader];
+          first[result.last_reader] = value;
+        }
       }
       node.temporary = use_briefly(graph_.steps[i].temporary);
       // Value 0 is an input, so it can end a list.

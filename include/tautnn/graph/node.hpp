@@ -25,6 +25,14 @@ struct Node {
   /// Whether the value is read where it lies in its operand, so that its forward pass does not run.
   bool is_view = false;
 
+  // Reuse, in inference.
+  /// The last task that needs the value.
+  std::size_t last_reader = 0;
+  /// For a step that starts a task: the value whose memory its result takes, or `none`.
+  std::size_t overwrites = none;
+  /// Otherwise, whether one sample's result may overlap the first operand, by the op's `lead`.
+  bool may_trail = false;
+
   // Memory. An offset of a batched value counts elements per sample: it starts at offset * pitch.
   std::size_t offset = 0, gradient_offset = 0;
   Extent saved{}, temporary{};
@@ -50,6 +58,10 @@ struct Graph {
   Node* nodes;
   std::size_t size;
   bool training;
+
+  constexpr bool acts_as_map(std::size_t i) const {
+    return steps[i].kind == Kind::map || (steps[i].map_in_inference && !training);
+  }
 
   constexpr bool runs_backward(std::size_t i) const {
     return nodes[i].writes != none && nodes[nodes[i].writes].has_gradient;

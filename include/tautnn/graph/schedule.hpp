@@ -6,8 +6,10 @@
 #include <type_traits>
 
 #include "tautnn/graph/memory_plan.hpp"
+#include "tautnn/graph/overlap_plan.hpp"
 #include "tautnn/graph/passes/fuse.hpp"
 #include "tautnn/graph/passes/gradients.hpp"
+#include "tautnn/graph/passes/in_place.hpp"
 #include "tautnn/graph/passes/skip_idle.hpp"
 #include "tautnn/graph/passes/views.hpp"
 #include "tautnn/graph/plan.hpp"
@@ -24,9 +26,8 @@ struct Streaming {
   static constexpr bool training = false, streaming = true;
 };
 
-/// The mode of a single sample or step.
-template <class Net>
-using OneSample = std::conditional_t<InputShape<Net>::timed, Streaming, Inference>;
+/// Inference on one sample, with the results of ops that have a `lead` trailing their operands.
+struct Overlapping : Inference {};
 
 template <std::size_t Steps>
 struct Schedule {
@@ -37,6 +38,8 @@ struct Schedule {
   std::size_t carried = 0, multiply_adds = 0;
   /// The least that a training batch can have: of samples or sequences, and of steps in all.
   std::size_t min_samples = 1, min_steps = 1;
+  /// Whether any node's `may_trail` holds.
+  bool may_trail = false;
 };
 
 template <class Net, class Mode>
@@ -59,18 +62,34 @@ template <class Net, class Mode>
 inline constexpr auto fused = run_passes<Net, Mode>();
 
 template <class Net, class Mode>
+constexpr auto with_reuse() {
+  constexpr std::size_t size = plan<Net>.size;
+  Schedule<size> result = fused<Net, Mode>;
+  if constexpr (!Mode::training) {
+    LastReads reads[size] = {};
+    find_reuse({plan<Net>.steps.data(), &result.nodes[0], size, false}, &reads[0]);
+  }
+  return result;
+}
+
+/// All but the offsets. Training keeps every value.
+template <class Net, class Mode>
+inline constexpr auto unplaced = with_reuse<Net, Mode>();
+
+template <class Net, class Mode>
 constexpr auto make_schedule() {
   if constexpr (!is_sound<Net>) {
     return Schedule<0>{};
   } else {
     constexpr std::size_t size = plan<Net>.size;
-    Schedule<size> result = fused<Net, Mode>;
+    Schedule<size> result = unplaced<Net, Mode>;
     const Graph graph{plan<Net>.steps.data(), &result.nodes[0], size, Mode::training};
     MemoryPlanner<size, layer_count<Net>> memory{graph};
     result.scratch = Mode::training ? memory.for_training() : memory.for_inference();
     for (std::size_t i = size; i-- > 0;) {
       const Step& step = graph.steps[i];
       if (!graph.nodes[i].live) continue;
+      result.may_trail |= graph.nodes[i].may_trail;
       result.multiply_adds += step.multiply_adds;
       graph.nodes[i].carried = result.carried;
       result.carried += step.carried;
@@ -86,5 +105,34 @@ constexpr auto make_schedule() {
 
 template <class Net, class Mode>
 inline constexpr auto schedule = make_schedule<Net, Mode>();
+
+template <class Net>
+constexpr auto with_overlaps() {
+  constexpr std::size_t size = plan<Net>.size;
+  Schedule<size> result = schedule<Net, Inference>;
+  result.scratch.per_sample =
+      OverlapPlanner<size>{{plan<Net>.steps.data(), &result.nodes[0], size, false}}.run();
+  return result;
+}
+
+template <class Net>
+inline constexpr auto schedule<Net, Overlapping> = with_overlaps<Net>();
+
+template <class Net>
+constexpr bool gains_by_overlap() {
+  if constexpr (!InputShape<Net>::timed) {
+    if constexpr (schedule<Net, Inference>.may_trail) {
+      return schedule<Net, Overlapping>.scratch.per_sample <
+             schedule<Net, Inference>.scratch.per_sample;
+    }
+  }
+  return false;
+}
+
+/// The mode of a single sample or step.
+template <class Net>
+using OneSample =
+    std::conditional_t<InputShape<Net>::timed, Streaming,
+                       std::conditional_t<gains_by_overlap<Net>(), Overlapping, Inference>>;
 
 }  // namespace tautnn::detail

@@ -87,6 +87,10 @@ struct Step {
   Idle idle = Idle::never;
   /// Whether its write can take in an activation, and whether also any other maps.
   bool fuses = false, fuses_any = false;
+  /// Whether the op is a map in inference, of its operand and last two tensors: `as_map(x, a, b)`.
+  bool map_in_inference = false;
+  /// One sample's result may overlap the first operand, if it starts this many elements before it.
+  std::size_t lead = none;
   MapTraits map{};
   Slicing slicing{};
 

@@ -166,6 +166,9 @@ constexpr void describe_built_in([[maybe_unused]] Step& step, std::index_sequenc
   if constexpr (requires { L::index_limit; }) step.index_limit = L::index_limit;
   if constexpr (requires { L::slicing; }) step.slicing = L::slicing;
   if constexpr (requires { L::linear; }) step.map.linear = L::linear;
+  if constexpr (requires { L::map_in_inference; }) step.map_in_inference = L::map_in_inference;
+  if constexpr (requires { L::template lead<typename C::template Input<0>>; })
+    step.lead = L::template lead<typename C::template Input<0>>;
   if constexpr (requires { L::takes_views; })
     ((step.view_columns[K] = C::template columns<K>), ...);
 }
@@ -199,6 +202,8 @@ constexpr Step describe_call() {
   }
   if constexpr (IsBuiltIn<L>)
     describe_built_in<C, L>(step, std::index_sequence_for<First, Rest...>{});
+  if (step.map_in_inference)
+    step.map = {.size = First::size, .batched = First::batched, .timed = First::timed};
   return step;
 }
 

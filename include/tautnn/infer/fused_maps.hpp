@@ -55,14 +55,31 @@ class FusedMaps {
       return ops::Hole<T>{};
     } else if constexpr (node<value>.task == Task) {
       return formula<value>(frame, OperandsOf<value>{});
+    } else if constexpr (value == node<Task>.overwrites && root != Task) {
+      // A pointer that can write tells the engine that this may be the destination.
+      return ops::node(ops::matrix(Root::address(frame), rows<part>(frame), Columns<part>{}));
     } else {
       return ops::node(Stored<Net, Mode, value>::read(frame, rows<part>(frame), Columns<part>{}));
     }
   }
 
+  /// One of the last two tensors of an op that acts as a map. Each is one row.
+  template <std::size_t Id, std::size_t FromEnd>
+  static TAUTNN_INLINE constexpr auto derived(const F& frame) {
+    constexpr std::size_t tensor =
+        layout<Net>.layers[step<Id>.member].first_tensor + MapAt<Id>::state.size() - FromEnd;
+    return ops::matrix(typename F::ConstPointer{frame.weights.template at<tensor>()},
+                       rows<Spans::one_row>(frame), Columns<Spans::one_row>{});
+  }
+
   template <std::size_t Id, std::size_t... K>
   static TAUTNN_INLINE constexpr auto formula(const F& frame, std::index_sequence<K...>) {
-    return ops::map(MapValue<MapAt<Id>>{}, operand<Id, K>(frame)...);
+    if constexpr (step<Id>.map_in_inference) {
+      return MapAt<Id>::as_map(operand<Id, K>(frame)..., derived<Id, 2>(frame),
+                               derived<Id, 1>(frame));
+    } else {
+      return ops::map(MapValue<MapAt<Id>>{}, operand<Id, K>(frame)...);
+    }
   }
 
   /// `e` times each term's share of a mean, if the root takes one.

@@ -35,7 +35,7 @@ TAUTNN_INLINE constexpr void run_sample(Weights weights, SampleAddresses<Net, T>
   if constexpr (InputShape<Net>::timed) {
     static_cast<void>(&fault::needs_stream<Net>);
   } else {
-    run_forward<Net, Inference, Engine>(sample.frame(weights, &workspace.values[0]));
+    run_forward<Net, OneSample<Net>, Engine>(sample.frame(weights, &workspace.values[0]));
   }
 }
 

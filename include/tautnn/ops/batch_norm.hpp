@@ -62,7 +62,7 @@ struct BatchNorm : WithOptions<Self> {
     else
       return after();
   }();
-  static constexpr bool fuses = true;
+  static constexpr bool fuses = true, map_in_inference = true;
   static constexpr Order order = Order::channels_last;
   static constexpr std::size_t min_training_rows = 2;
 
@@ -74,6 +74,10 @@ struct BatchNorm : WithOptions<Self> {
                                auto running_var, auto /*batches*/, auto scale, auto shift) {
     pass.assign_all(assignment(scale, weight / sqrt(running_var + eps)),
                     assignment(shift, bias - running_mean * scale));
+  }
+
+  static TAUTNN_INLINE constexpr auto as_map(auto x, auto scale, auto shift) {
+    return ops::multiply_add(x, scale, shift);
   }
 
   template <class Pass>
@@ -96,7 +100,7 @@ struct BatchNorm : WithOptions<Self> {
       detail::count_up(pass, batches);
       pass.assign(y, (x - mean) * gain + bias);
     } else {
-      pass.assign(y, x * scale + shift);
+      pass.assign(y, as_map(x, scale, shift));
     }
   }
 
@@ -142,8 +146,9 @@ struct BatchNorm : WithOptions<Self> {
 }  // namespace detail
 
 /// Normalises each of `N` features or channels: by the batch's mean and variance in training, and
-/// by their running averages in inference, where it costs one multiply-add. It takes [N], [N,
-/// length] or a TimeSeries<N>. `BatchNorm1d<8, 1e-5, 0.1, NoAffine>` has no weight and bias.
+/// by their running averages in inference, where it is one multiply-add in the write of the layer
+/// before. It takes [N], [N, length] or a TimeSeries<N>. `BatchNorm1d<8, 1e-5, 0.1, NoAffine>` has
+/// no weight and bias.
 template <std::size_t N, Number Eps = Number{1e-5}, Number Momentum = Number{0.1}, class... Options>
 struct BatchNorm1d
     : detail::BatchNorm<BatchNorm1d<N, Eps, Momentum, Options...>, N, Eps, Momentum, Options...> {

@@ -40,7 +40,7 @@ class Fusion {
 
  private:
   constexpr bool is_map(std::size_t i) const {
-    return graph_.nodes[i].live && graph_.steps[i].kind == Kind::map;
+    return graph_.nodes[i].live && graph_.acts_as_map(i);
   }
 
   constexpr bool has_one_reader(std::size_t i) const {
@@ -51,11 +51,12 @@ class Fusion {
   /// then.
   constexpr bool fits_in_last_leaf(std::size_t i) const {
     const Tree& tree = trees_[i];
-    const bool is_activation = tree.maps == 1 && graph_.steps[i].operand_count == 1;
+    const Step& step = graph_.steps[i];
+    const bool is_activation = tree.maps == 1 && step.operand_count == 1 && step.kind == Kind::map;
     const Step& op = graph_.steps[tree.last_leaf];
-    return op.kind == Kind::op && (is_activation ? op.fuses : op.fuses_any) &&
-           has_one_reader(tree.last_leaf) && tree.spans_last_leaf &&
-           (tree.columns == 0 || tree.columns == op.columns);
+    return op.kind == Kind::op && !is_map(tree.last_leaf) &&
+           (is_activation ? op.fuses : op.fuses_any) && has_one_reader(tree.last_leaf) &&
+           tree.spans_last_leaf && (tree.columns == 0 || tree.columns == op.columns);
   }
 
   constexpr bool can_absorb(std::size_t i, std::size_t operand) const {
@@ -81,7 +82,7 @@ class Fusion {
     const Step& step = graph_.steps[i];
     Tree& tree = trees_[i];
     tree.costly = !step.map.cheap;
-    if (needs_width(step.map.result)) tree.columns = step.columns;
+    if (needs_width(step.map.result) || step.map_in_inference) tree.columns = step.columns;
     for (std::size_t k = 0; k < step.operand_count; ++k) {
       if (needs_width(step.map.operands[k])) tree.columns = step.columns;
     }
@@ -119,10 +120,11 @@ class Fusion {
       node.task = graph_.nodes[tree.parent].task;
       return;
     }
-    if (step.kind == Kind::map && !graph_.training && step.map.result == Spans::all &&
-        fits_in_last_leaf(i)) {
+    if (is_map(i) && !graph_.training && step.map.result == Spans::all && fits_in_last_leaf(i))
       tree.host = tree.last_leaf;
-    }
+    // Only a map starts a loop. An op that acts as one has a pass of its own for that.
+    if (step.kind == Kind::op && tree.host == none && trees_[node.operands[0]].parent == i)
+      trees_[node.operands[0]].parent = none;
     node.task = tree.host == none ? i : tree.host;
     Node& first = graph_.nodes[node.task];
     first.task = node.task;
