@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tautnn/infer/new_weights.hpp"
 #include "tautnn/infer/shared_block.hpp"
 #include "tautnn/infer/view.hpp"
 #include "tautnn/math/random.hpp"
@@ -120,6 +121,45 @@ class Model : public View<Net, T, Backend>,
     set(key, {values.begin(), values.size()}, detail::default_reporter());
   }
 
+  /// As `set`, but wrong values are reported in the result. Like each of the next calls, it then
+  /// changes nothing.
+  SetResult try_set(std::string_view key,
+                    std::span<const T> values) noexcept(detail::on_host<Backend>) {
+    SetResult result;
+    set(key, values, detail::NoteIn{&result});
+    return result;
+  }
+
+  SetResult try_set(std::string_view key,
+                    std::initializer_list<T> values) noexcept(detail::on_host<Backend>) {
+    return try_set(key, std::span{values.begin(), values.size()});
+  }
+
+  /// Replaces some tensors, from pairs of a key and its values:
+  /// `model.try_set({{"0.weight", weight}, {"0.bias", bias}})`, or a `std::map` of `std::vector`s.
+  template <detail::NamedTensors<T> Named = detail::NamedTensorList<T>>
+  SetResult try_set(const Named& named) {
+    return set_named(named, false);
+  }
+
+  /// The same, but a missing tensor is an error.
+  template <detail::NamedTensors<T> Named = detail::NamedTensorList<T>>
+  SetResult try_set_all(const Named& named) {
+    return set_named(named, true);
+  }
+
+  /// Replaces all tensors, from their values one after another as `tensor_list<Net>` has them.
+  SetResult try_set_all(std::span<const T> values) noexcept(detail::on_host<Backend>) {
+    SetResult result;
+    const detail::NoteIn report{&result};
+    if (!detail::check_present(tensors(), report) || !detail::check_listed<Net>(values, report))
+      return result;
+    for (const ListedTensor& tensor : tensor_list<Net>)
+      write(detail::find_tensor<Net>(tensor.key), values.subspan(tensor.offset, tensor.size));
+    derive();
+    return result;
+  }
+
   /// Replaces all `weight_count<Net>` values, given on the host in the order of `data()`.
   void set_weights(std::span<const T, size> values) {
     const MisuseHandler report = detail::default_reporter();
@@ -165,16 +205,30 @@ class Model : public View<Net, T, Backend>,
     return true;
   }
 
-  void set(std::string_view key, std::span<const T> values, MisuseHandler report) {
-    const std::size_t index = detail::find_sized_tensor<Net>(key, values.size(), report);
-    if (index == detail::none || !detail::check_present(tensors(), report) ||
-        !detail::check_values<Net>(index, values.data(), values.size(), report))
-      return;
+  void set(std::string_view key, std::span<const T> values, auto report) {
+    const std::size_t index = detail::check_tensor<Net>(key, values, report);
+    if (index == detail::none || !detail::check_present(tensors(), report)) return;
+    write(index, values);
+    derive();
+  }
+
+  SetResult set_named(const auto& named, bool whole) {
+    SetResult result;
+    const detail::NoteIn report{&result};
+    if (!detail::check_present(tensors(), report) ||
+        !detail::check_tensors<Net, T>(named, whole, report))
+      return result;
+    for (const auto& [key, values] : named) write(detail::find_tensor<Net>(key), values);
+    derive();
+    return result;
+  }
+
+  /// Stores `values`, which are in PyTorch's order, as the tensor with this index.
+  void write(std::size_t index, std::span<const T> values) {
     const detail::StoredTensor& tensor = detail::layout<Net>.tensors[index];
     Backend::write(block_.data() + tensor.offset, tensor.state.size(), [&](std::size_t stored) {
       return detail::stored_value(tensor.state, [&](std::size_t i) { return values[i]; }, stored);
     });
-    derive();
   }
 
   void derive() { detail::derive<Net, typename Backend::Engine>(mutable_tensors()); }

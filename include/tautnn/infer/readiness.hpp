@@ -20,7 +20,7 @@ TAUTNN_INLINE constexpr bool is_present([[maybe_unused]] const Weights& weights)
 
 /// The same, which it reports.
 template <class Weights>
-TAUTNN_INLINE constexpr bool check_present(const Weights& weights, MisuseHandler report) {
+TAUTNN_INLINE constexpr bool check_present(const Weights& weights, auto report) {
   if (is_present(weights)) return true;
   report(misuse("%s was moved from, and has no weights", "the model or trainer"));
   return false;
@@ -58,7 +58,7 @@ TAUTNN_INLINE constexpr bool check_ready(const Weights& weights, MisuseHandler r
 
 /// Whether the tensor with this `index` may hold the `count` values at `values`. Reports if not.
 template <class Net, class T>
-bool check_values(std::size_t index, const T* values, std::size_t count, MisuseHandler report) {
+bool check_values(std::size_t index, const T* values, std::size_t count, auto report) {
   const State& state = layout<Net>.tensors[index].state;
   constexpr auto counter_limit = static_cast<T>(counter_base * counter_base);
   for (std::size_t i = 0; i < count; ++i) {

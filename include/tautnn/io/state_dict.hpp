@@ -127,12 +127,6 @@ struct Match {
   const Entry* entry = nullptr;
 };
 
-/// PyTorch added this tensor late, and leaves it as it is if a file lacks it.
-inline bool is_batch_count(const Slot& slot) {
-  return slot.state.role == Role::counter &&
-         std::string_view{slot.state.name} == "num_batches_tracked";
-}
-
 /// Pairs slots with the file's tensors, and lists the keys that are left over in `result`.
 inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
                                      const LoadOptions& options, LoadResult& result,
@@ -160,7 +154,7 @@ inline std::vector<Match> match_keys(const Header& header, const Slots& slots,
     if (slot.state.role == Role::derived || translator.skips(slot.key)) continue;
     if (const auto match = found.find(slot.key); match != found.end()) {
       matches.push_back({&slot, match->second.key, match->second.entry});
-    } else if (!is_batch_count(slot)) {
+    } else if (!is_batch_count(slot.state)) {
       result.missing_keys.push_back(slot.key);
     }
   }

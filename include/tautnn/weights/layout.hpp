@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "tautnn/graph/members.hpp"
@@ -85,23 +86,37 @@ inline constexpr auto tensor_keys = [] {
   return keys;
 }();
 
-/// Whether no two tensors have one key. A hash table keeps this within what compilers evaluate.
+/// The keys in a hash table, so that finding or comparing all of them takes linear time.
 template <class Net>
-constexpr bool keys_differ() {
-  // Each entry counts a tensor from 1.
-  std::array<std::size_t, 2 * tensor_count<Net> + 1> table{};
-  std::size_t seen = 0;
-  for (const Text& key : tensor_keys<Net>) {
-    std::size_t hash = 0;
-    for (std::size_t i = 0; i < key.size; ++i)
-      hash = hash * 131 + static_cast<unsigned char>(key.characters[i]);
-    for (; table[hash % table.size()] != 0; ++hash) {
-      if (tensor_keys<Net>[table[hash % table.size()] - 1] == key.view()) return key.overflowed;
+struct KeyTable {
+  static constexpr std::size_t room = 2 * tensor_count<Net> + 1;
+  /// Each entry counts a tensor from 1.
+  std::uint32_t entries[room] = {};
+  bool keys_differ = true;
+
+  constexpr KeyTable() {
+    std::uint32_t seen = 0;
+    for (const Text& key : tensor_keys<Net>) {
+      std::uint32_t& entry = entries[place_of(key.characters, key.size)];
+      if (entry != 0 && !key.overflowed) keys_differ = false;
+      entry = ++seen;
     }
-    table[hash % table.size()] = ++seen;
   }
-  return true;
-}
+
+  /// The entry that has this key, or else an empty one.
+  TAUTNN_INLINE constexpr std::size_t place_of(const char* key, std::size_t size) const {
+    std::uint32_t hash = 0;
+    for (std::size_t i = 0; i < size; ++i) hash = hash * 131 + static_cast<unsigned char>(key[i]);
+    std::size_t place = hash % room;
+    while (entries[place] != 0 &&
+           tensor_keys<Net>[entries[place] - 1] != std::string_view{key, size})
+      place = (place + 1) % room;
+    return place;
+  }
+};
+
+template <class Net>
+inline constexpr KeyTable<Net> key_table{};
 
 /// The index of the saved tensor with this key, or `none`.
 template <class Net>
@@ -114,12 +129,10 @@ TAUTNN_INLINE constexpr std::size_t find_tensor(std::string_view key) {
         return true;
       }(),
       "tautnn: a key is longer than 127 characters");
-  if constexpr (!keys_differ<Net>()) static_cast<void>(&fault::one_key_twice<Net>);
-  for (std::size_t i = 0; i < tensor_count<Net>; ++i) {
-    const bool saved = layout<Net>.tensors[i].state.role != Role::derived;
-    if (saved && tensor_keys<Net>[i] == key) return i;
-  }
-  return none;
+  if constexpr (!key_table<Net>.keys_differ) static_cast<void>(&fault::one_key_twice<Net>);
+  const std::size_t entry = key_table<Net>.entries[key_table<Net>.place_of(key.data(), key.size())];
+  return entry != 0 && layout<Net>.tensors[entry - 1].state.role != Role::derived ? entry - 1
+                                                                                  : none;
 }
 
 }  // namespace tautnn::detail

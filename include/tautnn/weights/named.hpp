@@ -15,6 +15,11 @@ TAUTNN_INLINE constexpr std::size_t element_count(const State& state) {
   return state.role == Role::counter ? 1 : state.size();
 }
 
+/// PyTorch added this tensor late, and leaves it as it is if a file lacks it.
+TAUTNN_INLINE constexpr bool is_batch_count(const State& state) {
+  return state.role == Role::counter && std::string_view{state.name} == "num_batches_tracked";
+}
+
 /// Element `position`, in PyTorch's order, of the tensor stored at `stored`.
 template <class T>
 double element_at(const State& state, const T* stored, std::size_t position) {
@@ -34,17 +39,17 @@ double stored_value(const State& state, const Element& element, std::size_t inde
 
 /// The index of the tensor `key`, if it has `size` elements. Otherwise reports, and gives `none`.
 template <class Net>
-std::size_t find_sized_tensor(std::string_view key, std::size_t size, MisuseHandler report) {
+std::size_t find_sized_tensor(std::string_view key, std::size_t size, auto report) {
   const std::size_t index = find_tensor<Net>(key);
-  const Text name = Text{} << key;
   if (index == none) {
+    const Text name = Text{} << key;
     report(misuse("the network has no tensor \"%s\"", name.characters));
     return none;
   }
   const std::size_t expected = element_count(layout<Net>.tensors[index].state);
   if (size == expected) return index;
-  report(
-      misuse("\"%s\" has %.0f values, but the call gives %.0f", name.characters, expected, size));
+  report(misuse("\"%s\" has %.0f values, but the call gives %.0f",
+                tensor_keys<Net>[index].characters, expected, size));
   return none;
 }
 
