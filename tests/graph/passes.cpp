@@ -1,6 +1,7 @@
 // What the passes make of a plan, and the wirings that they must get right.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <tuple>
@@ -143,6 +144,14 @@ static_assert(View<Sinc>{no_weights}(std::array<float, 2>{0, 3}) ==
 #if __cpp_nontype_template_args >= 201911L
 static_assert(detail::Pad<1, 1, -1.5>::fill == -1.5);
 #endif
+
+/// Signatures see the inputs, a call of each cell and the two last states, but none of the slices.
+struct Resumed {
+  using Input = Inputs<Shape<3, 2>, Shape<2, 2>>;
+  LSTM<2, 2, 2> lstm;
+  constexpr auto forward(auto x, auto state) const { return lstm(x, state, state); }
+};
+static_assert(std::ranges::count_if(detail::plan<Resumed>.steps, detail::is_signed) == 2 + 2 + 2);
 
 struct OnlyParameter {
   using Input = Shape<1>;

@@ -21,6 +21,20 @@ struct Bidirectional {};
 
 namespace detail {
 
+/// What summaries and signatures show of a call of cell `C` that takes or keeps a state. Its
+/// operands are the input and any given state, and its result is the cell's output.
+template <class C>
+struct StatefulCall : BuiltIn<StatefulCall<C>> {
+  static constexpr auto state = C::state;
+  static constexpr Text label() { return C::label(", with state"); }
+};
+
+/// The same for part `K` of the state in which the cells ended, with their output as its operand.
+template <std::size_t K>
+struct LastState : BuiltIn<LastState<K>> {
+  static constexpr Text label() { return Text{} << (K == 0 ? "last state" : "last cell state"); }
+};
+
 template <class Self, template <std::size_t, std::size_t, std::size_t, class...> class Kind,
           std::size_t In, std::size_t Hidden, std::size_t Levels, class... Options>
 class Stack : public Module<Self> {
@@ -62,9 +76,7 @@ class Stack : public Module<Self> {
   /// The output and the last state, from a state of zero.
   template <class S>
   constexpr auto with_state(Value<S> x) const {
-    return keeping_states(x, [](auto i, std::size_t member, auto input) {
-      return record<WithState<CellAt<i>, Start::zero>>(member, input);
-    });
+    return keeping_states(x);
   }
 
   /// The output and the last state, from the state that is given.
@@ -78,11 +90,7 @@ class Stack : public Module<Self> {
       (check_state(as_value(given)), ...);
       return with_state(x);
     } else {
-      const auto states = joined(as_value(given)...);
-      constexpr Start from = decltype(states)::Shape::batched ? Start::per_sample : Start::shared;
-      return keeping_states(x, [&](auto i, std::size_t member, auto input) {
-        return record<WithState<CellAt<i>, from>>(member, input, select<-2, i.value>(states));
-      });
+      return keeping_states(x, as_value(given)...);
     }
   }
 
@@ -122,26 +130,60 @@ class Stack : public Module<Self> {
     }
   }
 
-  /// The output and each part of the last state, where `run(i, member, input)` gives the whole
-  /// state of cell `i` after each step.
-  template <class S>
-  constexpr auto keeping_states(Value<S> x, const auto& run) const {
+  /// The whole state of cell `I` after each step.
+  template <std::size_t I, class S, class... Parts>
+  static constexpr auto states_of(std::size_t member, Value<S> x, Value<Parts>... given) {
+    const auto input = arranged(x, false);
+    if constexpr (sizeof...(Parts) == 0) {
+      return record<WithState<CellAt<I>, Start::zero>>(member, input);
+    } else {
+      const auto start = select<-2, I>(joined(given...));
+      constexpr Start from = decltype(start)::Shape::batched ? Start::per_sample : Start::shared;
+      return record<WithState<CellAt<I>, from>>(member, input, start);
+    }
+  }
+
+  using Last = std::array<Value<Shape<parts * Hidden>>, count>;
+
+  /// The output of cell `I`. Its last state goes to `last[I]`.
+  template <std::size_t I, class S, class Given, std::size_t... K>
+  constexpr auto call_cell(Last& last, Value<S> x, [[maybe_unused]] const Given& given,
+                           std::index_sequence<K...>) const {
+    const std::size_t member = x.tracer->find(&get<I>(cells_));
+    const auto body = [&] {
+      const auto states = states_of<I>(member, x, get<K>(given)...);
+      last[I] = at_end<CellAt<I>::reversed>(states);
+      return part<0>(states);
+    };
+    return record_composite<StatefulCall<CellAt<I>>>(member, body, x, get<K>(given)...);
+  }
+
+  template <std::size_t K, class S>
+  static constexpr auto last_state(const Last& last, Value<S> output) {
+    const auto body = [&] {
+      return part<K>(reshape<count, parts * Hidden>(
+          std::apply([](auto... each) { return joined(each...); }, last)));
+    };
+    return record_composite<LastState<K>>(none, body, output);
+  }
+
+  /// The output and each part of the last state.
+  template <class S, class... Parts>
+  constexpr auto keeping_states(Value<S> x, Value<Parts>... given) const {
     using Expected = typename CellAt<0>::template Expects<S>;
     if constexpr (!std::is_same_v<Expected, S>) refuse<fault::WrongSize<Self, Expected, S>>(x);
     if (x.tracer->find(&get<0>(cells_)) == none) refuse<fault::NotAMember<Self>>(x);
 
-    std::array<Value<Shape<parts * Hidden>>, count> last{};
+    Last last{};
+    const Pack<Value<Parts>...> start{{given}...};
+    const std::index_sequence_for<Parts...> each{};
     const auto y = through_levels(x, [&](auto i, auto input) {
-      const auto states = run(i, x.tracer->find(&get<i>(cells_)), arranged(input, false));
-      last[i] = at_end<CellAt<i>::reversed>(states);
-      return part<0>(states);
+      return this->template call_cell<i>(last, input, start, each);
     });
-    const auto all = reshape<count, parts * Hidden>(
-        std::apply([](auto... each) { return joined(each...); }, last));
     if constexpr (parts == 1)
-      return std::tuple{y, all};
+      return std::tuple{y, last_state<0>(last, y)};
     else
-      return std::tuple{y, part<0>(all), part<1>(all)};
+      return std::tuple{y, last_state<0>(last, y), last_state<1>(last, y)};
   }
 
   template <std::size_t K>
