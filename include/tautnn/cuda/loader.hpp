@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 
 #include "tautnn/data/dataset.hpp"
 #include "tautnn/data/epochs.hpp"
@@ -64,8 +63,7 @@ class StoredSamples {
     Memory::copy_from_host(samples.data(), samples.size(), values_.data());
     for (std::size_t i = 0; i < samples.size() && index_limit_ != none; ++i) {
       const auto value = static_cast<double>(samples.data()[i]);
-      const bool is_index = math::is_finite(value) && value >= 0 && value < 0x1p31 &&
-                            static_cast<std::int32_t>(value) == value;
+      const bool is_index = math::is_index(value, std::size_t{1} << 31);
       index_limit_ = is_index ? std::max(index_limit_, static_cast<std::size_t>(value) + 1) : none;
     }
   }

@@ -100,7 +100,7 @@ class MemoryPlanner {
     const Step& step = graph_.steps[i];
     Node& node = graph_.nodes[i];
     for (std::size_t k = 0; k < step.operand_count; ++k) {
-      if (!graph_.passes_gradient(i, k)) continue;
+      if (!passes_gradient(graph_.steps, graph_.nodes, i, k)) continue;
       const std::size_t value = node.operands[k];
       Node& read = graph_.nodes[value];
       if (read.task == node.task) {

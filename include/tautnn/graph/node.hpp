@@ -52,6 +52,12 @@ constexpr bool is_wanted_input(unsigned long long inputs, std::size_t k) {
   return k < 64 && (inputs >> k & 1) != 0;
 }
 
+/// Whether step `i` writes a gradient for its operand `k`.
+constexpr bool passes_gradient(const Step* steps, const Node* nodes, std::size_t i, std::size_t k) {
+  return nodes[i].has_gradient && steps[i].differentiates(k) &&
+         nodes[nodes[i].operands[k]].has_gradient;
+}
+
 /// A plan and its nodes, as the passes take them.
 struct Graph {
   const Step* steps;
@@ -65,12 +71,6 @@ struct Graph {
 
   constexpr bool runs_backward(std::size_t i) const {
     return nodes[i].writes != none && nodes[nodes[i].writes].has_gradient;
-  }
-
-  /// Whether step `i` writes a gradient for its operand `k`.
-  constexpr bool passes_gradient(std::size_t i, std::size_t k) const {
-    return nodes[i].has_gradient && steps[i].differentiates(k) &&
-           nodes[nodes[i].operands[k]].has_gradient;
   }
 
   /// Whether the value lies in the scratch memory.

@@ -114,7 +114,7 @@ class OpTask {
   template <std::size_t K>
   static TAUTNN_INLINE constexpr auto operand_variable(const F& frame) {
     const auto x = operand<K>(frame);
-    if constexpr (passes_gradient<Net, Mode, I, K>) {
+    if constexpr (passes_gradient(plan<Net>.steps.data(), &schedule<Net, Mode>.nodes[0], I, K)) {
       return ops::variable(
           x, Stored<Net, Mode, node.operands[K]>::template gradient<node.adds_to_operand[K]>(
                  frame, x.rows, x.columns));

@@ -123,7 +123,7 @@ class FusedMaps {
   template <class Engine, std::size_t Id, std::size_t K = 0>
   static TAUTNN_INLINE constexpr void propagate([[maybe_unused]] const F& frame,
                                                 [[maybe_unused]] auto gradient) {
-    if constexpr (passes_gradient<Net, Mode, Id, K>) {
+    if constexpr (passes_gradient(plan<Net>.steps.data(), &schedule<Net, Mode>.nodes[0], Id, K)) {
       constexpr std::size_t value = node<Id>.operands[K];
       constexpr Spans part = step<Id>.map.operands[K];
       auto share = chained<Id, K>(frame, gradient, OperandsOf<Id>{});

@@ -119,10 +119,4 @@ class Stored {
   }
 };
 
-/// Whether step `I` writes a gradient for its operand `K`.
-template <class Net, class Mode, std::size_t I, std::size_t K>
-inline constexpr bool passes_gradient =
-    plan<Net>.steps[I].differentiates(K) &&
-    schedule<Net, Mode>.nodes[schedule<Net, Mode>.nodes[I].operands[K]].has_gradient;
-
 }  // namespace tautnn::detail

@@ -226,7 +226,7 @@ TAUTNN_INLINE auto sum_loss_gradients(S& state, const LossTerms<typename S::T, S
 template <class Offsets, class Body>
 TAUTNN_INLINE void for_each_required_input(const Body& body) {
   unroll<Offsets::In::count>([&](auto k) TAUTNN_LAMBDA {
-    if constexpr ((Offsets::required >> k) % 2 == 1) body(k);
+    if constexpr (is_wanted_input(Offsets::required, k)) body(k);
   });
 }
 

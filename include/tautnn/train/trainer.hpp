@@ -294,7 +294,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
 
   template <std::size_t K>
   static void expect_required() {
-    static_assert((Offsets::required >> K) % 2 == 1,
+    static_assert(detail::is_wanted_input(Offsets::required, K),
                   "tautnn: the gradient of input K needs a Trainer{model, optimizer, "
                   "RequiresGrad<K>{}}");
   }

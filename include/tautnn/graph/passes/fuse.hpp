@@ -99,7 +99,7 @@ class Fusion {
         tree.sums_gradient |= branch.sums_gradient;
         add_leaf(tree, branch.last_leaf, branch.spans_last_leaf);
       } else if (graph_.steps[operand].kind != Kind::constant) {
-        tree.sums_gradient |= !spans && graph_.passes_gradient(i, k);
+        tree.sums_gradient |= !spans && passes_gradient(graph_.steps, graph_.nodes, i, k);
         add_leaf(tree, operand, spans);
       }
     }
