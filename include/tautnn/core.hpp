@@ -7,7 +7,9 @@
 #include "tautnn/support/macros/hide.hpp"
 
 // First, so that an architecture error has a short chain of includes above it.
+#include "tautnn/graph/call_diagnostics.hpp"
 #include "tautnn/graph/diagnostics.hpp"
+#include "tautnn/graph/option_diagnostics.hpp"
 // The rest.
 #include "tautnn/infer/constants.hpp"
 #include "tautnn/infer/model.hpp"

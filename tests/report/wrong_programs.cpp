@@ -1,5 +1,5 @@
 // Wrong programs: a metric or loss has to be told truly what the outputs are.
-#include "tautnn/graph/diagnostics.hpp"
+#include "tautnn/graph/call_diagnostics.hpp"
 // That came first, so that an error has a short chain of includes above it.
 #include "tautnn/report/classification_metrics.hpp"
 

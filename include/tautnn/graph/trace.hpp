@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "tautnn/graph/call_diagnostics.hpp"
 #include "tautnn/graph/diagnostics.hpp"
+#include "tautnn/graph/option_diagnostics.hpp"
 #include "tautnn/graph/shape.hpp"
 #include "tautnn/graph/step.hpp"
 #include "tautnn/support/pack.hpp"

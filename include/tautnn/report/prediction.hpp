@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "tautnn/graph/diagnostics.hpp"
+#include "tautnn/graph/call_diagnostics.hpp"
 #include "tautnn/report/prediction_rule.hpp"
 #include "tautnn/report/samples.hpp"
 #include "tautnn/support/probabilities.hpp"

@@ -173,7 +173,7 @@ constexpr bool has_signature(std::uint64_t exported) {
 
 }  // namespace detail
 
-// Like those of graph/diagnostics.hpp, each costs exactly one error.
+// As graph/fault.hpp explains, each costs exactly one error.
 namespace fault {
 
 template <unsigned Version>
