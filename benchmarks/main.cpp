@@ -1,6 +1,7 @@
 // tautnn beside hand-written Eigen, and beside the results of peers in other processes.
 #include "dense/work.hpp"
 #include "signals/work.hpp"
+#include "tiny/work.hpp"
 #include "transformer/work.hpp"
 
 int main(int argc, char** argv) {
@@ -14,6 +15,8 @@ int main(int argc, char** argv) {
   signals::add_eigen_streams();
   signals::add_tautnn_images();
   signals::add_tautnn_depthwise();
+  tiny::add_images();
+  tiny::add_batches();
   transformer::add_tautnn();
   return harness::run(argc, argv);
 }

@@ -1,6 +1,6 @@
 """Builds and runs the benchmarks, with each peer that is installed, and writes tables and a chart.
 
-Run it with the Python that has PyTorch, onnx and onnxruntime, if any does.
+Run it with the Python that has PyTorch, onnx, onnxruntime and ai-edge-litert, if any does.
 """
 
 import argparse
@@ -51,12 +51,13 @@ def whole_runs(folder: Path) -> str:
 def torch_peers(folder: Path) -> str:
     torch = find_spec("torch")
     if torch is None or torch.origin is None:
-        print("PyTorch is not installed: it, LibTorch and ONNX Runtime are skipped")
+        print("PyTorch is not installed: it, LibTorch, ONNX Runtime and XNNPACK are skipped")
         return ""
     prefixes = f"-DCMAKE_PREFIX_PATH={sys.prefix};{Path(torch.origin).parent}"
     build(ROOT / "benchmarks/peers", folder / "peers", ["libtorch_peer"], prefixes)
     libtorch = output_of(folder / "peers/libtorch_peer")
-    return libtorch + output_of(sys.executable, ROOT / "benchmarks/peers/python_peers.py")
+    scripts = (ROOT / "benchmarks/peers" / name for name in ("python_peers.py", "images.py"))
+    return libtorch + "".join(output_of(sys.executable, script) for script in scripts)
 
 
 def chart(tables: str) -> str:
