@@ -1,4 +1,4 @@
-// The command line of the two programs, compiled once.
+// The command line of these programs, compiled once.
 #pragma once
 
 #include <cstddef>
@@ -14,12 +14,18 @@ struct Options {
   std::size_t epochs = 0;
   /// How many samples of each part of the data to use, or 0 for all.
   std::size_t limit = 0;
+  /// A .nam file, which of its networks to take, and whether any sample rate will do.
+  std::filesystem::path model{};
+  double size = 1;
+  bool ignore_rate = false;
 };
 
 struct Program {
   std::string name, description, input_flag, input_help;
-  Options defaults;
+  Options defaults{};
   bool offers_limit = false;
+  /// It opens a .nam file, and does not train.
+  bool opens_model = false;
   void (*run)(const Options&);
 };
 

@@ -1,0 +1,35 @@
+// An Amplifier that is a tautnn::Stream.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <tautnn/core.hpp>
+
+#include "amplifier.hpp"
+
+namespace amp {
+
+template <class Net>
+class Streaming final : public Amplifier {
+ public:
+  /// `weights` are in any form that `Model::try_set_all` takes.
+  Streaming(const auto& weights, std::size_t silence) {
+    if (const tautnn::SetResult result = model_.try_set_all(weights); !result)
+      throw std::runtime_error(result.message());
+    for (std::size_t i = 0; i < silence; ++i) {
+      float x[1]{};
+      process(x, x);
+    }
+  }
+
+  void process(std::span<const float> dry, std::span<float> wet) noexcept override {
+    stream_.process(dry, wet);
+  }
+
+ private:
+  tautnn::Model<Net> model_;
+  tautnn::Stream<Net> stream_{model_};
+};
+
+}  // namespace amp
