@@ -17,6 +17,12 @@ foreach(name crossover latency share sweep)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE tautnn_harness)
 endforeach()
+
+add_library(tautnn_wavenets STATIC ../examples/signals/amp/wavenets.cpp)
+target_link_libraries(tautnn_wavenets PRIVATE tautnn::core tautnn_native tautnn_warnings)
+target_link_libraries(benchmark_all PRIVATE tautnn_wavenets)
+target_link_libraries(benchmark_latency PRIVATE tautnn_wavenets)
+
 # sweep.py builds the other widths.
 target_compile_definitions(benchmark_sweep PRIVATE SWEEP_FIRST=1 SWEEP_LAST=2)
 

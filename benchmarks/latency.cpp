@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dense/tautnn_model.hpp"
+#include "signals/wavenets.hpp"
 
 namespace {
 
@@ -53,6 +54,25 @@ void print_row(const std::string& name, Infer infer) {
   std::printf(" %.0f | %.0f |\n", alone[0], alone[1]);
 }
 
+void print_wavenets() {
+  std::printf("\n| WaveNets, us for a block |");
+  for (const std::size_t block : signals::wavenet_blocks)
+    std::printf(" Of %zu: median | 99.9%% |", block);
+  std::printf("\n| --- | --- | --- | --- | --- | --- | --- |\n");
+  const std::vector<float> x = harness::random_values(64, 6);
+  std::vector<float> y(64);
+  for (const amp::WaveNet& net : amp::wavenets()) {
+    std::printf("| %s |", net.name.c_str());
+    for (const std::size_t block : signals::wavenet_blocks) {
+      const auto amplifier = net.make(signals::wavenet_weights(net));
+      const auto times =
+          percentiles([&] { amplifier->process({x.data(), block}, {y.data(), block}); }, 20'000);
+      std::printf(" %.2f | %.2f |", times[0] / 1000, times[1] / 1000);
+    }
+    std::printf("\n");
+  }
+}
+
 }  // namespace
 
 int main() {
@@ -70,4 +90,5 @@ int main() {
                [stream = Stream{model}](const auto& x) mutable { return stream.step(x)[0]; });
   const auto empty = percentiles([] {});
   std::printf("| The clock alone | | | | | %.0f | %.0f |\n", empty[0], empty[1]);
+  print_wavenets();
 }

@@ -1,5 +1,6 @@
 // tautnn beside hand-written Eigen, and beside the results of peers in other processes.
 #include "dense/work.hpp"
+#include "signals/wavenets.hpp"
 #include "signals/work.hpp"
 #include "tiny/work.hpp"
 #include "transformer/work.hpp"
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
   dense::add_scaling();
   signals::add_tautnn_streams();
   signals::add_eigen_streams();
+  signals::add_tautnn_wavenets();
   signals::add_tautnn_images();
   signals::add_tautnn_depthwise();
   tiny::add_images();
