@@ -105,6 +105,18 @@ struct OwnSkip {
 };
 static_assert(scratch<OwnSkip> == 48 + 40);
 
+/// The kernel of a single column would store the bare product first, if it took `h` to lie
+/// elsewhere.
+struct NarrowSkip {
+  using Input = Shape<3, 8>;
+  Linear<8, 1, NoBias> dense;
+  constexpr auto forward(auto x) const {
+    const auto h = flip<1>(dense(x));
+    return flip<1>(h - 3 * dense(x));
+  }
+};
+static_assert(scratch<NarrowSkip> == 2 * 3);
+
 /// A map takes the place of an operand that it reads twice.
 struct Twice {
   using Input = Shape<2>;
@@ -128,6 +140,13 @@ static_assert(View<OtherSizes>{no_weights}(std::array<float, 4>{1, 2, 3, 4}) ==
               std::array<float, 4>{9, 12, 7, 14});
 
 }  // namespace
+
+TEST_CASE("a product's kernel knows that it writes over what the maps read") {
+  const std::array<float, 8> first_input{1};
+  const auto& x = ramp<24>;
+  CHECK(View<NarrowSkip>{first_input}(x) ==
+        std::array{x[0] - 3 * x[16], -2 * x[8], x[16] - 3 * x[0]});
+}
 
 TEST_CASE("results trail their operands by no less than the lead") {
   check_overlaps<Drift, 128 + 3 * 16>();

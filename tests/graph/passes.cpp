@@ -153,6 +153,22 @@ struct Resumed {
 };
 static_assert(std::ranges::count_if(detail::plan<Resumed>.steps, detail::is_signed) == 2 + 2 + 2);
 
+template <std::size_t Rows, std::size_t Columns>
+struct Transposed {
+  using Input = Shape<2, Rows, Columns>;
+  constexpr auto forward(auto x) const { return transpose<2, 3>(x); }
+};
+
+template <std::size_t Rows, std::size_t Columns>
+void check_transposed() {
+  constexpr std::size_t size = Rows * Columns;
+  std::array<float, 2 * size> x{}, expected{};
+  for (std::size_t i = 0; i < x.size(); ++i)
+    x[i] = expected[i / size * size + i % Columns * Rows + i % size / Columns] =
+        static_cast<float>(i);
+  CHECK(View<Transposed<Rows, Columns>>{no_weights}(x) == expected);
+}
+
 struct OnlyParameter {
   using Input = Shape<1>;
   Parameter<Shape<2>, InitConstant<1.5>> log_std;
@@ -176,6 +192,12 @@ TEST_CASE("fused gradients agree with finite differences") {
   testing::check_differences<Shared>();
   testing::check_differences<Squared>();
   testing::check_differences<OnlyParameter>();
+}
+
+TEST_CASE("axes swap by whole registers") {
+  check_transposed<3, 21>();
+  check_transposed<21, 2>();
+  check_transposed<5, 19>();
 }
 
 TEST_CASE("norms in the write of a product") {

@@ -3,7 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
+#include "tautnn/engines/kernels/engine.hpp"
+#include "tautnn/engines/kernels/swap_axes.hpp"
 #include "tautnn/formulas/destination.hpp"
 #include "tautnn/graph/layer.hpp"
 
@@ -50,8 +53,15 @@ struct SwapAxes : BuiltIn<SwapAxes<Out, First, Second, Width>> {
            i % Width;
   }
 
-  static constexpr void forward(auto pass, auto x, auto y) {
-    pass.assign(y, swapped(x, Index<First>{}, Index<Second>{}));
+  template <class X>
+  static constexpr void forward(auto pass, X x, auto y) {
+    // A gather would move single elements.
+    if constexpr (Width == 1 && std::is_same_v<decltype(pass.engine), kernels::Engine<true>> &&
+                  kernels::suits_swap_axes<typename X::Element, First, Second>) {
+      kernels::swap_axes<First, Second>(x.data, y.data, x.rows);
+    } else {
+      pass.assign(y, swapped(x, Index<First>{}, Index<Second>{}));
+    }
   }
 
   static constexpr void backward(auto pass, auto x, auto y) {
