@@ -18,7 +18,8 @@ void draw_weights(tautnn::Model<Net>& model) {
     const std::string_view key = tensor.key;
     if (tensor.role == tautnn::Role::counter) continue;
     const bool is_matrix = tensor.shape.rank > 1;
-    const auto fan_in = static_cast<float>(tensor.size / tensor.shape.extents[0]);
+    const auto fan_in =
+        static_cast<float>(tensor.size) / static_cast<float>(tensor.shape.extents[0]);
     auto values =
         harness::random_values(tensor.size, seed++, is_matrix ? std::sqrt(5 / fan_in) : 0.1F);
     if (!is_matrix && (key.ends_with("weight") || key.ends_with("running_var"))) {

@@ -115,7 +115,7 @@ struct NarrowSkip {
     return flip<1>(h - 3 * dense(x));
   }
 };
-static_assert(scratch<NarrowSkip> == 2 * 3);
+static_assert(scratch<NarrowSkip> == 3 + 3);
 
 /// A map takes the place of an operand that it reads twice.
 struct Twice {

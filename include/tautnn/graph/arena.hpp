@@ -33,7 +33,8 @@ class Arena {
   /// The last free place below the peak, or 0 if there is none.
   constexpr std::size_t last_fit(std::size_t size) const {
     std::size_t end = peak_;
-    for (std::size_t i = count_; i-- > 0 && blocks_[i].end + size > end;) end = blocks_[i].begin;
+    for (std::size_t i = count_; i > 0 && blocks_[i - 1].end + size > end; --i)
+      end = blocks_[i - 1].begin;
     return end > size ? end - size : 0;
   }
 

@@ -49,7 +49,7 @@ void transpose_thin(const T* from, T* to) {
 }
 
 template <class T, std::size_t Rows, std::size_t Columns>
-inline constexpr bool suits_swap_axes = shuffles<VectorFor<T, true, std::size_t>> &&
+inline constexpr bool suits_swap_axes = shuffles<VectorFor<T, true, Index<Rows * Columns>>> &&
                                         std::min(Rows, Columns) > 1 &&
                                         std::max(Rows, Columns) >= native_lanes<T>;
 
@@ -58,7 +58,8 @@ template <std::size_t Rows, std::size_t Columns, class T>
 void swap_axes(const T* from, T* to, std::size_t size) {
   for (std::size_t first = 0; first < size; first += Rows * Columns) {
     if constexpr (std::min(Rows, Columns) < least_square)
-      transpose_thin<VectorFor<T, true, std::size_t>, Rows, Columns>(from + first, to + first);
+      transpose_thin<VectorFor<T, true, Index<Rows * Columns>>, Rows, Columns>(from + first,
+                                                                               to + first);
     else
       transpose<Rows, Columns, Columns, Rows>(from + first, to + first);
   }
