@@ -1,4 +1,4 @@
-// tanh and sigmoid for recurrent layers, where each step waits for the one before.
+// The tanh of the Tanh layer and of recurrent gates, and those gates' sigmoid.
 //
 // In float they are a ratio of two short polynomials, with half the latency of those in
 // elementary.hpp, and an error below 4.1e-7. That is absolute for the sigmoid, which is all that a
@@ -27,8 +27,9 @@ TAUTNN_FN V tanh_by_ratio(V x) {
       multiply_add(s + constant<V>(73.4952545 * unit), s, constant<V>(175.254669 * unit * unit));
   const V fourth =
       multiply_add(s + constant<V>(341.361176 * unit), s, constant<V>(7111.26416 * unit * unit));
-  return math::clamp(math::clamp(x, -reach, reach) * first * second / (third * fourth), -limit,
-                     limit);
+  // Past its reach the ratio grows with x. Constant evaluation and -ffast-math forbid an overflow.
+  if constexpr (lane_count<V> == 1 || TAUTNN_ASSUMES_FINITE) x = math::clamp(x, -reach, reach);
+  return math::clamp(x * first * second / (third * fourth), -limit, limit);
 }
 
 }  // namespace internal

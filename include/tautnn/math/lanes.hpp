@@ -176,6 +176,11 @@ TAUTNN_INLINE V select(typename V::batch_bool_type condition, V if_true, V if_fa
 
 template <Register V>
 TAUTNN_INLINE V multiply_add(V a, V b, V c) {
+#if TAUTNN_HAS_X86_SIMD
+  // At some widths xsimd 8 leaves it to the compiler, which fuses only where it sees fit.
+  if constexpr (requires { x86::fused(a.data, b.data, c.data); })
+    return x86::fused(a.data, b.data, c.data);
+#endif
   return xsimd::fma(a, b, c);
 }
 

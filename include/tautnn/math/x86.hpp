@@ -18,7 +18,7 @@ namespace tautnn::math::x86 {
 // 32 bytes.
 
 // These names exist under every flag, for templates to find.
-void low(), high(), join(), widen(), load_first(), store_first(), load_repeated();
+void fused(), low(), high(), join(), widen(), load_first(), store_first(), load_repeated();
 
 #if TAUTNN_ASSUMES_FINITE
 /// `larger` or `smaller`. Under -ffast-math, compilers swap the operands of the intrinsics.
@@ -43,6 +43,13 @@ TAUTNN_INLINE float sum(__m128 v) {
   return _mm_cvtss_f32(_mm_add_ss(pairs, _mm_shuffle_ps(pairs, pairs, 1)));
 }
 
+#if defined(__FMA__)
+TAUTNN_INLINE __m128 fused(__m128 a, __m128 b, __m128 c) { return _mm_fmadd_ps(a, b, c); }
+TAUTNN_INLINE __m128d fused(__m128d a, __m128d b, __m128d c) { return _mm_fmadd_pd(a, b, c); }
+TAUTNN_INLINE __m256 fused(__m256 a, __m256 b, __m256 c) { return _mm256_fmadd_ps(a, b, c); }
+TAUTNN_INLINE __m256d fused(__m256d a, __m256d b, __m256d c) { return _mm256_fmadd_pd(a, b, c); }
+#endif
+
 #if defined(__AVX__)
 TAUTNN_INLINE __m256 larger(__m256 a, __m256 b) { return _mm256_max_ps(a, b); }
 TAUTNN_INLINE __m256d larger(__m256d a, __m256d b) { return _mm256_max_pd(a, b); }
@@ -63,6 +70,8 @@ TAUTNN_INLINE void load_repeated(__m256d& v, const void* from, std::size_t) {
 #endif
 
 #if defined(__AVX512F__)
+TAUTNN_INLINE __m512 fused(__m512 a, __m512 b, __m512 c) { return _mm512_fmadd_ps(a, b, c); }
+TAUTNN_INLINE __m512d fused(__m512d a, __m512d b, __m512d c) { return _mm512_fmadd_pd(a, b, c); }
 TAUTNN_INLINE __m512 larger(__m512 a, __m512 b) { return _mm512_max_ps(a, b); }
 TAUTNN_INLINE __m512d larger(__m512d a, __m512d b) { return _mm512_max_pd(a, b); }
 TAUTNN_INLINE __m512 smaller(__m512 a, __m512 b) { return _mm512_min_ps(a, b); }

@@ -3,6 +3,7 @@
 
 #include "tautnn/graph/number.hpp"
 #include "tautnn/math/elementary.hpp"
+#include "tautnn/math/gates.hpp"
 #include "tautnn/ops/activation.hpp"
 
 namespace tautnn {
@@ -39,7 +40,7 @@ struct Sigmoid : Activation<Sigmoid> {
 struct Tanh : Activation<Tanh> {
   template <class V>
   static TAUTNN_FN V value(V x) {
-    return math::tanh(x);
+    return math::gate_tanh(x);
   }
 
   template <class V>
@@ -58,7 +59,10 @@ struct LeakyReLU : Activation<LeakyReLU<NegativeSlope>> {
 
   template <class V>
   static TAUTNN_FN V value(V x) {
-    return x * slope_from_output(x);
+    if constexpr (negative_slope <= 1)
+      return math::at_least(x, x * math::constant<V>(negative_slope));
+    else
+      return x * slope_from_output(x);
   }
 
   template <class V>
