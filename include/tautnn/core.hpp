@@ -15,6 +15,7 @@
 #include "tautnn/infer/model.hpp"
 #include "tautnn/infer/stream.hpp"
 #include "tautnn/infer/view.hpp"
+#include "tautnn/infer/voices.hpp"
 #include "tautnn/layers/group_norm.hpp"
 #include "tautnn/layers/prelu.hpp"
 #include "tautnn/layers/recurrent.hpp"

@@ -4,7 +4,7 @@ if(MSVC)
   return()
 endif()
 
-tautnn_add_test(fast_math CORE SOURCES fast_math.cpp)
+tautnn_add_test(fast_math CORE SOURCES fast_math.cpp ../engines/blocks.cpp)
 target_link_libraries(test_fast_math PRIVATE tautnn_native)
 target_compile_options(test_fast_math PRIVATE -O2 -ffast-math -fno-exceptions -fno-rtti)
 target_compile_definitions(test_fast_math PRIVATE DOCTEST_CONFIG_NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS)

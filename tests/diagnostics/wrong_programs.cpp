@@ -176,6 +176,14 @@ int main() {
 #elif defined(STREAM_CANNOT_SHARE)
   // expect: Stream<Net, T, true>
   const Stream<Net, float, false> stream{model};
+#elif defined(PREWARM_WITHOUT_END)
+  // expect: prewarm(steps)
+  const Model<Sequential<GRU<1, 2>>> recurrent;
+  Stream{recurrent}.prewarm();
+#elif defined(VOICES_OF_CONVOLUTION)
+  // expect: CausalConv1d<1, 2, 3> | a Stream for each voice
+  const Model<Sequential<CausalConv1d<1, 2, 3>>> filter;
+  Voices<Sequential<CausalConv1d<1, 2, 3>>, 4>{filter}.process({}, {});
 #elif defined(STREAM_NOT_CAUSAL)
   // expect: Conv1d<1, 1, 3> | needs a causal network
   const Model<Sequential<Shape<1, 4>, Conv1d<1, 1, 3>>> whole;

@@ -1,5 +1,6 @@
 tautnn_add_test(signals SOURCES ../testing/fixtures.cpp cpu.cpp differences.cpp pure_xtensor.cpp)
-tautnn_add_test(streams CORE SOURCES ../testing/allocations.cpp ../testing/fixtures.cpp streams.cpp)
+tautnn_add_test(streams CORE
+  SOURCES ../testing/allocations.cpp ../testing/fixtures.cpp blocks.cpp streams.cpp)
 target_link_libraries(test_streams PRIVATE tautnn_native)
 tautnn_add_test(options SOURCES ../testing/fixtures.cpp options_cpu.cpp options_pure_xtensor.cpp)
 tautnn_add_test(options_core CORE

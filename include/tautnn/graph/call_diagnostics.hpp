@@ -130,6 +130,21 @@ void fit_takes_one_input() {
 }
 
 template <class Net>
+void never_settles() {
+  static_assert(
+      allowed<Net>,
+      "tautnn: a recurrent network has no end to its receptive field; tell prewarm(steps) "
+      "how much silence to run");
+}
+
+template <class Layer>
+void not_for_voices() {
+  static_assert(allowed<Layer>,
+                "tautnn: Voices takes recurrent and dense networks, but not this layer; use a "
+                "Stream for each voice");
+}
+
+template <class Net>
 void stream_cannot_share() {
   static_assert(allowed<Net>,
                 "tautnn: without an operating system, a Stream of a Model is a Stream<Net, T, "

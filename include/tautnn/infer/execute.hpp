@@ -142,8 +142,7 @@ class OpTask {
       return staged<J>(frame);
     } else {
       constexpr std::size_t index = tensor_index(J);
-      auto matrix =
-          tensor_matrix<Net, index>(typename F::ConstPointer{frame.weights.template at<index>()});
+      auto matrix = tensor_matrix<Net, index>(F::read_only(frame.weights.template at<index>()));
       if constexpr (has_packed_copies<decltype(frame.weights)> &&
                     ops::is_one<decltype(frame.rows)>) {
         return frame.weights.template with_blocks<index>(matrix);
@@ -165,16 +164,18 @@ class OpTask {
   }
 };
 
+template <class Net, class Mode, class Engine, std::size_t I, class F>
+TAUTNN_INLINE constexpr void run_task(const F& frame) {
+  if constexpr (plan<Net>.steps[I].kind == Kind::map)
+    FusedMaps<Net, Mode, F, I>::template forward<Engine>(frame);
+  else
+    OpTask<Net, Mode, Engine, F, I>::forward(frame);
+}
+
 template <class Net, class Mode, class Engine, class F>
 TAUTNN_INLINE constexpr void run_forward([[maybe_unused]] const F& frame) {
   unroll<schedule<Net, Mode>.size>([&](auto i) TAUTNN_LAMBDA {
-    if constexpr (!schedule<Net, Mode>.nodes[i].runs()) {
-      return;
-    } else if constexpr (plan<Net>.steps[i].kind == Kind::map) {
-      FusedMaps<Net, Mode, F, i>::template forward<Engine>(frame);
-    } else {
-      OpTask<Net, Mode, Engine, F, i>::forward(frame);
-    }
+    if constexpr (schedule<Net, Mode>.nodes[i].runs()) run_task<Net, Mode, Engine, i>(frame);
   });
 }
 

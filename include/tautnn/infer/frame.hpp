@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/math/random.hpp"
 #include "tautnn/weights/tensors.hpp"
@@ -52,6 +53,15 @@ struct Frame {
   std::size_t position = 0;
   /// How many pieces came before, where one call takes a long sequence in pieces.
   std::size_t piece = 0;
+
+  /// Under Voices, the weights have a kind of pointer of their own, and keep it.
+  template <class P>
+  static TAUTNN_INLINE constexpr auto read_only(P pointer) {
+    if constexpr (std::is_constructible_v<ConstPointer, P>)
+      return ConstPointer{pointer};
+    else
+      return pointer;
+  }
 };
 
 }  // namespace tautnn::detail

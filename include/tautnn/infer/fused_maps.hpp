@@ -10,6 +10,14 @@
 
 namespace tautnn::detail {
 
+/// A plain number of a plan. One that is too large for `T` is infinite.
+template <class T>
+constexpr T constant_as(double given) {
+  constexpr double largest = math::largest<T>;
+  if (given > largest) return math::infinity<T>;
+  return given < -largest ? -math::infinity<T> : static_cast<T>(given);
+}
+
 /// The tree of task `Task`. Its leaves are stored values, plain numbers and, where it extends the
 /// write of an op, that op's own formula.
 template <class Net, class Mode, class F, std::size_t Task>
@@ -46,10 +54,7 @@ class FusedMaps {
     constexpr std::size_t value = node<Id>.operands[K];
     constexpr Spans part = step<Id>.map.operands[K];
     if constexpr (step<value>.kind == Kind::constant) {
-      constexpr double given = step<value>.constant, largest = math::largest<T>;
-      constexpr T number = given > largest    ? math::infinity<T>
-                           : given < -largest ? -math::infinity<T>
-                                              : static_cast<T>(given);
+      constexpr T number = constant_as<T>(step<value>.constant);
       return ops::Constant<T>{number};
     } else if constexpr (value == Task) {
       return ops::Hole<T>{};
@@ -68,7 +73,7 @@ class FusedMaps {
   static TAUTNN_INLINE constexpr auto derived(const F& frame) {
     constexpr std::size_t tensor =
         layout<Net>.layers[step<Id>.member].first_tensor + MapAt<Id>::state.size() - FromEnd;
-    return ops::matrix(typename F::ConstPointer{frame.weights.template at<tensor>()},
+    return ops::matrix(F::read_only(frame.weights.template at<tensor>()),
                        rows<Spans::one_row>(frame), Columns<Spans::one_row>{});
   }
 

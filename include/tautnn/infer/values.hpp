@@ -52,7 +52,7 @@ class Stored {
 
   template <class F, class Rows, class Columns>
   static TAUTNN_INLINE constexpr auto read(const F& frame, Rows rows, Columns columns) {
-    using P = typename F::ConstPointer;
+    using P = decltype(F::read_only(address(frame)));
     if constexpr (node.is_view) {
       return ops::Matrix<P, Rows, Columns, Index<step.slicing.stride>>{
           P{address(frame)}, rows, {}, {}};

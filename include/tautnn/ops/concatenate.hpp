@@ -23,7 +23,7 @@ namespace detail {
 template <class Out, std::size_t First, std::size_t Second>
 struct Concatenate : AxisOp<Concatenate<Out, First, Second>, Out> {
   static constexpr std::size_t seen_columns[3] = {First, Second, First + Second};
-  static constexpr bool takes_views = true;
+  static constexpr bool takes_views = true, in_lanes = true;
 
   static constexpr void forward(auto pass, auto a, auto b, auto y) {
     pass.assign(ops::columns<0, First>(y), a);

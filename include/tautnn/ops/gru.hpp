@@ -28,8 +28,8 @@ struct GRULevel
                             PerSample<1, 3 * Hidden>, PerRow<Hidden>>;
 
   template <class Pass, class Bias = NoBias>
-  static constexpr void run(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
-                            Bias bias_ih = {}, Bias bias_hh = {}) {
+  static TAUTNN_INLINE constexpr void run(Pass pass, auto x, auto y, auto weight_ih, auto weight_hh,
+                                          Bias bias_ih = {}, Bias bias_hh = {}) {
     auto h = Base::template state_part<0>(pass);
     auto all_gates = get<(Pass::saves ? 0 : 1)>(pass.saved_or_temporary());
     pass.assign(all_gates, Base::plus(matmul(x, weight_ih), bias_ih));

@@ -37,7 +37,7 @@ struct RowNorm : WithOptions<Self> {
   using Temporary = Scratch<PerRow<1>, PerRow<1>>;
 
   static constexpr auto state = affine_state<N, (!affine ? 0 : Centres && !drops_bias ? 2 : 1)>;
-  static constexpr bool fuses = true;
+  static constexpr bool fuses = true, in_lanes = true;
 
   static constexpr auto label() {
     const char* option = drops_bias ? "NoBias" : "";

@@ -25,7 +25,7 @@ struct Linear : detail::BuiltIn<Linear<In, Out, Options...>> {
   static constexpr std::size_t multiply_adds = S::rows * In * Out;
 
   static constexpr auto state = detail::WeightAndBias<Options...>::state({Out, In}, In, Out);
-  static constexpr bool fuses = true, takes_views = true;
+  static constexpr bool fuses = true, takes_views = true, in_lanes = true;
 
   static constexpr auto label() {
     if constexpr (state.size() == 1) return layer_label("Linear", In, Out, "NoBias");

@@ -43,7 +43,7 @@ struct Cell : BuiltIn<Self> {
   static constexpr bool has_bias = !has_option<NoBias, Options...>,
                         reversed = has_option<Reverse, Options...>;
   /// Each step waits for the one before, so batches run many sequences side by side.
-  static constexpr bool recurrent = true;
+  static constexpr bool recurrent = true, in_lanes = true;
   static constexpr bool causal = !reversed;
 
   /// A sequence like `S`, of a fixed length or a time series, with `N` features.
@@ -164,7 +164,7 @@ auto with_flag(Scratch<Matrices...>) -> Scratch<Matrices..., PerRow<1>>;
 /// a second operand holds the state before the first, in one row for each sample or for all.
 template <class C, Start From>
 struct WithState : BuiltIn<WithState<C, From>> {
-  static constexpr bool given = From != Start::zero, recurrent = true;
+  static constexpr bool given = From != Start::zero, recurrent = true, in_lanes = true;
   /// A sample's own state comes from the whole of another sequence, which a Stream never has.
   static constexpr bool causal = C::causal && From != Start::per_sample;
   static constexpr auto state = C::state;

@@ -29,6 +29,7 @@ template <class Out, std::size_t Width, std::size_t First, std::size_t Count>
 struct Slice : AxisOp<Slice<Out, Width, First, Count>, Out> {
   static constexpr std::size_t seen_columns[2] = {Width, Count};
   static constexpr Slicing slicing{.first = First, .stride = Width};
+  static constexpr bool in_lanes = true;
 
   static TAUTNN_FN std::size_t source_of(std::size_t i) {
     return i / Count * Width + First + i % Count;

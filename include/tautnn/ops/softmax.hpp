@@ -23,6 +23,7 @@ constexpr auto log_softmax_of(auto pass, auto x, auto maximum, auto log_sum) {
 
 /// exp(x) / sum(exp(x)) along the last axis.
 struct Softmax : detail::BuiltIn<Softmax> {
+  static constexpr bool in_lanes = true;
   template <class>
   using Temporary = Scratch<PerRow<1>>;
 
@@ -43,6 +44,7 @@ struct Softmax : detail::BuiltIn<Softmax> {
 
 /// The logarithm of Softmax, for `nll_loss`.
 struct LogSoftmax : detail::BuiltIn<LogSoftmax> {
+  static constexpr bool in_lanes = true;
   template <class>
   using Temporary = Scratch<PerRow<1>, PerRow<1>>;
 

@@ -31,6 +31,15 @@
 #define TAUTNN_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+// Unrolls the short loop that follows. That compiles in less time than a lambda for each pass.
+#if defined(__CUDACC__) || !defined(__GNUC__)
+#define TAUTNN_UNROLL_LOOP
+#elif defined(__clang__)
+#define TAUTNN_UNROLL_LOOP _Pragma("unroll")
+#else
+#define TAUTNN_UNROLL_LOOP _Pragma("GCC unroll 32")
+#endif
+
 // g++ specialises a function for constant arguments, and may then round each copy differently.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 #define TAUTNN_ONE_COPY __attribute__((noinline, noclone))
@@ -102,6 +111,14 @@
 #else
 #define TAUTNN_ASSUMES_FINITE 0
 #define TAUTNN_HIDE_INTEGER(value)
+#endif
+
+// Whether x86 registers of every width give the same bits. They may differ in having a fused
+// multiply-add, and in how -ffast-math approximates a quotient.
+#if defined(__FMA__) && !TAUTNN_ASSUMES_FINITE
+#define TAUTNN_WIDTHS_ROUND_ALIKE 1
+#else
+#define TAUTNN_WIDTHS_ROUND_ALIKE 0
 #endif
 
 // An x86 maximum or minimum whose operands the compiler cannot swap.
