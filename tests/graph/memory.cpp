@@ -3,8 +3,9 @@
 
 #include <array>
 #include <cstddef>
-#include <tuple>
+#include <vector>
 
+#include "../../benchmarks/tiny/networks.hpp"
 #include "tautnn/core.hpp"
 
 namespace {
@@ -139,7 +140,28 @@ struct OtherSizes {
 static_assert(View<OtherSizes>{no_weights}(std::array<float, 4>{1, 2, 3, 4}) ==
               std::array<float, 4>{9, 12, 7, 14});
 
+/// The sum reads an element of the operand later than the windows do, so the lead does not hold.
+using SumOfOperand =
+    Sequential<Shape<2, 8, 8>, Residual<Conv2d<2, 2, 3, Padding<1>>>, GlobalAvgPool>;
+static_assert(scratch<SumOfOperand> == 128 + 128);
+
+using Separable = Sequential<Shape<2, 8, 8>, tiny::Separable<2, 4>, GlobalAvgPool>;
+static_assert(scratch<Separable> < 256 + 128);
+
+static_assert(scratch_bytes<tiny::Kws> <= 40'000 && scratch_bytes<tiny::Vww> <= 180'000 &&
+              scratch_bytes<tiny::ResNet> <= 140'000);
+
 }  // namespace
+
+TEST_CASE("convolutions that overlap give what they do in the memory of a batch") {
+  const Model<Separable> model{Seed{3}};
+  std::vector<float> apart(detail::schedule<Separable, detail::Inference>.scratch.per_sample);
+  std::array<float, 4> expected{};
+  const detail::SampleAddresses<Separable, float> sample{{ramp<128>.data()}, {expected.data()}};
+  detail::run_forward<Separable, detail::Inference, Cpu::Engine>(
+      sample.frame(model.tensors(), apart.data()));
+  CHECK(model(ramp<128>) == expected);
+}
 
 TEST_CASE("a product's kernel knows that it writes over what the maps read") {
   const std::array<float, 8> first_input{1};
