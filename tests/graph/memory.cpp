@@ -141,8 +141,8 @@ static_assert(View<OtherSizes>{no_weights}(std::array<float, 4>{1, 2, 3, 4}) ==
               std::array<float, 4>{9, 12, 7, 14});
 
 /// The sum reads an element of the operand later than the windows do, so the lead does not hold.
-using SumOfOperand =
-    Sequential<Shape<2, 8, 8>, Residual<Conv2d<2, 2, 3, Padding<1>>>, GlobalAvgPool>;
+using SumOfOperand = Sequential<Shape<2, 8, 8>, Conv2d<2, 2, 1>,
+                                Residual<Conv2d<2, 2, 3, Padding<1>>>, GlobalAvgPool>;
 static_assert(scratch<SumOfOperand> == 128 + 128);
 
 using Separable = Sequential<Shape<2, 8, 8>, tiny::Separable<2, 4>, GlobalAvgPool>;
