@@ -17,10 +17,7 @@ class Streaming final : public Amplifier {
   Streaming(const auto& weights, std::size_t silence) {
     if (const tautnn::SetResult result = model_.try_set_all(weights); !result)
       throw std::runtime_error(result.message());
-    for (std::size_t i = 0; i < silence; ++i) {
-      float x[1]{};
-      process(x, x);
-    }
+    stream_.prewarm(silence);
   }
 
   void process(std::span<const float> dry, std::span<float> wet) noexcept override {

@@ -79,7 +79,7 @@ inline constexpr std::size_t block_size = layout<Net>.size;
 template <class Net>
 inline constexpr auto tensor_keys = [] {
   std::array<Text, tensor_count<Net>> keys{};
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  for (std::size_t i = 0; i != keys.size(); ++i) {
     const StoredTensor& stored = layout<Net>.tensors[i];
     keys[i] = extend(layer_keys<Net>[stored.member], stored.state.name);
   }
