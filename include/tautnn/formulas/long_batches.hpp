@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "tautnn/formulas/destination.hpp"
+#include "tautnn/formulas/windows.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -75,6 +76,25 @@ TAUTNN_INLINE constexpr void multiply_any_length(const A& a, Multiply multiply) 
       return multiply_in_parts<Sums>(a, multiply);
   }
   multiply(a);
+}
+
+/// The same for the gradient of a convolution's weight: `correlate(a, first window, end)`.
+template <template <std::size_t> class Sums, class A, class Correlate>
+TAUTNN_INLINE constexpr void correlate_any_length(const A& a, Correlate correlate) {
+  const std::size_t count = a.formula.left.count();
+  if constexpr (sums_in_double<Sums, typename A::Target>) {
+    if (count > rows_in_a_product) {
+      return add_in_double<Sums>(a.matrix, a.adding(), [&](double* sums) {
+        for (std::size_t first = 0, end = 0; first < count; first = end) {
+          end = count - first < rows_in_a_product ? count : first + rows_in_a_product;
+          beside_sums(a.matrix, sums, [](float& term, double) { term = 0; });
+          correlate(a, first, end);
+          beside_sums(a.matrix, sums, [](float term, double& sum) { sum += term; });
+        }
+      });
+    }
+  }
+  correlate(a, std::size_t{0}, count);
 }
 
 /// `scatter` for an engine whose memory the host can read.

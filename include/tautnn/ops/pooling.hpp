@@ -65,7 +65,7 @@ struct WindowMean {
       return sum * share<V>(row);
     } else {
       return share<V>(row) * ops::sum_of(Index<G::taps>{}, sum, [&](std::size_t tap) TAUTNN_LAMBDA {
-               return Unfold<G>{}(row, tap, source);
+               return G{}(row, tap, source);
              });
     }
   }
@@ -108,6 +108,10 @@ struct Pool : Sliding<Self, Axes, Height, Width, true, Options...> {
   template <class S>
   using Saved = std::conditional_t<
       Maximum, Scratch<PerSample<Base::template Geometry<S>::count, S::extents[0]>>, Scratch<>>;
+
+  template <class S>
+  static constexpr std::size_t lead =
+      Base::template Geometry<S>::lead(S::extents[0], S::extents[0], 1);
 
   static constexpr bool fuses = true;
   static constexpr auto label() {

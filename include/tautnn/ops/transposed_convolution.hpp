@@ -55,7 +55,7 @@ struct ConvTranspose : Sliding<Self, Axes, Height, Width, false, Options...> {
   template <class S>
   using Across = Along<false, Base::template width_of<S>>;
   template <class S>
-  using Geometry = Windows<Down<S>, Across<S>>;
+  using Geometry = Joined<Windows<Down<S>, Across<S>>>;
 
   template <class S>
   using Expects = typename Base::template InputWith<S, In>;
@@ -64,7 +64,7 @@ struct ConvTranspose : Sliding<Self, Axes, Height, Width, false, Options...> {
   template <class>
   static constexpr bool fits = true;
   template <class S>
-  using Temporary = Scratch<typename Math::template Patches<Geometry<S>::count>>;
+  using Temporary = typename Math::template Swapped<Geometry<S>>::type;
   template <class S>
   static constexpr std::size_t multiply_adds = Geometry<S>::count * Math::multiply_adds;
 
@@ -74,7 +74,7 @@ struct ConvTranspose : Sliding<Self, Axes, Height, Width, false, Options...> {
     if constexpr (WeightAndBias<Options...>::has_bias) tensors[1].shape = {Out};
     return tensors;
   }();
-  static constexpr bool fuses = Math::parts == 1;
+  static constexpr bool fuses = true;
 
   static constexpr auto label() {
     Text window = Base::window_label();
@@ -84,22 +84,15 @@ struct ConvTranspose : Sliding<Self, Axes, Height, Width, false, Options...> {
 
   template <class Pass>
   static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
-    for (std::size_t p = 0; p < Math::parts; ++p)
-      Math::spread(pass, p, y, Geometry<typename Pass::In>{}, x, tensors...);
+    Math::spread(pass, y, Geometry<typename Pass::In>{}, x, pass.temporary(), tensors...);
   }
 
   template <class Pass>
   static constexpr void backward(Pass pass, auto x, auto y, auto weight, auto... bias) {
-    using G = Geometry<typename Pass::In>;
-    const auto [patches] = pass.temporary();
+    const auto windows = ops::windows<Math::groups>(Geometry<typename Pass::In>{}, y.grad());
     (pass.column_sums(bias.grad(), y.grad()), ...);
-    for (std::size_t p = 0; p < Math::parts; ++p) {
-      pass.assign(
-          ops::reshaped<Math::part_in>(patches),
-          ops::gather<G::taps>(Unfold<G>{}, Math::template part<Math::part_in>(y.grad(), p)));
-      Math::correlate(pass, p, weight.grad(), patches, x);
-      Math::weigh(pass, p, x.grad(), patches, weight);
-    }
+    Math::correlate(pass, weight.grad(), windows, x);
+    Math::weigh(pass, x.grad(), windows, weight);
   }
 };
 

@@ -1,4 +1,4 @@
-// The geometry of convolution and pooling: which position each tap of each window looks at.
+// The options and shapes of convolution and pooling.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 
 #include "tautnn/graph/kernel_size.hpp"
 #include "tautnn/graph/layer.hpp"
+#include "tautnn/ops/geometry.hpp"
 #include "tautnn/ops/options.hpp"
 
 namespace tautnn {
@@ -85,81 +86,6 @@ struct Slide {
   }
 };
 
-/// `Count` windows along an axis of `Size` positions, with padding `Before` and `After` them.
-template <std::size_t Size, std::size_t Count, std::size_t Taps, std::size_t Step, std::size_t Gap,
-          std::size_t Before, std::size_t After>
-struct Axis {
-  static constexpr std::size_t size = Size, windows = Count, taps = Taps;
-  /// Where the last window ends, counted from the start of the padding.
-  static constexpr std::size_t end = (Count - 1) * Step + (Taps - 1) * Gap + 1;
-  static constexpr bool stays_inside = Before == 0 && end <= Size;
-
-  /// How many positions of a window without dilation are in the input, or `WithPadding` in that.
-  template <bool WithPadding>
-  static TAUTNN_FN std::size_t covered([[maybe_unused]] std::size_t window) {
-    constexpr std::size_t low = WithPadding ? 0 : Before,
-                          high = Before + Size + (WithPadding ? After : 0);
-    if constexpr (low == 0 && end <= high) {
-      return Taps;
-    } else {
-      const std::size_t first = window * Step, last = first + Taps;
-      return (last > high ? high : last) - (first > low ? first : low);
-    }
-  }
-
-  // Below zero these wrap around, so a single comparison finds both edges.
-
-  static TAUTNN_FN std::size_t position(std::size_t window, std::size_t tap) {
-    return window * Step + tap * Gap - Before;
-  }
-  static TAUTNN_FN bool is_inside(std::size_t position) { return stays_inside || position < Size; }
-
-  /// The window that has `position` under `tap`, or a number of at least `windows`.
-  static TAUTNN_FN std::size_t window(std::size_t position, std::size_t tap) {
-    const std::size_t start = position + Before - tap * Gap;
-    return start % Step == 0 ? start / Step : windows;
-  }
-};
-
-/// Windows over images in channels-last order. Rows count positions, or windows, of all images.
-template <class Y, class X>
-struct Windows {
-  static constexpr std::size_t taps = Y::taps * X::taps, count = Y::windows * X::windows,
-                               positions = Y::size * X::size;
-
-  template <bool WithPadding>
-  static TAUTNN_FN std::size_t covered(std::size_t window) {
-    return Y::template covered<WithPadding>(window / X::windows % Y::windows) *
-           X::template covered<WithPadding>(window % X::windows);
-  }
-
-  /// Calls `use(row of the input)`, unless the tap is in the padding.
-  static TAUTNN_FN void under(std::size_t window, std::size_t tap, const auto& use) {
-    const std::size_t y = Y::position(window / X::windows % Y::windows, tap / X::taps);
-    const std::size_t x = X::position(window % X::windows, tap % X::taps);
-    if (Y::is_inside(y) && X::is_inside(x)) use(window / count * positions + y * X::size + x);
-  }
-
-  /// Calls `use(window, tap)` for each tap that looks at this row of the input.
-  static TAUTNN_FN void over(std::size_t row, const auto& use) {
-    repeat<taps>([&](std::size_t tap) TAUTNN_LAMBDA {
-      const std::size_t y = Y::window(row / X::size % Y::size, tap / X::taps);
-      const std::size_t x = X::window(row % X::size, tap % X::taps);
-      if (y < Y::windows && x < X::windows) use(row / positions * count + y * X::windows + x, tap);
-    });
-  }
-};
-
-/// Row `tap` of each window, with zeros for padding.
-template <class G>
-struct Unfold {
-  TAUTNN_FN auto operator()(std::size_t window, std::size_t tap, auto x) const {
-    auto value = x.zero();
-    G::under(window, tap, [&](std::size_t row) TAUTNN_LAMBDA { value = x(row); });
-    return value;
-  }
-};
-
 /// The numbers of an UnevenPadding, if it has two for each of `Axes` axes.
 template <std::size_t Axes, class Option>
 inline constexpr Sizes sides_in{};
@@ -208,8 +134,9 @@ struct Sliding : WithOptions<Self> {
   static constexpr std::size_t height_of = Axes == 2 ? extent_of<S, 1> : 1;
   template <class S>
   static constexpr std::size_t width_of = extent_of<S, Axes>;
+  /// A class and not an alias, on which nvcc 13 would crash.
   template <class S>
-  using Geometry = Windows<Along<true, height_of<S>>, Along<false, width_of<S>>>;
+  struct Geometry : Windows<Along<true, height_of<S>>, Along<false, width_of<S>>> {};
 
   template <std::size_t Channels, std::size_t H, std::size_t W>
   using ShapeOf = std::conditional_t<Axes == 2, Shape<Channels, H, W>, Shape<Channels, W>>;

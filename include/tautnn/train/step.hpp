@@ -236,6 +236,7 @@ void backward_pass(S& state, const LossTerms<typename S::T, Slots>* terms) {
   using Offsets = typename S::Offsets;
   auto frame = frame_of<true>(state);
   frame.accumulates = std::exchange(state.has_gradients, true);
+  frame.position -= state.size.steps;  // Where the forward pass began.
   unroll<Offsets::Out::count>([&](auto k) TAUTNN_LAMBDA {
     frame.output_gradients[k] = sum_loss_gradients<k>(state, terms[k]);
   });

@@ -8,6 +8,7 @@
 
 #include "tautnn/engines/cuda/memory.hpp"
 #include "tautnn/engines/cuda/threads.hpp"
+#include "tautnn/formulas/unfolding.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
 
@@ -35,6 +36,15 @@ struct Engine {
         blas_size(right.stride), left.data.get(), blas_size(left.stride), a.adding() ? T{1} : T{0},
         a.matrix.data.get(), blas_size(a.matrix.stride)});
     if constexpr (!ops::is_bare_product<typename A::Source>) map(rest);
+  }
+
+  template <ops::OverWindows A>
+  void multiply(const A& a) const {
+    const auto pieces = ops::unfolding<most_unfolded>(*this, a, patches<typename A::Element>);
+    if constexpr (ops::LeftFactor<A>::transposed)
+      pieces.correlate(0, a.formula.left.count());
+    else
+      pieces.convolve();
   }
 
   template <class A>
@@ -83,6 +93,9 @@ struct Engine {
   /// A thread of a reduction joins this many terms, or more if the partial results would not fit.
   static constexpr std::size_t terms_per_thread = 32, most_partial_results = std::size_t{1} << 18;
 
+  /// So many elements of a convolution's windows are enough to keep the device busy.
+  static constexpr std::size_t most_unfolded = std::size_t{1} << 24;
+
   template <class Body>
   void launch(std::size_t count, const Body& body) const {
     for_each_index(count, device_thread::Unless<Body>{blocked, body});
@@ -98,6 +111,12 @@ struct Engine {
   static T* partial_results() {
     thread_local const Buffer<T> memory{most_partial_results};
     return memory.data().get();
+  }
+
+  template <class T>
+  static thrust::device_ptr<T> patches(std::size_t size) {
+    thread_local Buffer<T> memory;
+    return memory.with_room_for(size);
   }
 
   /// A copy that lasts until the next one on this thread.

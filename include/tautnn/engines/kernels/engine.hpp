@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "tautnn/engines/kernels/convolve.hpp"
+#include "tautnn/engines/kernels/correlate.hpp"
 #include "tautnn/engines/kernels/gather.hpp"
 #include "tautnn/engines/kernels/map.hpp"
 #include "tautnn/engines/kernels/product.hpp"
@@ -23,6 +25,17 @@ struct Engine {
   static TAUTNN_INLINE constexpr void multiply(const A& a) {
     detail::multiply_any_length<detail::StackSums>(
         a, [](const A& part) TAUTNN_LAMBDA { kernels::multiply<Simd>(part); });
+  }
+
+  template <ops::OverWindows A>
+  static TAUTNN_INLINE constexpr void multiply(const A& a) {
+    if constexpr (ops::LeftFactor<A>::transposed) {
+      detail::correlate_any_length<detail::StackSums>(a, [](const A& part, auto... range) {
+        Correlator<Simd, A>::run(part, range..., Share{});
+      });
+    } else {
+      convolve<Simd>(a, Everything{});
+    }
   }
 
   template <class A>

@@ -4,6 +4,8 @@
 #include <cstddef>
 
 #include "tautnn/engines/kernels/map.hpp"
+#include "tautnn/engines/kernels/transpose.hpp"
+#include "tautnn/formulas/windows.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
@@ -22,6 +24,27 @@ struct RowReader {
   }
   TAUTNN_INLINE constexpr V zero() const { return V(math::Scalar<V>{}); }
 };
+
+/// This gather of single elements is a transposition, which can move whole registers.
+template <std::size_t In, std::size_t Out, std::size_t Groups, class T>
+void transpose_each(ops::SwapChannels<In, Out, Groups>, const T* from, T* to, std::size_t size) {
+  constexpr std::size_t depth = In / Groups, width = Out / Groups;
+  for (std::size_t i = 0; i < size; i += depth * Out) {
+    for (std::size_t group = 0; group < Groups; ++group)
+      transpose<depth, width, Out, In>(from + i + group * width, to + i + group * depth);
+  }
+}
+
+template <class A>
+concept Transposition =
+    requires(A a) { kernels::transpose_each(a.formula.function, a.matrix.data, a.matrix.data, 0); };
+
+template <bool Simd, Transposition A>
+  requires Simd
+void gather(A a) {
+  transpose_each(a.formula.function, detail::get<0>(a.formula.sources).data, a.matrix.data,
+                 a.matrix.rows);
+}
 
 template <bool Simd, class A>
 constexpr void gather(A a) {

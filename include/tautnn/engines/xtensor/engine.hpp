@@ -12,6 +12,7 @@
 #include "tautnn/engines/xtensor/reduce.hpp"
 #include "tautnn/formulas/long_batches.hpp"
 #include "tautnn/formulas/primitives.hpp"
+#include "tautnn/formulas/unfolding.hpp"
 #include "tautnn/support/xtensor.hpp"
 
 // The configuration must come first, or xtensor-blas 0.23 silently does without BLAS.
@@ -69,6 +70,26 @@ struct XtensorEngine {
       else
         multiply_by_blas<XtensorEngine>(part);
     });
+  }
+
+  template <ops::OverWindows A>
+  static void multiply(const A& a) {
+    multiply_by_unfolding<XtensorEngine>(a);
+  }
+
+  /// Has `Engine` work on pieces of the windows that fit the second cache.
+  template <class Engine, class A>
+  static void multiply_by_unfolding(const A& a) {
+    const auto pieces = [](const A& whole) {
+      return ops::unfolding<std::size_t{1} << 16>(Engine{}, whole,
+                                                  spare_values<typename A::Element>);
+    };
+    if constexpr (ops::LeftFactor<A>::transposed) {
+      correlate_any_length<HeapSums>(
+          a, [&](const A& part, auto... range) { pieces(part).correlate(range...); });
+    } else {
+      pieces(a).convolve();
+    }
   }
 
   /// Stores the bare product, and has `Maps` apply the rest of the formula.

@@ -40,7 +40,8 @@ inline constexpr bool xtensor_maps =
 /// The kernel locates the rows of a group together, which pays where they are narrow.
 template <class A>
 inline constexpr bool xtensor_gathers =
-    decltype(ops::product_in(std::declval<typename A::Source>()))::group == 1;
+    decltype(ops::product_in(std::declval<typename A::Source>()))::group == 1 &&
+    !kernels::Transposition<A>;
 
 /// Where nothing is inlined, xtensor's layers of functions are real calls, and so the kernels keep
 /// everything.
@@ -70,12 +71,44 @@ struct TunedEngine : XtensorIf<true> {
     multiply_any_length<HeapSums>(a, [](const A& part) TAUTNN_LAMBDA { multiply_by_size(part); });
   }
 
+  template <ops::OverWindows A>
+  static void multiply(const A& a) {
+    using Left = ops::LeftFactor<A>;
+    constexpr std::size_t weights = Left::Geometry::taps * Left::depth * A::Target::Columns::value;
+    if constexpr (weights / Left::groups >= blas_from) {
+      XtensorEngine::multiply_by_unfolding<TunedEngine>(a);
+    } else if constexpr (Left::transposed) {
+      correlate_any_length<HeapSums>(a, [](const A& part, std::size_t begin, std::size_t end) {
+        on_threads<weights>(end - begin, [&](kernels::Share share) {
+          kernels::Correlator<TAUTNN_HAS_SIMD, A>::run(part, begin, end, share);
+        });
+      });
+    } else {
+      on_threads<weights>(a.matrix.rows, [&](kernels::Share share) {
+        kernels::convolve<TAUTNN_HAS_SIMD>(a, share);
+      });
+    }
+  }
+
   template <class... Matrices>
   static void scatter(const Matrices&... matrices) {
     scatter_on_host<kernels::Engine<>, HeapSums>(matrices...);
   }
 
  private:
+  /// Calls `part(share)` for each thread that a product deserves if it uses each weight so often.
+  template <std::size_t Weights, class Part>
+  static TAUTNN_INLINE void on_threads([[maybe_unused]] std::size_t uses, const Part& part) {
+    if constexpr (Weights >= threads_from) {
+      const std::size_t deserved = uses * Weights / work_per_thread;
+      if (const std::size_t threads = deserved < 2 ? 1 : std::min(get_num_threads(), deserved);
+          threads > 1) {
+        return Workers::share(threads, [&](std::size_t i) { part(kernels::Share{i, threads}); });
+      }
+    }
+    part(kernels::Share{});
+  }
+
   template <class A>
   static TAUTNN_INLINE void multiply_by_size(const A& a) {
     constexpr std::size_t weights = weights_in<A>();
@@ -84,15 +117,9 @@ struct TunedEngine : XtensorIf<true> {
     } else if constexpr (weights >= threads_from) {
       const std::size_t work =
           a.matrix.rows * a.matrix.columns * ops::product_in(a.formula).left.columns();
-      const std::size_t threads =
-          work < 2 * work_per_thread ? 1 : std::min(get_num_threads(), work / work_per_thread);
-      const auto part = [&](std::size_t i) {
-        kernels::multiply_apart<TAUTNN_HAS_SIMD>(a, kernels::Share{i, threads});
-      };
-      if (threads == 1)
-        part(0);
-      else
-        Workers::share(threads, part);
+      on_threads<weights>(work / weights, [&](kernels::Share share) {
+        kernels::multiply_apart<TAUTNN_HAS_SIMD>(a, share);
+      });
     } else {
       kernels::multiply<TAUTNN_HAS_SIMD>(a);
     }
