@@ -93,6 +93,8 @@ struct Skip {
 };
 constexpr std::array<float, 4> shear{1, 1, 0, 1};
 static_assert(scratch<Skip> == 4);
+// In a batch BLAS or a GPU may run the product, and store it before the sum has read `h`.
+static_assert(detail::schedule<Skip, detail::Inference>.scratch.per_sample == 6);
 static_assert(View<Skip>{shear}(std::array<float, 2>{1, 2}) == std::array<float, 2>{2, 10});
 
 /// The product reads all of `h` for each part of its result, so the sum cannot take its place.

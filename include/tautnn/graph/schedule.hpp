@@ -26,7 +26,7 @@ struct Streaming {
   static constexpr bool training = false, streaming = true;
 };
 
-/// Inference on one sample, with the results of ops that have a `lead` trailing their operands.
+/// Inference on one sample, where the results of ops may share memory with what their tasks read.
 struct Overlapping : Inference {};
 
 template <std::size_t Steps>
@@ -38,8 +38,8 @@ struct Schedule {
   std::size_t carried = 0, multiply_adds = 0;
   /// The least that a training batch can have: of samples or sequences, and of steps in all.
   std::size_t min_samples = 1, min_steps = 1;
-  /// Whether any node's `may_trail` holds.
-  bool may_trail = false;
+  /// Whether, for a single sample, an op's result may share memory with what its task reads.
+  bool ops_may_overlap = false;
 };
 
 template <class Net, class Mode>
@@ -64,10 +64,12 @@ inline constexpr auto fused = run_passes<Net, Mode>();
 template <class Net, class Mode>
 constexpr auto with_reuse() {
   constexpr std::size_t size = plan<Net>.size;
-  Schedule<size> result = fused<Net, Mode>;
+  Schedule<size> result =
+      fused<Net, std::conditional_t<std::is_same_v<Mode, Overlapping>, Inference, Mode>>;
   if constexpr (!Mode::training) {
     LastReads reads[size] = {};
-    find_reuse({plan<Net>.steps.data(), &result.nodes[0], size, false}, &reads[0]);
+    const Graph graph{plan<Net>.steps.data(), &result.nodes[0], size, false};
+    result.ops_may_overlap = find_reuse(graph, &reads[0], !std::is_same_v<Mode, Inference>);
   }
   return result;
 }
@@ -89,7 +91,6 @@ constexpr auto make_schedule() {
     for (std::size_t i = size; i-- > 0;) {
       const Step& step = graph.steps[i];
       if (!graph.nodes[i].live) continue;
-      result.may_trail |= graph.nodes[i].may_trail;
       result.multiply_adds += step.multiply_adds;
       graph.nodes[i].carried = result.carried;
       result.carried += step.carried;
@@ -107,11 +108,16 @@ template <class Net, class Mode>
 inline constexpr auto schedule = make_schedule<Net, Mode>();
 
 template <class Net>
+inline constexpr auto without_overlaps = make_schedule<Net, Overlapping>();
+
+template <class Net>
 constexpr auto with_overlaps() {
   constexpr std::size_t size = plan<Net>.size;
-  Schedule<size> result = schedule<Net, Inference>;
-  result.scratch.per_sample =
+  Schedule<size> result = without_overlaps<Net>;
+  const std::size_t needed =
       OverlapPlanner<size>{{plan<Net>.steps.data(), &result.nodes[0], size, false}}.run();
+  if (needed >= result.scratch.per_sample) return without_overlaps<Net>;
+  result.scratch.per_sample = needed;
   return result;
 }
 
@@ -119,13 +125,8 @@ template <class Net>
 inline constexpr auto schedule<Net, Overlapping> = with_overlaps<Net>();
 
 template <class Net>
-constexpr bool gains_by_overlap() {
-  if constexpr (!InputShape<Net>::timed) {
-    if constexpr (schedule<Net, Inference>.may_trail) {
-      return schedule<Net, Overlapping>.scratch.per_sample <
-             schedule<Net, Inference>.scratch.per_sample;
-    }
-  }
+constexpr bool has_overlaps() {
+  if constexpr (!InputShape<Net>::timed) return schedule<Net, Inference>.ops_may_overlap;
   return false;
 }
 
@@ -133,6 +134,6 @@ constexpr bool gains_by_overlap() {
 template <class Net>
 using OneSample =
     std::conditional_t<InputShape<Net>::timed, Streaming,
-                       std::conditional_t<gains_by_overlap<Net>(), Overlapping, Inference>>;
+                       std::conditional_t<has_overlaps<Net>(), Overlapping, Inference>>;
 
 }  // namespace tautnn::detail

@@ -38,8 +38,12 @@ constexpr void find_last_readers(Graph graph, LastReads* reads) {
 
 /// A task writes over a value that dies there and that only its maps read. Failing that, an op with
 /// a `lead` may trail its first operand, if nothing else in the task reads that.
-constexpr void find_reuse(Graph graph, LastReads* reads) {
+///
+/// An op does either only for a `single` sample or step, which the kernels run. A batch's engine
+/// may store a bare product before the maps read anything. Gives whether there is such an op.
+constexpr bool find_reuse(Graph graph, LastReads* reads, bool single) {
   find_last_readers(graph, reads);
+  bool found = false;
   for (std::size_t value = 0; value < graph.size; ++value) {
     const Node& read = graph.nodes[value];
     if (read.task == none || read.task == read.last_reader || !graph.is_temporary(value)) continue;
@@ -48,11 +52,16 @@ constexpr void find_reuse(Graph graph, LastReads* reads) {
     const Step &old = graph.steps[value], &result = graph.steps[task.writes];
     if (old.batched != result.batched || old.timed != result.timed) continue;
     if (reads[value].others == 0) {
-      if (result.map.result == Spans::all && old.size == result.size) task.overwrites = value;
+      if (result.map.result != Spans::all || old.size != result.size) continue;
+      const bool is_loop = graph.acts_as_map(read.last_reader);
+      if (is_loop || single) task.overwrites = value;
+      found |= !is_loop;
     } else if (reads[value].others == 1 && !reads[value].in_step && task.operands[0] == value) {
       task.may_trail = result.batched && graph.steps[read.last_reader].lead < result.size;
+      found |= task.may_trail;
     }
   }
+  return found;
 }
 
 }  // namespace tautnn::detail
