@@ -35,6 +35,7 @@ struct ConvolutionCase {
   static constexpr typename Layer::template Geometry<Input> geometry{};
   static constexpr std::size_t positions = Y.size * X.size, count = Y.windows() * X.windows(),
                                depth = In / Groups, weight_rows = Y.taps * X.taps * depth;
+  static constexpr std::size_t lead = Layer::template lead<Input>;
 
   /// Calls `term(element of x, of the weight, of y)` for each multiply-add.
   static void for_each_term(std::size_t images, const auto& term) {
@@ -53,7 +54,6 @@ struct ConvolutionCase {
   /// One image, with the output apart from the input and then at each of a few leads before it.
   template <class Activation = ShortReLU>
   static void check_in_place() {
-    constexpr std::size_t lead = Layer::template lead<Input>;
     INFO(Layer::label().view() << ", lead " << lead);
     auto x = block<T>(Index<positions>{}, Index<In>{}, 1);
     auto w = block<T>(Index<weight_rows>{}, Index<Out>{}, 2);

@@ -102,7 +102,7 @@ struct PastWindows : StepWindows<Taps> {
   }
 
   /// The newest steps go into the ring.
-  constexpr void remember(auto pass, auto x, auto past) const {
+  TAUTNN_INLINE constexpr void remember(auto pass, auto x, auto past) const {
     if constexpr (ops::is_one<decltype(x.rows)>) {
       pass.assign(pass.at_step(past, position % ring), x);
     } else {
@@ -182,7 +182,7 @@ struct CausalConv1d : detail::WithOptions<CausalConv1d<In, Out, Size, Options...
   }
 
   template <class Pass>
-  static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
+  static TAUTNN_INLINE constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
     const auto past = get<0>(pass.carried());
     if constexpr (lines_up && ops::is_one<decltype(x.rows)>) {
       const auto window = get<0>(pass.temporary());
@@ -208,7 +208,7 @@ struct CausalConv1d : detail::WithOptions<CausalConv1d<In, Out, Size, Options...
   }
 
  private:
-  static constexpr auto windows(const auto& pass) {
+  static TAUTNN_INLINE constexpr auto windows(const auto& pass) {
     return detail::PastWindows<Size, dilation, decltype(pass.steps)>{pass.sequences, pass.steps,
                                                                      pass.position};
   }

@@ -1,6 +1,7 @@
 // Convolution, as a product of the input's windows with the weights.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -38,6 +39,16 @@ struct Convolution {
   struct Swapped : std::conditional<swaps<G>, Scratch<Others..., PerBatch<multiply_adds>>,
                                     Scratch<Others...>> {};
 
+  /// How far before the input the output must start; see the kernels' order in
+  /// formulas/windows.hpp.
+  template <class G>
+  static constexpr std::size_t lead() {
+    const bool held = Out <= ops::held_channels && G::count > 1,
+               two_lines = G::three_by_three && groups == 1 && In >= ops::least_winograd_channels;
+    return G::lead(In, Out,
+                   std::max(held ? 0 : ops::windows_at_once, two_lines ? G::Across::windows : 0));
+  }
+
   static constexpr auto state(Sizes shape) {
     return WeightAndBias<Options...>::state(shape, Taps * In / groups, Taps * Out);
   }
@@ -51,7 +62,8 @@ struct Convolution {
   // The three products. A transposed convolution takes the same in another order.
 
   /// From the input to the output.
-  static constexpr void weigh(auto pass, auto output, auto windows, auto weight, auto... bias) {
+  static TAUTNN_INLINE constexpr void weigh(auto pass, auto output, auto windows, auto weight,
+                                            auto... bias) {
     pass.assign(output, (matmul(windows, weight) + ... + bias));
   }
 
@@ -103,8 +115,7 @@ struct Conv : Sliding<Self, Axes, Height, Width, false, Options...> {
   template <class S>
   using Saved = typename Math::template Swapped<Geometry<S>>::type;
   template <class S>
-  static constexpr std::size_t lead = Geometry<S>::lead(
-      In, Out, Out <= ops::held_channels && Geometry<S>::count > 1 ? 0 : ops::windows_at_once);
+  static constexpr std::size_t lead = Math::template lead<Geometry<S>>();
   template <class S>
   static constexpr std::size_t multiply_adds = Geometry<S>::count * Math::multiply_adds;
 
@@ -116,7 +127,7 @@ struct Conv : Sliding<Self, Axes, Height, Width, false, Options...> {
   }
 
   template <class Pass>
-  static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
+  static TAUTNN_INLINE constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
     Math::weigh(pass, y, ops::windows<Math::groups>(Geometry<typename Pass::In>{}, x), tensors...);
   }
 

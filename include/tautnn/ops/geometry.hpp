@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
-#include <type_traits>
 
 #include "tautnn/formulas/windows.hpp"
 #include "tautnn/support/rounding.hpp"
@@ -116,6 +115,10 @@ struct Windows {
   static constexpr std::size_t taps = Y::taps * X::taps, count = Y::windows * X::windows,
                                positions = Y::size * X::size;
   static constexpr bool pointwise = Y::pointwise && X::pointwise;
+  /// Whether the windows are 3 x 3 neighbouring positions, and themselves neighbours.
+  static constexpr bool three_by_three = taps == 9 && Y::reach == 3 && X::reach == 3 &&
+                                         Y::period * Y::advance * X::period * X::advance == 1;
+  using Down = Y;
   using Across = X;
 
   /// The geometry of the input's gradient.
@@ -183,7 +186,9 @@ struct Windows {
 };
 
 template <class G, bool = G::pointwise>
-struct JoinLines : std::type_identity<G> {};
+struct JoinLines {
+  using type = Windows<typename G::Down, typename G::Across>;
+};
 
 template <class G>
 struct JoinLines<G, true> {

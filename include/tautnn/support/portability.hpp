@@ -104,6 +104,13 @@
 #define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+v"(value))
 #endif
 
+// The same for an address. g++ would otherwise keep a counter for each constant offset from it.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define TAUTNN_HIDE_ADDRESS(pointer) __asm__("" : "+r"(pointer))
+#else
+#define TAUTNN_HIDE_ADDRESS(pointer)
+#endif
+
 // -ffast-math lets the compiler assume that no NaN exists, and so turn one into any number.
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(__CUDACC__)
 #define TAUTNN_ASSUMES_FINITE 1

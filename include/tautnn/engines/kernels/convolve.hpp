@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "tautnn/engines/kernels/window_tile.hpp"
+#include "tautnn/engines/kernels/winograd.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
@@ -34,7 +35,8 @@ constexpr WindowTileShape best_window_tile(bool holds) {
   WindowTileShape best{unit, 1};
   std::size_t least = ~std::size_t{0};
   for (std::size_t vectors = 1; vectors <= std::min<std::size_t>(C::vectors, 4); ++vectors) {
-    const std::size_t others = 1 + taps * (C::separate ? 1 : vectors);
+    // Compilers start on the next register's weights and inputs while the last are in use.
+    const std::size_t others = C::separate && vectors > 1 ? 2 * (1 + taps) : 1 + taps * vectors;
     if (others + unit * vectors > usable_registers<V>) break;
     std::size_t most = std::min((usable_registers<V> - others) / vectors,
                                 C::lanes == 1 ? 6 : ops::windows_at_once);
@@ -212,9 +214,15 @@ class Convolver {
 /// `share` of `a`, whose product is `windows * weight`.
 template <bool Simd, class A>
 TAUTNN_INLINE constexpr void convolve(const A& a, auto share) {
-  constexpr std::size_t line = ops::LeftFactor<A>::Geometry::Across::windows;
-  const RowRange rows = rows_of(share, a.matrix.rows, line > 0 ? line : 1);
-  Convolver<Simd, A>::run(a, rows.begin, rows.end);
+  using G = typename ops::LeftFactor<A>::Geometry;
+  using C = Channels<typename A::Element, Simd, ops::LeftFactor<A>, A::Target::Columns::value>;
+  if constexpr (constexpr std::size_t blocks = winograd_blocks<C, G>(); blocks > 0) {
+    Winograd<C, A, blocks>::run(a, {share.index, share.count});
+  } else {
+    const RowRange rows =
+        rows_of(share, a.matrix.rows, std::max<std::size_t>(G::Across::windows, 1));
+    Convolver<Simd, A>::run(a, rows.begin, rows.end);
+  }
 }
 
 }  // namespace tautnn::kernels::inline TAUTNN_TARGET

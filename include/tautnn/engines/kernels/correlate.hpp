@@ -69,7 +69,7 @@ class Correlator {
                                      std::size_t place, const T* dy) {
       V gradients[vectors];
       TAUTNN_UNROLL_LOOP
-      for (std::size_t v = 0; v < vectors; ++v) gradients[v] = gradient(dy, v);
+      for (std::size_t v = 0; v < vectors; ++v) gradients[v] = pinned(gradient(dy, v));
       TAUTNN_UNROLL_LOOP
       for (std::size_t t = 0; t < tile_lines * tile_taps; ++t) {
         const T* const line = lines[t / tile_taps];

@@ -67,6 +67,10 @@ struct WindowTile {
   /// `x` is the pattern's first input, and `weight` that of its first tap.
   template <class Pattern>
   TAUTNN_INLINE constexpr void add(const T* x, const T* weight) {
+    if (!TAUTNN_IS_CONSTANT_EVALUATED()) {
+      TAUTNN_HIDE_ADDRESS(x);
+      TAUTNN_HIDE_ADDRESS(weight);
+    }
     // Registers that share their inputs go together. Others go one by one, to hold fewer weights.
     constexpr std::size_t together = C::separate ? 1 : vectors;
     for (std::size_t i = 0; i < C::depth; i += C::fold) {
@@ -75,13 +79,13 @@ struct WindowTile {
         V weights[Pattern::taps][together];
         TAUTNN_UNROLL_LOOP
         for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
-          weights[k / together][k % together] = C::template part<Width>(
-              weight + (k / together * C::depth + i) * C::out, first + k % together);
+          weights[k / together][k % together] = pinned(C::template part<Width>(
+              weight + (k / together * C::depth + i) * C::out, first + k % together));
         }
         TAUTNN_UNROLL_LOOP
         for (std::size_t column = 0; column != Pattern::columns; ++column) {
-          const V input =
-              C::template inputs<Width>(x + column * Pattern::spacing * C::in + i, first);
+          V input = C::template inputs<Width>(x + column * Pattern::spacing * C::in + i, first);
+          if constexpr (Pattern::taps * together > 1) input = pinned(input);
           TAUTNN_UNROLL_LOOP
           for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
             const std::size_t tap = k / together, v = k % together;
