@@ -31,4 +31,5 @@ int main() {
   write<Deep>("Deep");
   write<Mixed>("Mixed");
   write<Large>("Large");
+  write<Depthwise>("Depthwise");
 }

@@ -20,8 +20,10 @@ using Mixed = Sequential<Linear<10, 32>, BatchNorm1d<32>, GELU, Residual<Linear<
                          LayerNorm<32>, Linear<32, 16>, ELU<>, Linear<16, 8>, Softplus,
                          Linear<8, 8>, Tanh, Linear<8, 3>, LogSoftmax>;
 using Large = Sequential<Linear<64, 512>, ReLU, Linear<512, 512>, ReLU, Linear<512, 10>>;
+using Filter = Sequential<Conv2d<16, 16, 3, Padding<1>, Groups<16>>, ReLU>;
+using Depthwise = Sequential<Shape<16, 10, 10>, Filter, Filter, Filter, GlobalAvgPool>;
 
-inline constexpr std::size_t max_size = 64;
+inline constexpr std::size_t max_size = 1600;
 
 inline constexpr auto input = [] {
   std::array<float, max_size> values{};
