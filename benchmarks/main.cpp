@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   signals::add_eigen_streams();
   signals::add_tautnn_wavenets();
   signals::add_tautnn_images();
-  signals::add_tautnn_depthwise();
+  signals::add_tautnn_training();
   tiny::add_images();
   tiny::add_batches();
   transformer::add_tautnn();

@@ -16,6 +16,7 @@ from xml.sax.saxutils import escape
 ROOT = Path(__file__).parents[1]
 # These two would hold OpenBLAS to older instructions.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+PYTHON_PEERS = ("python_peers.py", "images.py", "training.py")
 NOT_PEERS = ("FMA peak", "tautnn, View", "tautnn, PureXtensor", "One thread", "200000 rows")
 
 
@@ -56,7 +57,7 @@ def torch_peers(folder: Path) -> str:
     prefixes = f"-DCMAKE_PREFIX_PATH={sys.prefix};{Path(torch.origin).parent}"
     build(ROOT / "benchmarks/peers", folder / "peers", ["libtorch_peer"], prefixes)
     libtorch = output_of(folder / "peers/libtorch_peer")
-    scripts = (ROOT / "benchmarks/peers" / name for name in ("python_peers.py", "images.py"))
+    scripts = (ROOT / "benchmarks/peers" / name for name in PYTHON_PEERS)
     return libtorch + "".join(output_of(sys.executable, script) for script in scripts)
 
 

@@ -57,6 +57,6 @@ void add_stream(const std::string& contender, const Process& start) {
 void add_tautnn_streams();
 void add_eigen_streams();
 void add_tautnn_images();
-void add_tautnn_depthwise();
+void add_tautnn_training();
 
 }  // namespace signals

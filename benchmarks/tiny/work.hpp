@@ -11,8 +11,8 @@
 namespace tiny {
 
 /// Each weight, bias and statistic has the next seed. Values keep their size from layer to layer.
-template <class Net>
-void draw_weights(tautnn::Model<Net>& model) {
+template <class Net, class Backend>
+void draw_weights(tautnn::Model<Net, float, Backend>& model) {
   unsigned seed = 0;
   for (const auto& tensor : tautnn::tensor_list<Net>) {
     const std::string_view key = tensor.key;
