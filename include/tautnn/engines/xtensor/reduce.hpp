@@ -12,7 +12,7 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-struct Terms {
+struct TermsToJoin {
   template <class Strip, class E>
   TAUTNN_INLINE auto operator()(const Strip& strip, const E& formula) const {
     return as_expression(strip, formula);
@@ -49,7 +49,7 @@ TAUTNN_FLATTEN inline void reduce_each_row(Join join, const A& given) {
   A a = field_by_field(given);
   auto size = ops::extents_of(a.formula);
   auto grid = grid_of<typename A::Element, false>(size.rows, size.columns);
-  auto terms = grid.parts(Terms{}, a.formula);
+  auto terms = grid.parts(TermsToJoin{}, a.formula);
   auto target = column_target(a);
   for (std::size_t row = 0; row < grid.rows; ++row) {
     const auto lanes = join_row<typename A::Source>(join, grid, terms, row);
@@ -64,7 +64,7 @@ TAUTNN_FLATTEN inline void sum_everything(const A& given) {
   auto size = ops::extents_of(a.formula);
   constexpr bool flat = ops::is_flat<decltype(size.rows), decltype(size.columns), E>;
   auto grid = grid_of<typename A::Element, flat>(size.rows, size.columns);
-  auto terms = grid.parts(Terms{}, a.formula);
+  auto terms = grid.parts(TermsToJoin{}, a.formula);
   auto sum = math::constant<typename decltype(grid)::Vector>(0);
   if constexpr (flat) {
     sum = join_row<E, Long>(ops::Sum{}, grid, terms, 0);
