@@ -57,6 +57,8 @@ struct BlockNode {
   std::size_t task = none;
   /// The last other task that reads it, or 0 if it need not be stored.
   std::size_t last_reader = 0;
+  /// Whether that task reads other channels of it than the one that it is writing.
+  bool is_read_across = false, is_overwritten = false;
   /// Where its rows lie in a block. The Schedule has its place in a single step.
   std::size_t rows = 0;
   kernels::blocks::Ring ring{};
@@ -154,13 +156,30 @@ class BlockPlanner {
     for (std::size_t n = 0; n < ordered_; ++n) {
       const std::size_t i = plan_.order[n], task = plan_.nodes[i].task;
       for (std::size_t k = 0; k < steps_[i].operand_count; ++k) {
-        BlockNode& read = owner_of(node(i).operands[k]);
-        if (read.task != task) read.last_reader = task;
+        const std::size_t value = node(i).operands[k];
+        BlockNode& read = owner_of(value);
+        if (read.task == task) continue;
+        if (std::exchange(read.last_reader, task) != task) read.is_read_across = false;
+        read.is_read_across |= plan_.nodes[i].part != Part::term || read.owner != value ||
+                               steps_[value].size != steps_[i].size;
       }
     }
     for (std::size_t i = 0; i < Steps; ++i) {
       if (node(i).output != none) owner_of(i).last_reader = plan_.task_count;
     }
+  }
+
+  /// An operand that dies where value `i` is stored, and lends it its memory, or `none`.
+  constexpr std::size_t overwritten_by(std::size_t i) {
+    for (std::size_t k = 0; k < steps_[i].operand_count; ++k) {
+      const std::size_t value = node(i).operands[k];
+      const BlockNode& read = plan_.nodes[value];
+      const bool dies = read.owner == value && read.task != plan_.nodes[i].task &&
+                        read.last_reader == plan_.nodes[i].task;
+      if (dies && steps_[value].batched && !read.is_read_across && !read.is_overwritten)
+        return value;
+    }
+    return none;
   }
 
   /// In a single step, each value is padded to whole registers.
@@ -170,8 +189,14 @@ class BlockPlanner {
     // For each task a list of the values that it is the last to read, linked through `next`.
     std::size_t first[Steps + 1] = {}, next[Steps] = {};
     const auto take = [&](std::size_t i) {
-      node(i).offset = single.take(round_up(steps_[i].size, lanes));
-      plan_.nodes[i].rows = block.take(steps_[i].batched ? steps_[i].size : 0);
+      if (const std::size_t old = overwritten_by(i); old != none) {
+        plan_.nodes[old].is_overwritten = true;
+        node(i).offset = node(old).offset;
+        plan_.nodes[i].rows = plan_.nodes[old].rows;
+      } else {
+        node(i).offset = single.take(round_up(steps_[i].size, lanes));
+        plan_.nodes[i].rows = block.take(steps_[i].batched ? steps_[i].size : 0);
+      }
       next[i] = std::exchange(first[plan_.nodes[i].last_reader], i + 1);
     };
     for (std::size_t i = 0; i < Steps && steps_[i].kind == Kind::input; ++i) take(i);
@@ -186,6 +211,7 @@ class BlockPlanner {
         node(i).temporary = {start, start + per_sample};
       }
       for (std::size_t entry = first[task]; entry != 0; entry = next[entry - 1]) {
+        if (plan_.nodes[entry - 1].is_overwritten) continue;
         single.give_back(node(entry - 1).offset);
         block.give_back(plan_.nodes[entry - 1].rows);
       }

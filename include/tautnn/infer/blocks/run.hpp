@@ -7,94 +7,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "tautnn/infer/blocks/terms.hpp"
-#include "tautnn/infer/execute.hpp"
-#include "tautnn/infer/samples.hpp"
+#include "tautnn/infer/blocks/tasks.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
-
-/// Value `I` in a stream's memory. Outside the kernels, each step's channels lie side by side.
-template <class Net, class T, std::size_t I>
-struct BlockValue {
-  static constexpr std::size_t size = plan<Net>.steps[I].size, rows = block_plan<Net>.nodes[I].rows,
-                               single = block_plan<Net>.schedule.nodes[I].offset,
-                               pitch = kernels::blocks::most_steps,
-                               most = 4 * kernels::native_lanes<T>;
-
-  static TAUTNN_INLINE void set_step(T* memory, std::size_t t, const T* x) {
-    for (std::size_t c = 0; c < size; ++c) memory[rows + c * pitch + t] = x[c];
-  }
-
-  static TAUTNN_INLINE void get_step(const T* memory, std::size_t t, T* y) {
-    for (std::size_t c = 0; c < size; ++c) y[c] = memory[rows + c * pitch + t];
-  }
-
-  static TAUTNN_INLINE void set_block(T* memory, const T* x, std::size_t steps) {
-    if constexpr (size == 1) {
-      copy(x, steps, memory + rows);
-    } else if (steps == most) {
-      kernels::transpose<most, size, size, pitch>(x, memory + rows);
-    } else {
-      for (std::size_t t = 0; t < steps; ++t) set_step(memory, t, x + t * size);
-    }
-  }
-
-  static TAUTNN_INLINE void get_block(const T* memory, T* y, std::size_t steps) {
-    if constexpr (size == 1) {
-      copy(memory + rows, steps, y);
-    } else if (steps == most) {
-      kernels::transpose<size, most, pitch, size>(memory + rows, y);
-    } else {
-      for (std::size_t t = 0; t < steps; ++t) get_step(memory, t, y + t * size);
-    }
-  }
-
- private:
-  static TAUTNN_INLINE void copy(const T* from, std::size_t count, T* to) {
-    kernels::Engine<>::map(
-        ops::assignment(ops::matrix(to, count, Index<1>{}), ops::matrix(from, count, Index<1>{})));
-  }
-};
-
-/// Step `I`, which has no kernel of blocks, on one step of the signal at a time.
-template <class Net, class T, std::size_t I, class = InputNumbers<Net>, class = OutputNumbers<Net>>
-struct StepwiseTask;
-
-template <class Net, std::size_t J>
-inline constexpr std::size_t output_value = [] {
-  std::size_t i = 0;
-  while (block_plan<Net>.schedule.nodes[i].output != J) ++i;
-  return i;
-}();
-
-template <class Net, class T, std::size_t I, std::size_t... K, std::size_t... J>
-struct StepwiseTask<Net, T, I, std::index_sequence<K...>, std::index_sequence<J...>> {
-  TAUTNN_ONE_COPY TAUTNN_FLATTEN static void step(const T* weights, T* memory,
-                                                  std::uint64_t position) noexcept {
-    const SampleAddresses<Net, T> sample{
-        {memory + BlockValue<Net, T, K>::single...},
-        {memory + BlockValue<Net, T, output_value<Net, J>>::single...}};
-    const auto frame = sample.frame(WholeWeights<Net, const T*>{weights}, memory, memory,
-                                    static_cast<std::size_t>(position));
-    run_task<Net, InBlocks, Cpu::Engine, I>(frame);
-  }
-
-  template <std::size_t>
-  static void block(const T* weights, T* memory, std::uint64_t position, std::size_t steps) {
-    using Result = BlockValue<Net, T, I>;
-    if constexpr (!plan<Net>.steps[I].batched) return step(weights, memory, position);
-    for (std::size_t t = 0; t < steps; ++t) {
-      unroll<plan<Net>.steps[I].operand_count>([&](auto k) TAUTNN_LAMBDA {
-        constexpr std::size_t value = block_plan<Net>.schedule.nodes[I].operands[k];
-        using Operand = BlockValue<Net, T, value>;
-        if constexpr (plan<Net>.steps[value].batched)
-          Operand::get_step(memory, t, memory + Operand::single);
-      });
-      step(weights, memory, position + t);
-      Result::set_step(memory, t, memory + Result::single);
-    }
-  }
-};
 
 template <class Net, class T, class = InputNumbers<Net>, class = OutputNumbers<Net>>
 class BlockRunner;

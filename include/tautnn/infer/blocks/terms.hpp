@@ -1,4 +1,4 @@
-// One task of a block plan as a kernel: its type, which like tasks share, and its own offsets.
+// The formula of one task of a block plan, as a list of terms and as a type.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "tautnn/engines/kernels/blocks/kernel.hpp"
+#include "tautnn/engines/kernels/blocks/formula.hpp"
 #include "tautnn/infer/blocks/plan.hpp"
-#include "tautnn/infer/fused_maps.hpp"
+#include "tautnn/weights/layout.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -106,60 +106,5 @@ template <class Net, std::size_t Task, std::size_t... N>
 auto formula_of(std::index_sequence<N...>)
     -> kernels::blocks::Formula<decltype(type_of_term<Net, Task, N>(
         std::make_index_sequence<terms_of<Net, Task>.all[N].operand_count>{}))...>;
-
-template <class Net, class T, std::size_t Task>
-struct KernelTask {
-  static constexpr std::size_t head = block_plan<Net>.order[block_plan<Net>.tasks[Task].first],
-                               term_count = terms_of<Net, Task>.size;
-  static constexpr BlockNode node = block_plan<Net>.nodes[head];
-  static constexpr Filter filter = node.part == Part::filter ? node.filter : Filter{};
-  using Kernel = kernels::blocks::Kernel<
-      T, filter.in, plan<Net>.steps[head].size, filter.taps, filter.has_bias,
-      decltype(formula_of<Net, Task>(std::make_index_sequence<term_count>{}))>;
-
-  static constexpr auto places_in(bool block) {
-    const auto of_value = [&](std::size_t i) {
-      const bool has_rows = block && plan<Net>.steps[i].batched;
-      return has_rows ? block_plan<Net>.nodes[i].rows : block_plan<Net>.schedule.nodes[i].offset;
-    };
-    kernels::blocks::Places<T, term_count> places{.gap = filter.gap, .ring = node.ring};
-    if constexpr (filter.taps > 0) {
-      const std::size_t tensor = Terms<Net>::first_tensor(head);
-      places.input = of_value(block_plan<Net>.schedule.nodes[head].operands[0]);
-      places.weight = layout<Net>.tensors[tensor].offset;
-      places.bias = filter.has_bias ? layout<Net>.tensors[tensor + 1].offset : 0;
-    }
-    for (std::size_t n = 0; n < term_count; ++n) {
-      const Term& term = terms_of<Net, Task>.all[n];
-      if (term.kind == Term::Kind::weight)
-        places.arguments[n].offset = layout<Net>.tensors[term.source].offset;
-      else if (term.kind == Term::Kind::number)
-        places.arguments[n].number = constant_as<T>(plan<Net>.steps[term.source].constant);
-      else
-        places.arguments[n].offset = of_value(term.source);
-    }
-    return places;
-  }
-
-  static constexpr auto in_block = places_in(true), in_step = places_in(false);
-
-  static TAUTNN_INLINE std::size_t slot([[maybe_unused]] std::uint64_t position) {
-    if constexpr (filter.taps > 1) return static_cast<std::size_t>(position % node.ring.length);
-    return 0;
-  }
-
-  template <std::size_t Registers>
-  static TAUTNN_INLINE void block(const T* weights, T* memory, std::uint64_t position,
-                                  std::size_t) {
-    constexpr std::size_t each = std::min(Registers, Kernel::most_registers),
-                          lanes = math::lane_count<kernels::blocks::Vector<T>>;
-    for (std::size_t first = 0; first < Registers * lanes; first += each * lanes)
-      Kernel::template block<each>(in_block, weights, memory, slot(position + first), first);
-  }
-
-  static TAUTNN_INLINE void step(const T* weights, T* memory, std::uint64_t position) {
-    Kernel::step(in_step, weights, memory, slot(position));
-  }
-};
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET

@@ -119,7 +119,9 @@ struct Coefficient {
 struct PlainNumber {
   template <class Place>
   static TAUTNN_INLINE auto at(const Place&, const auto& argument, const auto&, std::size_t) {
-    return typename Place::V(argument.number);
+    typename Place::V number(argument.number);
+    settle(number);  // Or -ffast-math could fold it into an inlined step alone.
+    return number;
   }
 };
 

@@ -16,7 +16,7 @@ struct Ring {
   /// A ring from `start` on, with room for a block and the `reach` steps before it. Its channels
   /// lie an odd number of cache lines apart, so that they do not compete for the cache's sets.
   static constexpr Ring after(std::size_t start, std::size_t reach) {
-    return {start + most_lanes, detail::round_up(reach + most_steps, 2 * most_lanes)};
+    return {start + most_lanes, detail::round_up(reach + most_steps, most_steps)};
   }
 
   TAUTNN_INLINE constexpr std::size_t stride() const { return length + most_steps + most_lanes; }
