@@ -23,7 +23,7 @@ class Kernel {
 
  public:
   /// The most registers of steps at a time. A narrow filter needs more, for enough sums in flight.
-  static constexpr std::size_t most_registers = register_count == 32 || Sums::out < 4 ? 4 : 2;
+  static constexpr std::size_t most_registers = register_count == 32 || Sums::out <= 2 ? 4 : 2;
 
   /// `Registers` of a block's steps, from `first` on.
   template <std::size_t Registers>
@@ -49,7 +49,7 @@ class Kernel {
  private:
   /// The most channels of a tile: as many as fit, unless a few less divide the filter's.
   static constexpr std::size_t tile_height(std::size_t registers) {
-    const std::size_t most = std::min<std::size_t>(register_count * 3 / 4 / registers, 16),
+    const std::size_t most = std::min<std::size_t>((register_count - 8) / registers, 16),
                       fewer = most * 2 / 3;
     if (Sums::taps == 0) return 1;
     return Sums::out % balanced(Sums::out, most) != 0 && Sums::out % fewer == 0 ? fewer : most;
