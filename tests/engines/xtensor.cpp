@@ -94,5 +94,6 @@ TEST_CASE("xtensor itself can broadcast, iterate and reduce a formula") {
 
 TEST_CASE("windows are unfolded in several pieces") {
   ConvolutionCase<float, 16, 4, 2, Along{9, 3, 2, 1}, Along{40, 3, 1, 1}>::check_gradients(lazy, 9);
+  ConvolutionCase<float, 16, 3, 1, Along{9, 3, 2, 1}, Along{40, 3, 2, 1}>::check_gradients(lazy, 9);
   ConvolutionCase<float, 70, 70, 70, Along{}, Along{900, 15, 1, 7}>::check_gradients(lazy, 3);
 }

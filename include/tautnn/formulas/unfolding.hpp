@@ -23,6 +23,19 @@ struct TapsFrom {
   }
 };
 
+/// Each window's sum, from the products of every input with every tap.
+template <class G>
+struct SumTaps {
+  TAUTNN_FN auto operator()(std::size_t window, std::size_t, auto products) const {
+    auto sum = products.zero();
+    detail::repeat<G::taps>([&](std::size_t tap) TAUTNN_LAMBDA {
+      G::under(window, tap,
+               [&](std::size_t row) TAUTNN_LAMBDA { sum = sum + products(row * G::taps + tap); });
+    });
+    return sum;
+  }
+};
+
 /// A depthwise convolution's output: no channel meets another, so there is nothing to unfold.
 template <class G>
 struct WeighTaps {
@@ -55,7 +68,7 @@ struct CorrelateTaps {
 };
 
 /// Runs assignment `A` on `Engine`. `room(size)` gives memory for that many elements, which are no
-/// more than `Most` unless `fewest_windows` take more.
+/// more than `Most` unless `fewest_windows`, or one image of a transposed convolution, take more.
 template <std::size_t Most, class Engine, class A, class Room>
 class Unfolding {
   using Left = LeftFactor<A>;
@@ -76,6 +89,8 @@ class Unfolding {
     if constexpr (depthwise) {
       const Left& x = product.left;
       pass_.assign(output, gather(WeighTaps<G>{x.geometry}, x.matrix, x.past, weight));
+    } else if constexpr (G::Across::period > 1) {
+      multiply_first(output, product.left.matrix, weight);
     } else {
       const std::size_t end = a_.matrix.rows;
       for (std::size_t first = 0; first < end; first += piece) {
@@ -118,6 +133,30 @@ class Unfolding {
   }
 
  private:
+  /// For reversed windows with a stride, most of whose taps meet nothing. A piece is whole images.
+  template <class D, class X, class W>
+  void multiply_first(const D& output, const X& x, const W& weight) const {
+    constexpr std::size_t size = G::taps * width,
+                          most_images = detail::divide_up(std::max(Most / size, +fewest_windows),
+                                                          G::positions);
+    const std::size_t end = x.rows / G::positions;
+    for (std::size_t first = 0; first < end; first += most_images) {
+      const std::size_t images = std::min(most_images, end - first), rows = images * G::positions;
+      const auto products = matrix(room_(rows * size), rows, Index<size>{});
+      for (std::size_t group = 0; group < Left::groups; ++group) {
+        for (std::size_t tap = 0; tap < G::taps; ++tap) {
+          pass_.assign(
+              columns_from(products, tap * width, Index<width>{}),
+              matmul(
+                  part<Left::depth>(rows_from(x, first * G::positions, rows), group),
+                  part<width>(rows_from(weight, tap * Left::depth, Index<Left::depth>{}), group)));
+        }
+        pass_.assign(part<width>(rows_from(output, first * G::count, images * G::count), group),
+                     gather(SumTaps<G>{}, reshaped<width>(products)));
+      }
+    }
+  }
+
   template <std::size_t Width, class M>
   static auto part(const M& m, [[maybe_unused]] std::size_t group) {
     if constexpr (Left::groups == 1)
