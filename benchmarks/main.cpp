@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   dense::add_xtensor_training();
   dense::add_scaling();
   signals::add_tautnn_streams();
+  signals::add_tautnn_voices();
   signals::add_eigen_streams();
   signals::add_tautnn_wavenets();
   signals::add_tautnn_images();

@@ -55,6 +55,7 @@ void add_stream(const std::string& contender, const Process& start) {
 }
 
 void add_tautnn_streams();
+void add_tautnn_voices();
 void add_eigen_streams();
 void add_tautnn_images();
 void add_tautnn_training();

@@ -8,8 +8,7 @@
 #include "tautnn/engines/kernels/blocks/ring.hpp"
 #include "tautnn/engines/kernels/panels.hpp"
 
-namespace tautnn::kernels::inline TAUTNN_TARGET {
-namespace blocks {
+namespace tautnn::kernels::inline TAUTNN_TARGET::blocks {
 
 /// Where a filter finds things, as offsets into the weights and into the stream's memory.
 struct FilterPlaces {
@@ -128,5 +127,4 @@ class Filter {
   }
 };
 
-}  // namespace blocks
-}  // namespace tautnn::kernels::inline TAUTNN_TARGET
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET::blocks

@@ -9,8 +9,7 @@
 
 #include "tautnn/engines/kernels/registers.hpp"
 
-namespace tautnn::kernels::inline TAUTNN_TARGET {
-namespace blocks {
+namespace tautnn::kernels::inline TAUTNN_TARGET::blocks {
 
 /// The most lanes of any register. Memory is laid out for it, whatever the optimization level.
 inline constexpr std::size_t most_lanes = native_lanes<float>;
@@ -174,5 +173,4 @@ struct Formula {
   }
 };
 
-}  // namespace blocks
-}  // namespace tautnn::kernels::inline TAUTNN_TARGET
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET::blocks

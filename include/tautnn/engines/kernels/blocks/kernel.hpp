@@ -6,8 +6,7 @@
 
 #include "tautnn/engines/kernels/blocks/filter.hpp"
 
-namespace tautnn::kernels::inline TAUTNN_TARGET {
-namespace blocks {
+namespace tautnn::kernels::inline TAUTNN_TARGET::blocks {
 
 template <class T, std::size_t Terms>
 struct Places {
@@ -81,5 +80,4 @@ class Kernel {
   }
 };
 
-}  // namespace blocks
-}  // namespace tautnn::kernels::inline TAUTNN_TARGET
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET::blocks

@@ -5,8 +5,7 @@
 
 #include "tautnn/engines/kernels/blocks/formula.hpp"
 
-namespace tautnn::kernels::inline TAUTNN_TARGET {
-namespace blocks {
+namespace tautnn::kernels::inline TAUTNN_TARGET::blocks {
 
 /// A ring of `length` steps for each channel, whose first `most_steps` stand again after its end.
 /// Then comes room for a register that hangs over either end.
@@ -62,5 +61,4 @@ struct Ring {
   }
 };
 
-}  // namespace blocks
-}  // namespace tautnn::kernels::inline TAUTNN_TARGET
+}  // namespace tautnn::kernels::inline TAUTNN_TARGET::blocks
