@@ -130,19 +130,16 @@ inline constexpr std::size_t state_count = [] {
   return count;
 }();
 
-/// Calls `visit(place, second place)` for each number of a stream's state, in the order that users
-/// see. The two differ where a number is kept twice.
+/// Calls `visit(place)` for each number of a stream's state, in the order that users see. At
+/// position 0, none of them is in the part of a Ring that stands twice.
 template <class Net>
 void for_each_kept(std::uint64_t position, const auto& visit) {
   for (const Kept& each : kept<Net>) {
     const kernels::blocks::Ring ring{each.offset, each.length};
     for (std::size_t back = each.steps; back > 0; --back) {
       const std::size_t slot = ring.before(static_cast<std::size_t>(position % each.length), back);
-      for (std::size_t c = 0; c < each.channels; ++c) {
-        const std::size_t place =
-            each.offset + (each.in_rows ? c * ring.stride() + slot : slot * each.channels + c);
-        visit(place, each.in_rows ? place + ring.again(slot) : place);
-      }
+      for (std::size_t c = 0; c < each.channels; ++c)
+        visit(each.offset + (each.in_rows ? c * ring.stride() + slot : slot * each.channels + c));
     }
   }
 }

@@ -64,16 +64,14 @@ class Stream : public detail::StreamCalls<Stream<Net, T, Shares>, Net, T>,
   StreamState<Net, T> state() const noexcept {
     StreamState<Net, T> state;
     T* next = state.data();
-    detail::for_each_kept<Net>(position_,
-                               [&](std::size_t at, std::size_t) { *next++ = memory_[at]; });
+    detail::for_each_kept<Net>(position_, [&](std::size_t at) { *next++ = memory_[at]; });
     return state;
   }
 
   void set_state(const StreamState<Net, T>& state) noexcept {
     const T* next = state.data();
     position_ = 0;
-    detail::for_each_kept<Net>(
-        0, [&](std::size_t at, std::size_t again) { memory_[at] = memory_[again] = *next++; });
+    detail::for_each_kept<Net>(0, [&](std::size_t at) { memory_[at] = *next++; });
   }
 
  private:

@@ -209,8 +209,7 @@ class Voices : public detail::VoiceCalls<Voices<Net, Count, T, Shares>, Net, T>,
       return detail::call_misuse_handler(
           detail::misuse("%s has voices 0 to %.0f, but not %.0f", "Voices", Count - 1, voice));
     }
-    detail::for_each_kept<Net>(0,
-                               [&](std::size_t at, std::size_t) { visit(Bank::place(voice, at)); });
+    detail::for_each_kept<Net>(0, [&](std::size_t at) { visit(Bank::place(voice, at)); });
   }
 
   void run(detail::SampleAddresses<Net, T> signals, std::size_t rows) noexcept {

@@ -24,18 +24,13 @@ struct Ring {
     return slot >= steps ? slot - steps : slot + length - steps;
   }
 
-  /// How far on the step in `slot` stands again, or 0.
-  TAUTNN_INLINE constexpr std::size_t again(std::size_t slot) const {
-    return slot < most_steps ? length : 0;
-  }
-
   /// Stores one step, whose channels lie side by side.
   template <std::size_t Channels, class T>
   TAUTNN_INLINE void store_step(T* memory, std::size_t slot, const T* x) const {
-    const std::size_t pitch = stride(), second = again(slot);
+    const std::size_t pitch = stride(), again = slot < most_steps ? length : 0;
     T* const to = memory + offset + slot;
     detail::repeat<Channels>([&](std::size_t c)
-                                 TAUTNN_LAMBDA { to[c * pitch + second] = to[c * pitch] = x[c]; });
+                                 TAUTNN_LAMBDA { to[c * pitch + again] = to[c * pitch] = x[c]; });
   }
 
   /// Stores `Registers` of steps of a block.
