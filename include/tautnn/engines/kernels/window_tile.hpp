@@ -71,29 +71,13 @@ struct WindowTile {
       TAUTNN_HIDE_ADDRESS(x);
       TAUTNN_HIDE_ADDRESS(weight);
     }
-    // Registers that share their inputs go together. Others go one by one, to hold fewer weights.
-    constexpr std::size_t together = C::separate ? 1 : vectors;
-    for (std::size_t i = 0; i < C::depth; i += C::fold) {
+    if constexpr (C::depth <= 4 * C::fold && lanes > 1) {
       TAUTNN_UNROLL_LOOP
-      for (std::size_t first = 0; first < vectors; first += together) {
-        V weights[Pattern::taps][together];
-        TAUTNN_UNROLL_LOOP
-        for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
-          weights[k / together][k % together] = pinned(C::template part<Width>(
-              weight + (k / together * C::depth + i) * C::out, first + k % together));
-        }
-        TAUTNN_UNROLL_LOOP
-        for (std::size_t column = 0; column != Pattern::columns; ++column) {
-          V input = C::template inputs<Width>(x + column * Pattern::spacing * C::in + i, first);
-          if constexpr (Pattern::taps * together > 1) input = pinned(input);
-          TAUTNN_UNROLL_LOOP
-          for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
-            const std::size_t tap = k / together, v = k % together;
-            if (const std::size_t w = Pattern::window(column, tap); w < Windows)
-              sums[w][first + v] = math::multiply_add(input, weights[tap][v], sums[w][first + v]);
-          }
-        }
-      }
+      for (std::size_t i = 0; i < C::depth; i += C::fold)
+        add_row<Pattern>(x + i, weight + i * C::out);
+    } else {
+      for (std::size_t i = 0; i < C::depth; i += C::fold)
+        add_row<Pattern>(x + i, weight + i * C::out);
     }
   }
 
@@ -123,6 +107,34 @@ struct WindowTile {
   }
 
  private:
+  /// One row of each tap's weights.
+  template <class Pattern>
+  TAUTNN_INLINE constexpr void add_row(const T* x, const T* weight) {
+    // Registers that share their inputs go together. Others go one by one, to hold fewer weights.
+    constexpr std::size_t together = C::separate ? 1 : vectors;
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t first = 0; first < vectors; first += together) {
+      V weights[Pattern::taps][together];
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
+        const std::size_t tap = k / together, v = k % together;
+        weights[tap][v] =
+            pinned(C::template part<Width>(weight + tap * C::depth * C::out, first + v));
+      }
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t column = 0; column != Pattern::columns; ++column) {
+        V input = C::template inputs<Width>(x + column * Pattern::spacing * C::in, first);
+        if constexpr (C::separate && Pattern::taps > 1) input = pinned(input);
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t k = 0; k < Pattern::taps * together; ++k) {
+          const std::size_t tap = k / together, v = k % together;
+          if (const std::size_t w = Pattern::window(column, tap); w < Windows)
+            sums[w][first + v] = math::multiply_add(input, weights[tap][v], sums[w][first + v]);
+        }
+      }
+    }
+  }
+
   /// No store comes between the windows' formulas, so that they load a bias only once.
   template <std::size_t Step, class A, class Count>
   TAUTNN_INLINE constexpr void finish_vector(const A& a, std::size_t row, std::size_t column,
