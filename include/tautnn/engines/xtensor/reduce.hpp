@@ -117,7 +117,9 @@ TAUTNN_FLATTEN inline void sum_each_column(const A& given) {
   auto parts = grid.parts(Statements<Products::stored>{}, a);
   using G = decltype(grid);
   using V = typename G::Vector;
-  if constexpr (ops::Fixed<Columns> && E::cheap && G::lanes > 1 && G::most_whole >= 4) {
+  // Many rows may not fit the cache, and should be fetched once, even if they are narrow.
+  if constexpr (ops::Fixed<Columns> && E::cheap && G::lanes > 1 &&
+                G::most_whole >= (Long ? 2 : 4)) {
     kernels::for_each_panel<V, Columns::value, kernels::register_count / 2>(
         [&](std::size_t first, auto width)
             TAUTNN_LAMBDA { sum_panel<V, decltype(width)::value, Long>(parts, rows, first); });
