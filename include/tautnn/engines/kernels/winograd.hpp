@@ -108,7 +108,7 @@ class Winograd {
       TAUTNN_UNROLL_LOOP
       for (std::size_t i = 0; i < 4; ++i) combine(d[0][i], d[1][i], d[2][i], d[3][i]);
       TAUTNN_UNROLL_LOOP
-      for (std::size_t i = 0; i < 4; ++i) combine(d[i][0], d[i][1], d[i][2], d[i][3]);
+      for (auto& row : d) combine(row[0], row[1], row[2], row[3]);
       TAUTNN_UNROLL_LOOP
       for (std::size_t i = 0; i < 16; ++i)
         store_to(&factors[i / 4][b][i % 4][first], d[i / 4][i % 4]);
