@@ -50,15 +50,19 @@ constexpr auto choose_vector() {
 #endif
 }
 
+/// A class, since nvcc may put off instantiating a variable that a type needs.
 template <class Extent>
-inline constexpr std::size_t width_of = ~std::size_t{0};
+struct WidthOf : Index<~std::size_t{0}> {};
 
 template <std::size_t N>
-inline constexpr std::size_t width_of<Index<N>> = N;
+struct WidthOf<Index<N>> : Index<N> {};
+
+template <class Extent>
+inline constexpr std::size_t width_of = WidthOf<Extent>::value;
 
 /// The narrowest register that holds `Width` elements, or else the widest. Without `Simd`, a `T`.
 template <class T, bool Simd, class Width>
-using VectorFor = typename decltype(choose_vector<T, Simd, width_of<Width>>())::type;
+using VectorFor = typename decltype(choose_vector<T, Simd, WidthOf<Width>::value>())::type;
 
 template <class T, bool Simd>
 constexpr std::size_t widest_lanes() {
