@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <span>
 #include <vector>
 
 #include "dense/tautnn_model.hpp"
@@ -54,11 +55,26 @@ void print_row(const std::string& name, Infer infer) {
   std::printf(" %.0f | %.0f |\n", alone[0], alone[1]);
 }
 
+/// The slowest of a signal's first 2,000 blocks, each at its fastest in 9 runs. Interrupts fall on
+/// other blocks in each run, so this leaves what the stream itself does.
+double slowest_block(const amp::WaveNet& net, std::span<const float> x, std::span<float> y) {
+  std::vector<double> times(2000, 1e9);
+  for (int run = 0; run < 9; ++run) {
+    const auto amplifier = net.make(signals::wavenet_weights(net));
+    for (double& time : times) {
+      const auto start = Clock::now();
+      amplifier->process(x, y);
+      time = std::min(time, since(start));
+    }
+  }
+  return *std::max_element(times.begin(), times.end());
+}
+
 void print_wavenets() {
   std::printf("\n| WaveNets, us for a block |");
   for (const std::size_t block : signals::wavenet_blocks)
     std::printf(" Of %zu: median | 99.9%% |", block);
-  std::printf("\n| --- | --- | --- | --- | --- | --- | --- |\n");
+  std::printf(" Slowest of 64, undisturbed |\n| --- | --- | --- | --- | --- | --- | --- | --- |\n");
   const std::vector<float> x = harness::random_values(64, 6);
   std::vector<float> y(64);
   for (const amp::WaveNet& net : amp::wavenets()) {
@@ -69,7 +85,7 @@ void print_wavenets() {
           percentiles([&] { amplifier->process({x.data(), block}, {y.data(), block}); }, 20'000);
       std::printf(" %.2f | %.2f |", times[0] / 1000, times[1] / 1000);
     }
-    std::printf("\n");
+    std::printf(" %.2f |\n", slowest_block(net, x, y) / 1000);
   }
 }
 
