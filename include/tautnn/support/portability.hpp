@@ -21,9 +21,17 @@
 // Firmware built for size: kernels do not unroll.
 #define TAUTNN_SMALL_CODE 1
 #endif
+// For sanitizers, which would check every inlined copy. All files must then have the same SIMD
+// flags.
+#if defined(TAUTNN_NO_FORCED_INLINING)
+#define TAUTNN_INLINE inline
+#define TAUTNN_FLATTEN
+#define TAUTNN_LAMBDA
+#else
 #define TAUTNN_INLINE __attribute__((always_inline)) inline
 #define TAUTNN_FLATTEN __attribute__((flatten))
 #define TAUTNN_LAMBDA __attribute__((always_inline))
+#endif
 #define TAUTNN_NOINLINE __attribute__((noinline))
 #define TAUTNN_COLD __attribute__((noinline, cold))
 #define TAUTNN_SIGNATURE __PRETTY_FUNCTION__
