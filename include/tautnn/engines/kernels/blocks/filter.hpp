@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 #include "tautnn/engines/kernels/blocks/ring.hpp"
 #include "tautnn/engines/kernels/panels.hpp"
@@ -38,7 +39,7 @@ class Filter {
       TAUTNN_UNROLL_LOOP
       for (std::size_t r = 0; r < Registers; ++r) sums[o][r] = bias;
     }
-    const auto add = [&](const T* inputs, const T* row) TAUTNN_LAMBDA {
+    const auto add = [&](const T* inputs, const T* row, auto) TAUTNN_LAMBDA {
       V x[Registers];
       TAUTNN_UNROLL_LOOP
       for (std::size_t r = 0; r < Registers; ++r) {
@@ -78,24 +79,30 @@ class Filter {
     unroll<registers>([&](auto r) TAUTNN_LAMBDA {
       sums[r] = HasBias ? place(r).for_all_steps(weights + at.bias) : Narrow(T{});
     });
-    const auto add = [&](const T* input, const T* row) TAUTNN_LAMBDA {
+    const auto add = [&](const T* input, const T* row, auto is_past) TAUTNN_LAMBDA {
       const Narrow x(*input);
-      unroll<registers>(
-          [&](auto r) TAUTNN_LAMBDA { add_product(sums[r], place(r).for_all_steps(row), x); });
+      // A whole register loads faster. Its spare lanes then get some of the weights that follow.
+      using ReadsOn = std::bool_constant<decltype(is_past)::value && In * Out >= each>;
+      unroll<registers>([&](auto r) TAUTNN_LAMBDA {
+        if constexpr (ReadsOn::value)
+          add_product(sums[r], load<Narrow>(row + channel + r * each), x);
+        else
+          add_product(sums[r], place(r).for_all_steps(row), x);
+      });
     };
     for_each_input<In * registers <= 16>(at, weights + at.weight, memory, slot, 0, 1, add);
     unroll<registers>([&](auto r) TAUTNN_LAMBDA { finish(place(r), &sums[r]); });
   }
 
-  /// Calls `use(inputs, row of weights)` for each tap and channel. The newest tap is step `first`
-  /// of the filter's input, whose channels lie `pitch` apart.
+  /// Calls `use(inputs, row of weights, is_past)` for each tap and channel. The newest tap is step
+  /// `first` of the filter's input, whose channels lie `pitch` apart.
   template <bool Unrolled>
   static TAUTNN_INLINE void for_each_input(const FilterPlaces& at, [[maybe_unused]] const T* row,
                                            const T* memory, [[maybe_unused]] std::size_t slot,
                                            std::size_t first, std::size_t pitch, const auto& use) {
-    const auto tap = [&](const T* inputs, std::size_t stride) TAUTNN_LAMBDA {
+    const auto tap = [&](const T* inputs, std::size_t stride, auto is_past) TAUTNN_LAMBDA {
       const auto next = [&]() TAUTNN_LAMBDA {
-        use(inputs, row);
+        use(inputs, row, is_past);
         inputs += stride;
         row += Out;
       };
@@ -112,11 +119,11 @@ class Filter {
       const std::size_t gap = at.gap;
       slot = ring.before(slot, (Taps - 1) * gap);
       for (std::size_t k = 0; k < Taps - 1; ++k) {
-        tap(memory + ring.offset + slot, ring.stride());
+        tap(memory + ring.offset + slot, ring.stride(), std::true_type{});
         slot = ring.before(slot, ring.length - gap);
       }
     }
-    if constexpr (Taps > 0) tap(memory + at.input + first, pitch);
+    if constexpr (Taps > 0) tap(memory + at.input + first, pitch, std::false_type{});
   }
 
   template <class Register>
