@@ -184,6 +184,17 @@ TEST_CASE("the state is each layer's past inputs, oldest first") {
   CHECK(stream.step({7})[0] == 100 * 6 + (10 * 4 + 7 + 0.5F));
 }
 
+// A composite gives the first its input in blocks, and the second a step at a time.
+TEST_CASE_TEMPLATE("the state of a convolution holds what the layer before it gave", Conv,
+                   CausalConv1d<2, 2, 4>, CausalConv1d<2, 2, 4, Groups<2>>) {
+  const Model<Sequential<TimeSeries<2>, PReLU<2>, Conv>> model;
+  Stream stream{model}, other{model};
+  for (const float x : {1.0F, 2.0F, 3.0F, 4.0F, 5.0F}) stream.step({x, -4 * x});
+  CHECK(stream.state() == std::array<float, 6>{3, -3, 4, -4, 5, -5});
+  other.set_state(stream.state());
+  CHECK(other.step({6, 7}) == stream.step({6, 7}));
+}
+
 TEST_CASE("after prewarm(), silence gives a steady output") {
   const auto model = echo(1);
   Stream stream{model};

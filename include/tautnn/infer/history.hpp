@@ -100,10 +100,10 @@ template <class Net, std::size_t I>
 constexpr Kept kept_by() {
   constexpr Step step = plan<Net>.steps[I];
   constexpr std::size_t reach = reach_of<typename CallAt<Net, I>::Layer>;
-  if constexpr (step.carried == 0 || !step.live) {
+  if constexpr (step.kind != Kind::op || step.carried == 0 || !step.live) {
     return {};
   } else {
-    constexpr std::size_t channels = plan<Net>.steps[step.operands[0]].size;
+    constexpr std::size_t channels = CallAt<Net, I>::template Input<0>::size;
     using Mode = std::conditional_t<runs_in_blocks<Net>, InBlocks, OneSample<Net>>;
     constexpr std::size_t offset = schedule<Net, Mode>.nodes[I].carried;
     if constexpr (runs_in_blocks<Net>) {

@@ -33,8 +33,8 @@ constexpr std::size_t stream_memory() {
 
 namespace tautnn::inline TAUTNN_TARGET {
 
-/// Runs a Model or View on one signal as it arrives. It holds only that signal's state, so any
-/// number of streams can share the weights. It never allocates, locks or throws, and its output
+/// Runs a Model or View on one signal as it arrives. It holds none of the weights, so any number of
+/// streams can share them. It never allocates, locks or throws, and its output
 /// does not depend on how the signal is cut into blocks.
 ///
 /// It keeps a Model's weights alive. That takes a destructor, which a static stream of firmware
