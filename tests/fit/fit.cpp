@@ -258,7 +258,7 @@ TEST_CASE("validation takes larger batches than training only where samples are 
   using Series = Sequential<TimeSeries<1>, Linear<1, 32>, LastStep, Linear<32, 1>>;
   CHECK(largest_batch<Series, 3>({0, 2000, 1}) == 2);
   CHECK(largest_batch<Series, 3>({0, 2, 1}, 1000) == 2);
-  using Images = Sequential<Shape<1, 64, 64>, Conv2d<1, 16, 3>, GlobalAvgPool, Linear<16, 1>>;
+  using Images = Sequential<Shape<1, 64, 64>, Conv2d<1, 32, 3>, GlobalAvgPool, Linear<32, 1>>;
   CHECK(largest_batch<Images, 4>({0, 1, 64, 64}) == 2);
 }
 
