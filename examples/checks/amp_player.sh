@@ -45,13 +45,14 @@ sed 's/{/{"sample_rate":44100.0,/' nano.nam >slow.nam
 refuses "48000 samples a second, but the model is for 44100" slow.nam --input input.wav
 plays nano.wav slow.nam --ignore-rate
 refuses overwrite nano.nam --input out/../out/processed.wav
+refuses_edit "is not finite" nano 's/,[^,]*,0.125]/,3e38,3e38]/'
 "$programs/amp_reference" out/processed.wav nano.wav
 
 refuses "absent.nam: it cannot be opened" absent.nam
 refuses "not valid JSON" input.wav
 refuses_edit "not valid JSON" nano 's/]}$//'
 refuses_edit '"version" should be' nano 's/0.7.0/0.8.0/'
-refuses_edit '"ConvNet"' nano 's/WaveNet/ConvNet/'
+refuses_edit '"ConvNet"' nano 's/WaveNet/ConvNet/; s/0.7.0/0.4.0/'
 refuses_edit '"gated": true' nano 's/"gated":false/"gated":true/'
 refuses_edit '"head"' nano 's/"head":null/"head":{"channels":8}/'
 refuses_edit '"condition_size": 2' nano 's/"condition_size":1/"condition_size":2/'

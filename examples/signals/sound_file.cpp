@@ -8,6 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -78,9 +79,22 @@ Job::Job(fs::path from, fs::path to)
 }
 
 void Job::run(const Effect& effect, const Listener& listener) {
+  const fs::path unfinished = fs::path{to_} += ".unfinished";
+  refuse_overwriting(from_, unfinished);
+  try {
+    write(unfinished, effect, listener);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(unfinished, ignored);
+    throw;
+  }
+  fs::rename(unfinished, to_);
+}
+
+void Job::write(const fs::path& path, const Effect& effect, const Listener& listener) {
   using Clock = std::chrono::steady_clock;
   const std::size_t count = channels();
-  SndfileHandle output = create(to_, input_.channels(), rate());
+  SndfileHandle output = create(path, input_.channels(), rate());
   std::vector<float> dry(block_size * count), wet = dry;
   std::vector<double> times;
   std::size_t total = 0;
@@ -102,7 +116,7 @@ void Job::run(const Effect& effect, const Listener& listener) {
     if (!is_finite(wet)) fail(from_, "the network's output for it is not finite");
     if (listener) listener({dry.data(), frames * count}, {wet.data(), frames * count});
     output.writef(wet.data(), read);
-    check(output, to_);
+    check(output, path);
   }
   check(input_, from_);
   if (times.empty()) fail(from_, "it has no samples");

@@ -31,10 +31,13 @@ class Job {
   int rate() const { return input_.samplerate(); }
   std::size_t channels() const { return static_cast<std::size_t>(input_.channels()); }
 
-  /// Writes the result as a WAV file of floats, and prints how long the effect took.
+  /// Writes the result as a WAV file of floats, and prints how long the effect took. After a
+  /// failure, an earlier result is still there.
   void run(const Effect& effect, const Listener& listener = {});
 
  private:
+  void write(const std::filesystem::path& path, const Effect& effect, const Listener& listener);
+
   std::filesystem::path from_, to_;
   SndfileHandle input_;
 };

@@ -168,10 +168,10 @@ std::string joined(const std::vector<Value>& values) {
 
 std::string describe(const Stack& stack) {
   return text(stack.inputs, " to ", stack.channels, " channels in ", stack.dilations.size(),
-              " blocks, activation", joined(stack.activations), ", kernel",
-              joined(stack.kernel_sizes), ", dilation", joined(stack.dilations), ", a head of ",
-              stack.head_channels, " with kernel ", stack.head_kernel_size,
-              stack.head_bias ? " and" : " and no", " bias");
+              stack.dilations.size() == 1 ? " block" : " blocks", ", activation",
+              joined(stack.activations), ", kernel", joined(stack.kernel_sizes), ", dilation",
+              joined(stack.dilations), ", a head of ", stack.head_channels, " with kernel ",
+              stack.head_kernel_size, stack.head_bias ? " and" : " and no", " bias");
 }
 
 std::vector<float> read_weights(Field model, const std::string& name, std::size_t expected) {
@@ -243,19 +243,21 @@ Field choose_network(Field container, double size) {
   return entries.back()["model"];
 }
 
-std::string architecture_of(Field model) {
+/// The architecture comes first, since another version would not help with that.
+std::string architecture_of(Field model, bool may_contain) {
+  std::string name = model["architecture"].string();
+  if (name != "WaveNet" && name != "LSTM" && !(may_contain && name == "SlimmableContainer"))
+    fail("its architecture is ", brief(name), ", and the player has WaveNet and LSTM");
   const std::string version = model["version"].string();
   if (!version.starts_with("0.5.") && !version.starts_with("0.6.") && !version.starts_with("0.7."))
     model["version"].should_be("0.5.x, 0.6.x or 0.7.x");
-  return model["architecture"].string();
+  return name;
 }
 
 Capture read_model(Field file, double size, std::size_t block) {
-  const bool is_container = architecture_of(file) == "SlimmableContainer";
+  const bool is_container = architecture_of(file, true) == "SlimmableContainer";
   const Field model = is_container ? choose_network(file, size) : file;
-  const std::string architecture = architecture_of(model);
-  if (architecture != "WaveNet" && architecture != "LSTM")
-    fail("its architecture is ", brief(architecture), ", and the player has WaveNet and LSTM");
+  const std::string architecture = architecture_of(model, false);
   Capture capture = architecture == "LSTM" ? read_lstm(model, block) : read_wavenet(model);
   if (!capture.rate) capture.rate = read_rate(file);
   return capture;
