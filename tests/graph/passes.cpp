@@ -38,6 +38,19 @@ struct AfterProduct {
 };
 static_assert(task_count<AfterProduct>() == 1 && task_count<AfterProduct, Training>() == 2);
 
+/// In training too, each sum goes into a product's write, with any activation after it.
+struct Sums {
+  using Input = Shape<3>;
+  Linear<3, 3> dense, side;
+  constexpr auto forward(auto x) const {
+    const auto once = tanh(side(x));
+    const auto a = sigmoid(dense(x) + once);  // The addend's own slope goes into its gradient.
+    const auto b = a + dense(a);              // The addend is also the product's operand.
+    return side(side(b) + x) + b;
+  }
+};
+static_assert(task_count<Sums, Training>() == 5);
+
 /// In inference, both norms and all that follows them go into the second product's write.
 struct Normed {
   using Input = Shape<2>;
@@ -46,7 +59,7 @@ struct Normed {
   BatchNorm1d<2, 1.0, 0.1, NoAffine> second;
   constexpr auto forward(auto x) const { return relu(second(x) + first(dense(x))); }
 };
-static_assert(task_count<Normed>() == 1 && task_count<Normed, Training>() == 4);
+static_assert(task_count<Normed>() == 1 && task_count<Normed, Training>() == 3);
 static_assert(
     task_count<Sequential<CausalConv1d<2, 4, 3>, ReLU, BatchNorm1d<4>>, detail::Streaming>() == 1);
 // With no write to join, a norm is an op, and maps after it join its loop.
@@ -187,6 +200,8 @@ struct Detached {
 TEST_CASE("fused gradients agree with finite differences") {
   testing::check_differences<Chain>();
   testing::check_differences<AfterProduct>();
+  testing::check_differences<Sums>();
+  testing::check_differences<Normed>();
   testing::check_differences<Gated>();
   testing::check_differences<LongChain>();
   testing::check_differences<Shared>();

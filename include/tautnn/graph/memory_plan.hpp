@@ -72,6 +72,7 @@ class MemoryPlanner {
       if (!graph_.runs_backward(i)) continue;
       Node& node = graph_.nodes[i];
       const Step& step = graph_.steps[i];
+      if (node.sum != none) place_gradient(node.sum, node.addend);
       place_operand_gradients(i);
       node.backward_temporary = per_sample_.use_briefly(step.temporary.per_sample);
       if (graph_.is_temporary(node.writes))
@@ -95,25 +96,24 @@ class MemoryPlanner {
   }
 
   /// In the order in which every backward pass must write them, since two operands may be one
-  /// value: first to last, and depth first.
+  /// value: a fused sum's first, and then first to last, and depth first.
   constexpr void place_operand_gradients(std::size_t i) {
+    for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) place_gradient(i, k);
+  }
+
+  constexpr void place_gradient(std::size_t i, std::size_t k) {
+    if (!passes_gradient(graph_.steps, graph_.nodes, i, k)) return;
     const Step& step = graph_.steps[i];
     Node& node = graph_.nodes[i];
-    for (std::size_t k = 0; k < step.operand_count; ++k) {
-      if (!passes_gradient(graph_.steps, graph_.nodes, i, k)) continue;
-      const std::size_t value = node.operands[k];
-      Node& read = graph_.nodes[value];
-      if (read.task == node.task) {
-        place_operand_gradients(value);
-        continue;
-      }
-      node.adds_to_operand[k] = written_[value] || read.output != none;
-      written_[value] = true;
-      if (node.adds_to_operand[k] || !graph_.is_temporary(value)) continue;
-      read.gradient_offset = take(value);
-      read.reader_applies_slope = read.task != value && read.readers == 1 && step.fuses &&
-                                  step.map.operands[k] == Spans::all;
-    }
+    const std::size_t value = node.operands[k];
+    Node& read = graph_.nodes[value];
+    if (read.task == node.task) return place_operand_gradients(value);
+    node.adds_to_operand[k] = written_[value] || read.output != none;
+    written_[value] = true;
+    if (node.adds_to_operand[k] || !graph_.is_temporary(value)) return;
+    read.gradient_offset = take(value);
+    read.reader_applies_slope = read.task != value && read.readers == 1 && step.fuses &&
+                                step.map.operands[k] == Spans::all && !graph_.steps[value].map.adds;
   }
 
   Graph graph_;

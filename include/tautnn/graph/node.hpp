@@ -22,6 +22,8 @@ struct Node {
   std::size_t task = none;
   /// For a step that starts a task: the one value that it stores, and that value's width.
   std::size_t writes = none, columns = 0;
+  /// In training: a sum that is fused into this op, or `none`, and which operand it adds.
+  std::size_t sum = none, addend = 0;
   /// Whether the value is read where it lies in its operand, so that its forward pass does not run.
   bool is_view = false;
 

@@ -45,7 +45,7 @@ struct MapTraits {
   std::size_t size = 0;
   bool batched = true, timed = false;
   Spans operands[max_operands] = {}, result = Spans::all;
-  bool cheap = false, linear = false, has_slope_from_output = false;
+  bool cheap = false, linear = false, adds = false, has_slope_from_output = false;
 };
 
 /// Where the result of a slice lies in its operand: from column `first` on, in rows of `stride`.

@@ -167,6 +167,7 @@ constexpr void describe_built_in([[maybe_unused]] Step& step, std::index_sequenc
   if constexpr (requires { L::constant_operands; }) step.constant_operands = L::constant_operands;
   if constexpr (requires { L::index_limit; }) step.index_limit = L::index_limit;
   if constexpr (requires { L::slicing; }) step.slicing = L::slicing;
+  if constexpr (requires { L::adds; }) step.map.adds = L::adds;
   if constexpr (requires { L::linear; }) step.map.linear = L::linear;
   if constexpr (requires { L::map_in_inference; }) step.map_in_inference = L::map_in_inference;
   if constexpr (requires { L::template lead<typename C::template Input<0>>; })

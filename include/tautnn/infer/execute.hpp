@@ -29,16 +29,28 @@ class OpTask {
   }
 
   static TAUTNN_INLINE constexpr void backward(const F& frame) {
-    if constexpr (node.writes != I &&
+    if constexpr (node.writes != I && node.writes != node.sum &&
                   !schedule<Net, Mode>.nodes[node.writes].reader_applies_slope) {
       const auto gradient = ops::matrix(Result::gradient_address(frame), rows(frame), Columns{});
       ops::Primitives<Engine>{}.assign(gradient,
                                        Result::slope(frame, rows(frame), Columns{})(gradient));
     }
+    if constexpr (node.sum != none) pass_to_addend<node.sum, node.addend>(frame);
     backward(frame, Operands{}, Tensors{});
   }
 
  private:
+  template <std::size_t Sum, std::size_t K>
+  static TAUTNN_INLINE constexpr void pass_to_addend([[maybe_unused]] const F& frame) {
+    if constexpr (passes_gradient(plan<Net>.steps.data(), &schedule<Net, Mode>.nodes[0], Sum, K)) {
+      constexpr Node sum = schedule<Net, Mode>.nodes[Sum];
+      using Addend = Stored<Net, Mode, sum.operands[K]>;
+      ops::Primitives<Engine>{}.assign(
+          Addend::template gradient<sum.adds_to_operand[K]>(frame, rows(frame), Columns{}),
+          Result::read_gradient(frame, rows(frame), Columns{}));
+    }
+  }
+
   template <std::size_t... K, std::size_t... J>
   static TAUTNN_INLINE constexpr void forward(const F& frame, std::index_sequence<K...>,
                                               std::index_sequence<J...>) {

@@ -9,7 +9,7 @@ namespace detail {
 // In the backward pass one operand is a dual number, so each has a type of its own.
 // clang-format off
 struct Add : Map<Add> {
-  static constexpr bool linear = true;
+  static constexpr bool linear = true, adds = true;
   static TAUTNN_FN auto value(auto a, auto b) { return a + b; }
 };
 struct Subtract : Map<Subtract> {

@@ -63,7 +63,8 @@ class Fusion {
     if (!is_map(operand) || !has_one_reader(operand)) return false;
     const Tree &tree = trees_[i], &branch = trees_[operand];
     const MapTraits& map = graph_.steps[i].map;
-    if (branch.host != none || graph_.steps[operand].map.result != Spans::all) return false;
+    if (branch.host != none) return map.has_slope_from_output && graph_.steps[operand].map.adds;
+    if (graph_.steps[operand].map.result != Spans::all) return false;
     if (tree.maps + branch.maps > max_fused_maps) return false;
     if (tree.columns != 0 && branch.columns != 0 && tree.columns != branch.columns) return false;
     // The backward pass computes a fused value again, wherever a slope depends on it.
@@ -93,6 +94,7 @@ class Fusion {
       if (spans && can_absorb(i, operand)) {
         Tree& branch = trees_[operand];
         branch.parent = i;
+        tree.host = branch.host;
         tree.maps += branch.maps;
         if (branch.columns != 0) tree.columns = branch.columns;
         tree.costly |= branch.costly;
@@ -104,11 +106,20 @@ class Fusion {
       }
     }
 
-    // In training the op's own result would be lost, so the slope must follow from what is stored.
-    if (graph_.training && tree.maps == 1 && step.map.has_slope_from_output &&
-        fits_in_last_leaf(i)) {
-      tree.host = tree.last_leaf;
+    if (graph_.training && tree.maps == 1 && fits_in_last_leaf(i)) host_in_training(i);
+  }
+
+  /// The op's own result is lost, so its gradient must follow from what is stored: through a sum,
+  /// an activation's slope, or both.
+  constexpr void host_in_training(std::size_t i) {
+    const MapTraits& map = graph_.steps[i].map;
+    Tree& tree = trees_[i];
+    Node& op = graph_.nodes[tree.last_leaf];
+    if (map.adds && op.has_gradient && map.operands[0] == map.operands[1]) {
+      op.sum = i;
+      op.addend = graph_.nodes[i].operands[0] == tree.last_leaf ? 1 : 0;
     }
+    if (op.sum == i || map.has_slope_from_output) tree.host = tree.last_leaf;
   }
 
   constexpr void assign_task(std::size_t i) {
