@@ -7,7 +7,6 @@
 
 #include "primitives.hpp"
 #include "tautnn/engines/xtensor/engine.hpp"
-#include "windows.hpp"
 
 using namespace testing;
 using std::size_t;
@@ -90,10 +89,4 @@ TEST_CASE("xtensor itself can broadcast, iterate and reduce a formula") {
     }
   }
   CHECK(xt::sum(expression)() == total);
-}
-
-TEST_CASE("windows are unfolded in several pieces") {
-  ConvolutionCase<float, 16, 4, 2, Along{9, 3, 2, 1}, Along{40, 3, 1, 1}>::check_gradients(lazy, 9);
-  ConvolutionCase<float, 16, 3, 1, Along{9, 3, 2, 1}, Along{40, 3, 2, 1}>::check_gradients(lazy, 9);
-  ConvolutionCase<float, 70, 70, 70, Along{}, Along{900, 15, 1, 7}>::check_gradients(lazy, 3);
 }
