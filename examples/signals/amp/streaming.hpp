@@ -1,7 +1,6 @@
 // An Amplifier that is a tautnn::Stream.
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <stdexcept>
 #include <tautnn/core.hpp>
@@ -13,11 +12,12 @@ namespace amp {
 template <class Net>
 class Streaming final : public Amplifier {
  public:
-  /// `weights` are in any form that `Model::try_set_all` takes.
-  Streaming(const auto& weights, std::size_t silence) {
+  /// `weights` are in any form that `Model::try_set_all` takes. A recurrent network is told how
+  /// much `silence` to settle in.
+  explicit Streaming(const auto& weights, auto... silence) {
     if (const tautnn::SetResult result = model_.try_set_all(weights); !result)
       throw std::runtime_error(result.message());
-    stream_.prewarm(silence);
+    stream_.prewarm(silence...);
   }
 
   void process(std::span<const float> dry, std::span<float> wet) noexcept override {

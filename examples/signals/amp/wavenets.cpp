@@ -40,7 +40,7 @@ std::unique_ptr<Amplifier> make(std::span<const float> weights) {
   static_assert(tensor_list<Net>[0].key == "head_scale");
   std::vector<float> listed(weights.size());
   std::rotate_copy(weights.begin(), weights.end() - 1, weights.end(), listed.begin());
-  return std::make_unique<Streaming<Net>>(listed, receptive_field<Net>);
+  return std::make_unique<Streaming<Net>>(listed);
 }
 
 template <class Net>

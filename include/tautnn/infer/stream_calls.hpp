@@ -93,9 +93,13 @@ class StreamCalls<Self, Net, T, std::index_sequence<K...>, std::index_sequence<J
     run_steps(spans.addresses(), steps, workspace...);
   }
 
-  static constexpr std::size_t steps_to_settle() {
+  std::size_t steps_to_settle() const {
     if constexpr (receptive_field<Net> == unbounded) static_cast<void>(&fault::never_settles<Net>);
-    return receptive_field<Net> - 1;
+    // More silence changes nothing, and blocks are faster from the start of a register.
+    constexpr std::size_t least = receptive_field<Net> - 1,
+                          unit = runs_in_blocks<Net> ? kernels::blocks::most_steps : 1;
+    const auto end = static_cast<const Self&>(*this).position_ + least;
+    return least + static_cast<std::size_t>((unit - end % unit) % unit);
   }
 
   template <class... Given>
