@@ -17,7 +17,7 @@ Tensor<float, sizeof...(Sizes)> drawn(unsigned seed, Sizes... sizes) {
 }
 
 template <class Net, class Backend, class Loss>
-void add_step(const char* table, const char* row, const char* contender, Loss loss_of) {
+void add_step(const char* table, const char* row, const char* contender, const Loss& loss_of) {
   struct Learner {
     Model<Net, float, Backend> model;
     Trainer<decltype(model), Adam> trainer{model, Adam{}};
