@@ -16,19 +16,6 @@ struct EachRepeated {
   static constexpr std::size_t source(std::size_t lane) { return lane / Times; }
 };
 
-/// Keeps `v` in a register. g++ would load it again for each multiply-add.
-template <class V>
-TAUTNN_INLINE constexpr V pinned(V v) {
-  return v;
-}
-
-template <class V>
-  requires(lane_count<V> > 1)
-TAUTNN_INLINE V pinned(V v) {
-  TAUTNN_HIDE_ORIGIN(v.data);
-  return v;
-}
-
 /// A register holds consecutive weights, and there are three ways to line the inputs up with them:
 ///
 ///     usually    outputs 0 1 2 3   inputs 0 0 0 0

@@ -221,6 +221,20 @@ TAUTNN_INLINE constexpr void store_to(math::Scalar<V>* to, V v, [[maybe_unused]]
   }
 }
 
+/// Keeps `v` in a register, as it is. The compiler can then neither load it again for each use, nor
+/// merge or reorder what made it.
+template <class V>
+TAUTNN_INLINE constexpr V pinned(V v) {
+  return v;
+}
+
+template <class V>
+  requires(lane_count<V> > 1)
+TAUTNN_INLINE V pinned(V v) {
+  TAUTNN_HIDE_ORIGIN(v.data);
+  return v;
+}
+
 /// How to move `count` elements of a matrix: a single row in pieces, and a batch under a mask.
 template <class Rows, class Count>
 TAUTNN_INLINE constexpr auto moved_as(Count count) {

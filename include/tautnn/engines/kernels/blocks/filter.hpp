@@ -42,10 +42,7 @@ class Filter {
     const auto add = [&](const T* inputs, const T* row, auto) TAUTNN_LAMBDA {
       V x[Registers];
       TAUTNN_UNROLL_LOOP
-      for (std::size_t r = 0; r < Registers; ++r) {
-        x[r] = load<V>(inputs + r * lanes);
-        settle(x[r]);  // Or g++ would load it again for each channel.
-      }
+      for (std::size_t r = 0; r < Registers; ++r) x[r] = pinned(load<V>(inputs + r * lanes));
       TAUTNN_UNROLL_LOOP
       for (std::size_t o = 0; o < Channels; ++o) {
         const V weight(row[o]);
@@ -130,7 +127,7 @@ class Filter {
   static TAUTNN_INLINE void add_product(Register& sum, Register weight, Register x) {
     sum = math::multiply_add(weight, x, sum);
     // -ffast-math could change the order of the additions.
-    if constexpr (TAUTNN_ASSUMES_FINITE) settle(sum);
+    if constexpr (TAUTNN_ASSUMES_FINITE) sum = pinned(sum);
   }
 };
 

@@ -26,14 +26,6 @@ using StepVector =
     VectorFor<T, true,
               Index<TAUTNN_WIDTHS_ROUND_ALIKE ? (Channels > 1 ? Channels : 2) : most_lanes>>;
 
-/// Has `v` in a register, as it is. The compiler can then neither merge nor reorder what made it.
-template <class V>
-TAUTNN_INLINE void settle([[maybe_unused]] V& v) {
-  if constexpr (lane_count<V> > 1) {
-    TAUTNN_HIDE_ORIGIN(v.data);
-  }
-}
-
 /// What a term is told at run time, so that layers of one kind share their code.
 template <class T>
 struct Argument {
@@ -118,19 +110,16 @@ struct Coefficient {
 struct PlainNumber {
   template <class Place>
   static TAUTNN_INLINE auto at(const Place&, const auto& argument, const auto&, std::size_t) {
-    typename Place::V number(argument.number);
-    settle(number);  // Or -ffast-math could fold it into an inlined step alone.
-    return number;
+    // Or -ffast-math could fold it into an inlined step alone.
+    return pinned(typename Place::V(argument.number));
   }
 };
 
 template <class Function, std::size_t... Operands>
 struct Apply {
   static TAUTNN_INLINE auto at(const auto&, const auto&, const auto& terms, std::size_t r) {
-    auto result = Function{}(terms[Operands][r]...);
     // Or a compiler could merge it with the next term in a block, and not in a single step.
-    settle(result);
-    return result;
+    return pinned(Function{}(terms[Operands][r]...));
   }
 };
 
