@@ -97,6 +97,22 @@ class Reductions(nn.Module):
         )
 
 
+class Picks(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gain, self.conv = parameter(3, 4), nn.Conv1d(3, 2, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        p = x * self.gain
+        c = self.conv(p)
+        return joined(
+            p[..., [2, 0, 2, -3, 2]] * self.gain[:, [1]].expand(-1, 5),
+            c.index_select(1, torch.tensor([1, 1, 0])),
+            c[..., 1:2].expand(ROWS, 2, 3),
+            (9 * p).trunc() * p + (9 * x).floor() * self.gain,
+        )
+
+
 class Attention(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -166,6 +182,7 @@ def main() -> None:
         + network_case("attention", Attention(), draw(ROWS, 5, 3))
         + network_case("series", Series(), series)
         + network_case("pooled", Pooled(), series)
+        + network_case("picks", Picks(), draw(ROWS, 3, 4))
     )
     (TESTS / "ops" / "fixtures" / "networks.txt").write_text(text)
 

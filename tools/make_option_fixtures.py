@@ -133,6 +133,25 @@ class BothWays(nn.Module):
         return side_by_side(y.mean(1), h.transpose(0, 1))
 
 
+class ResetsBefore(nn.Module):
+    """PyTorch's GRU has no such option, so this takes its tensors through ONNX's equations."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.h0 = nn.Parameter(torch.zeros(1, 3))
+        self.gru = nn.GRU(2, 3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        w_ih, w_hh, b_ih, b_hh = self.gru.parameters()
+        h, outputs = self.h0, []
+        for step in x.unbind(1):
+            given = functional.linear(step, w_ih, b_ih) + b_hh
+            r, z = (given[:, :6] + h @ w_hh[:6].T).sigmoid().chunk(2, 1)
+            h = (1 - z) * (given[:, 6:] + (r * h) @ w_hh[6:].T).tanh() + z * h
+            outputs.append(h)
+        return torch.stack(outputs, 1)
+
+
 def network(name: str, net: nn.Module, x: Tensor) -> str:
     randomised(net)
     shapes = ((key, torch.tensor(value.shape)) for key, value in net.named_parameters())
@@ -153,6 +172,7 @@ def main() -> None:
         + network("primed", primed, draw(BATCH, 5, 2))
         + case("primed_again")
         + learn(primed, draw(BATCH, 2, 2), carry_state=True)
+        + network("resets_before", ResetsBefore(), draw(BATCH, 4, 2))
     )
     (FOLDER / "options.txt").write_text(text, newline="\n")
 

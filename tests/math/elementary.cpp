@@ -53,6 +53,31 @@ const auto our_cdf = [](auto x) { return math::normal_cdf(x); };
 
 }  // namespace
 
+static_assert(math::floor(-0.5F) == -1 && math::trunc(-1e15 - 0.5) == -1e15);
+
+TEST_CASE_TEMPLATE("rounding equals the C library's at every size", T, float, double) {
+  const auto trunc = [](auto x) { return math::trunc(x); };
+  const auto floor = [](auto x) { return math::floor(x); };
+  const auto check = [](const auto& ours, T x, T expected) {
+    CAPTURE(x);
+    CHECK(math::to_bits(ours(x)) == math::to_bits(expected));
+    CHECK(math::to_bits(in_register(ours, x)) == math::to_bits(expected));
+  };
+  for (int exponent = -2; exponent < 70; ++exponent) {
+    const T power = std::ldexp(T{1}, exponent);
+    for (const T size : {power, std::nextafter(power, T{0}), power * T{1.3F} + T{0.5F}}) {
+      for (const T x : {size, -size}) {
+        check(trunc, x, std::trunc(x));
+        check(floor, x, std::floor(x));
+      }
+    }
+  }
+  for (const T x : {math::infinity<T>, -math::infinity<T>, math::not_a_number<T>}) {
+    check(trunc, x, x);
+    check(floor, x, x);
+  }
+}
+
 TEST_CASE_TEMPLATE("elementary functions are within a few epsilons", T, float, double) {
   using Exact = long double;
   const auto exp = [](Exact x) { return std::exp(x); };

@@ -79,6 +79,21 @@ struct Reductions {
   }
 };
 
+/// What imported graphs need beside those. `c` lies with its channels last.
+struct Picks {
+  using Input = Shape<3, 4>;
+  Parameter<Shape<3, 4>> gain;
+  Conv1d<3, 2, 1> conv;
+
+  constexpr auto forward(auto x) const {
+    const auto p = x * gain;
+    const auto c = conv(p);
+    return joined(index_select<-1, 2, 0, 2, -3, 2>(p) * expand<-1, 5>(index_select<1, 1>(gain)),
+                  index_select<1, 1, 1, 0>(c), expand<2, 3>(narrow<2, 1, 1>(c)),
+                  trunc(9 * p) * p + floor(9 * x) * gain);
+  }
+};
+
 struct Attention {
   using Input = Shape<5, 3>;
   Parameter<Shape<5, 8>> position;

@@ -75,12 +75,21 @@ struct Mixed {
   }
 };
 
+// A signature tells lists apart, however long they are, and not two spellings of one.
+template <int... Last>
+constexpr auto picks_label =
+    detail::IndexSelect<1, detail::Listed<9, 0, 1, 2, 3, 4, 5, 6, Last...>>::label();
+static_assert(picks_label<-1> == "index_select(1, 0, 1, 2, 3, 4, 5, 6, 8)");
+static_assert(picks_label<7, 8> == picks_label<7, -1>.view());
+static_assert(!(picks_label<7, 8> == picks_label<8, 7>.view()));
+
 }  // namespace
 
 TEST_CASE("single samples agree with PyTorch, and use no heap") {
   check_samples<Elementwise>("elementwise");
   check_samples<Shapes>("shapes");
   check_samples<Reductions>("reductions");
+  check_samples<Picks>("picks");
   check_samples<Attention>("attention");
 }
 
@@ -88,6 +97,7 @@ TEST_CASE("they run during compilation") {
   check_constant<Elementwise>();
   check_constant<Shapes>();
   check_constant<Reductions>();
+  check_constant<Picks>();
   check_constant<SmallAttention>();
 }
 

@@ -46,6 +46,7 @@ TEST_CASE_TEMPLATE_DEFINE("the functions of a forward()", Setup, op_suite) {
   }
   SUBCASE("slices, joins, orders and padding") { check_ops<Shapes, Setup>("shapes"); }
   SUBCASE("reductions and products") { check_ops<Reductions, Setup>("reductions"); }
+  SUBCASE("listed positions, repeats and rounding") { check_ops<Picks, Setup>("picks"); }
   SUBCASE("attention") { check_ops<Attention, Setup>("attention"); }
   SUBCASE("time series") { check_ops<Pooled, Setup>("pooled"); }
 }

@@ -109,4 +109,12 @@ struct BothWays {
   }
 };
 
+struct ResetsBefore {
+  using Input = Shape<4, 2>;
+  Parameter<Shape<1, 3>> h0;
+  GRU<2, 3, 1, ResetBefore> gru;
+
+  constexpr auto forward(auto x) const { return std::get<0>(gru(x, h0)); }
+};
+
 }  // namespace signals

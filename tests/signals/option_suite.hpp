@@ -49,6 +49,7 @@ TEST_CASE_TEMPLATE_DEFINE("the layers' options", Setup, option_suite) {
   SUBCASE("norms") { check_options<Norms, Setup>("norms"); }
   SUBCASE("sequences of fixed length") { check_options<FixedLength, Setup>("fixed_length"); }
   SUBCASE("time series in both directions") { check_options<BothWays, Setup>("both_ways"); }
+  SUBCASE("a GRU that resets first") { check_options<ResetsBefore, Setup>("resets_before"); }
   SUBCASE("a state that is carried on replaces the given one") { check_start_gives_way<Setup>(); }
 }
 

@@ -65,6 +65,7 @@ static_assert(Upsample<ScaleFactor<1.5, 2>, LinearMode, AlignCorners>::label() =
 static_assert(GroupNorm<2, 4, 0.1, NoAffine>::label() == "GroupNorm(2, 4, 0.1, NoAffine)");
 static_assert(LayerNorm<4, 1e-5, NoBias>::label() == "LayerNorm(4, NoBias)");
 static_assert(RMSNorm<4>::label() == "RMSNorm(4)");
+static_assert(GRULevel<2, 3, 0, ResetBefore, NoBias>::label() == "GRU(2, 3, NoBias, ResetBefore)");
 
 /// One step of Primed, whose caller keeps the state.
 struct OneStep {
@@ -99,6 +100,7 @@ TEST_CASE("single samples equal PyTorch's, and need no heap") {
   check_samples<Windows2d>("windows_2d");
   check_samples<Norms>("norms");
   check_samples<FixedLength>("fixed_length");
+  check_samples<ResetsBefore>("resets_before");
 }
 
 TEST_CASE("a Stream starts from a given state after each reset, as a caller with the state does") {

@@ -47,8 +47,8 @@ struct WrongOptions {
                   "tautnn: a norm takes one option: NoAffine, or NoBias for LayerNorm, or Affine "
                   "for InstanceNorm");
     static_assert(fine || Broken != Rule::recurrent_options,
-                  "tautnn: a recurrent layer takes at least one level, then NoBias and "
-                  "Bidirectional, once each");
+                  "tautnn: a recurrent layer takes at least one level, then NoBias, "
+                  "Bidirectional and a GRU's ResetBefore, once each");
     static_assert(fine || Broken != Rule::recurrent_state,
                   "tautnn: a GRU takes its state as gru(x, h), and an LSTM as lstm(x, h, c)");
     static_assert(fine || Broken != Rule::window_sizes,

@@ -38,7 +38,8 @@ struct LastState : BuiltIn<LastState<K>> {
 template <class Self, template <std::size_t, std::size_t, std::size_t, class...> class Kind,
           std::size_t In, std::size_t Hidden, std::size_t Levels, class... Options>
 class Stack : public Module<Self> {
-  static constexpr bool has_bias = !has_option<NoBias, Options...>;
+  static constexpr bool has_bias = !has_option<NoBias, Options...>,
+                        resets_before = has_option<ResetBefore, Options...>;
   static constexpr std::size_t directions = has_option<Bidirectional, Options...> ? 2 : 1,
                                levels = Levels > 0 ? Levels : 1, count = levels * directions;
 
@@ -49,12 +50,17 @@ class Stack : public Module<Self> {
   template <std::size_t I, class... Chosen>
   using Directed = std::conditional_t<I % directions == 0, CellWith<I, Chosen...>,
                                       CellWith<I, Chosen..., Reverse>>;
+  template <std::size_t I, class... Chosen>
+  using Biased =
+      std::conditional_t<has_bias, Directed<I, Chosen...>, Directed<I, Chosen..., NoBias>>;
   template <std::size_t I>
-  using CellAt = std::conditional_t<has_bias, Directed<I>, Directed<I, NoBias>>;
+  using CellAt = std::conditional_t<resets_before, Biased<I, ResetBefore>, Biased<I>>;
   template <std::size_t... I>
   static auto cells_of(std::index_sequence<I...>) -> Pack<CellAt<I>...>;
 
   static constexpr std::size_t parts = CellAt<0>::state_parts;
+  /// How many of the options suit this kind of cell.
+  static constexpr std::size_t recognised = directions - has_bias + (resets_before && parts == 1);
   using StateShape = Shape<count, Hidden>;
 
   decltype(cells_of(std::make_index_sequence<count>{})) cells_{};
@@ -116,7 +122,7 @@ class Stack : public Module<Self> {
   /// Takes `x` through the levels from `Level` on, where `run(i, input)` is the output of cell `i`.
   template <std::size_t Level = 0, class S>
   constexpr auto through_levels(Value<S> x, const auto& run) const {
-    if constexpr (Level == 0 && (Levels == 0 || !has_bias + directions - 1 != sizeof...(Options)))
+    if constexpr (Level == 0 && (Levels == 0 || recognised != sizeof...(Options)))
       refuse<fault::WrongOptions<Self, fault::Rule::recurrent_options>>(x);
     if constexpr (Level == levels) {
       return x;
@@ -208,8 +214,9 @@ class Stack : public Module<Self> {
 }  // namespace detail
 
 /// `nn.GRU(In, Hidden, num_layers=Levels, batch_first=True)`: TimeSeries<In> to TimeSeries<Hidden>,
-/// or [steps, In] to [steps, Hidden]. Its options are NoBias and Bidirectional, which doubles the
-/// output's width. A state is [Levels * directions, Hidden] for each sample, or one for all:
+/// or [steps, In] to [steps, Hidden]. Its options are NoBias, ResetBefore, and Bidirectional, which
+/// doubles the output's width. A state is [Levels * directions, Hidden] for each sample, or one for
+/// all:
 ///
 ///     auto y = gru(x);
 ///     auto [y, h] = gru(x, h0);

@@ -175,6 +175,8 @@ TAUTNN_FN Dual<V> chain(Dual<V> x, V value, V slope) {
 
 // clang-format off
 template <class V> TAUTNN_FN Dual<V> sign(Dual<V> x) { return {math::sign(x.value), V(0)}; }
+template <class V> TAUTNN_FN Dual<V> trunc(Dual<V> x) { return {math::trunc(x.value), V(0)}; }
+template <class V> TAUTNN_FN Dual<V> floor(Dual<V> x) { return {math::floor(x.value), V(0)}; }
 template <class V> TAUTNN_FN Dual<V> abs(Dual<V> x) { return chain(x, math::abs(x.value), math::sign(x.value)); }
 template <class V> TAUTNN_FN Dual<V> square(Dual<V> x) { return chain(x, x.value * x.value, x.value + x.value); }
 template <class V> TAUTNN_FN Dual<V> log(Dual<V> x) { return {math::log(x.value), if_varying(x, x.tangent / x.value)}; }

@@ -1,4 +1,4 @@
-// sin, cos, erf and pow, in the manner of elementary.hpp.
+// sin, cos, erf, pow and rounding, in the manner of elementary.hpp.
 #pragma once
 
 #include <type_traits>
@@ -53,6 +53,25 @@ TAUTNN_FN V sine_of_rest(V x, V turns) {
 
 inline constexpr double one_over_pi = 0.318309886183790672;
 
+/// `x` rounded towards zero, or `Down`. From 1 / epsilon on, every number is whole already.
+template <bool Down, class V>
+TAUTNN_FN V rounded(V x) {
+  const V limit = constant<V>(is_single<V> ? 0x1p23 : 0x1p52);
+  const auto has_fraction = math::abs(x) < limit;
+  const V inside = math::select(has_fraction, x, V(0));
+  V whole = V(0);
+  if constexpr (is_single<V>) {
+    whole = from_integer<V>(to_integer(inside));
+  } else {  // In two parts, since the conversions take 31 bits.
+    const V high = from_integer<V>(to_integer(inside * V(0x1p-26))) * V(0x1p26);
+    whole = high + from_integer<V>(to_integer(inside - high));
+  }
+  if constexpr (Down) whole = whole - math::select(whole > inside, V(1), V(0));
+  // A zero keeps its sign.
+  whole = from_bits<V>(to_bits(whole) | (to_bits(x) ^ to_bits(math::abs(x))));
+  return passing_nan(x, math::select(has_fraction, whole, x));
+}
+
 }  // namespace internal
 
 // In float, sin and cos are within 1e-6 for |x| up to 10^4. Beyond that, the error grows to what a
@@ -83,6 +102,16 @@ TAUTNN_FN V erf(V x) {
       x, math::select(math::abs(x) < half,
                       small * internal::polynomial<internal::ErfSeries, 0, last>(s2, s2 * s2),
                       math::select(x < V(0), -size, size)));
+}
+
+template <class V>
+TAUTNN_FN V trunc(V x) {
+  return internal::rounded<false>(x);
+}
+
+template <class V>
+TAUTNN_FN V floor(V x) {
+  return internal::rounded<true>(x);
 }
 
 /// A negative base needs a whole exponent, and gives NaN otherwise.

@@ -23,6 +23,8 @@ struct Sin : CostlyMap<Sin> { static TAUTNN_FN auto value(auto x) { return math:
 struct Cos : CostlyMap<Cos> { static TAUTNN_FN auto value(auto x) { return math::cos(x); } };
 struct Erf : CostlyMap<Erf> { static TAUTNN_FN auto value(auto x) { return math::erf(x); } };
 struct Pow : CostlyMap<Pow> { static TAUTNN_FN auto value(auto a, auto b) { return math::pow(a, b); } };
+struct Trunc : CostlyMap<Trunc> { static TAUTNN_FN auto value(auto x) { return math::trunc(x); } };
+struct Floor : CostlyMap<Floor> { static TAUTNN_FN auto value(auto x) { return math::floor(x); } };
 struct Sqrt : Map<Sqrt> { static TAUTNN_FN auto value(auto x) { return math::sqrt(x); } };
 struct Abs : Map<Abs> { static TAUTNN_FN auto value(auto x) { return math::abs(x); } };
 struct Square : Map<Square> { static TAUTNN_FN auto value(auto x) { return math::square(x); } };
@@ -73,6 +75,8 @@ template <class S> constexpr auto sin(Value<S> x) { return detail::Sin{}(x); }
 template <class S> constexpr auto cos(Value<S> x) { return detail::Cos{}(x); }
 template <class S> constexpr auto erf(Value<S> x) { return detail::Erf{}(x); }
 template <class S> constexpr auto abs(Value<S> x) { return detail::Abs{}(x); }
+template <class S> constexpr auto trunc(Value<S> x) { return detail::Trunc{}(x); }
+template <class S> constexpr auto floor(Value<S> x) { return detail::Floor{}(x); }
 template <class S> constexpr auto square(Value<S> x) { return detail::Square{}(x); }
 
 /// The same value, through which no gradient goes back.

@@ -18,7 +18,8 @@ struct GRULevel
 
   template <class S>
   using Carried = typename Base::template CarriedIfTimed<S, PerRow<Hidden>>;
-  /// The gates, the hidden state's share of them, and that state before each step.
+  /// The gates, the hidden state's share of them, and that state before each step. With
+  /// ResetBefore, the state after its reset takes the place of the new gate's share.
   template <class>
   using Saved = Scratch<PerRow<3 * Hidden>, PerRow<3 * Hidden>, PerRow<Hidden>>;
   /// After the state, the gates and one step's share. Going backward, the gradients of the shares,
@@ -37,12 +38,22 @@ struct GRULevel
       auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
       auto share = share_at(pass, t);
       if constexpr (Pass::saves) pass.assign(Base::at(pass, get<2>(pass.saved()), t), h);
-      pass.assign(share, Base::plus(matmul(h, weight_hh), bias_hh));
       auto [share_r, share_z, share_n] = Base::split(share);
-      pass.assign_all(
-          assignment(r, detail::gate(r + share_r)), assignment(z, detail::gate(z + share_z)),
-          assignment(n, detail::squash(n + r * share_n)),
-          assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
+      if constexpr (Base::resets_before) {
+        pass.assign(of_gates(share), Base::plus(matmul(h, of_gates(weight_hh)), of_gates(bias_hh)));
+        pass.assign_all(assignment(r, detail::gate(r + share_r)), assignment(share_n, r * h));
+        // The reset gate is done with its share, which leaves room for this product.
+        pass.assign(share_r, Base::plus(matmul(share_n, of_new(weight_hh)), of_new(bias_hh)));
+        pass.assign_all(
+            assignment(z, detail::gate(z + share_z)), assignment(n, detail::squash(n + share_r)),
+            assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
+      } else {
+        pass.assign(share, Base::plus(matmul(h, weight_hh), bias_hh));
+        pass.assign_all(
+            assignment(r, detail::gate(r + share_r)), assignment(z, detail::gate(z + share_z)),
+            assignment(n, detail::squash(n + r * share_n)),
+            assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
+      }
     }
   }
 
@@ -57,27 +68,55 @@ struct GRULevel
     pass.assign(dh, 0);
     for (std::size_t t = Base::steps(pass); t-- > 0;) {
       const auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
-      const auto share_n = get<2>(Base::split(Base::at(pass, all_shares, t)));
-      const auto [dr, dz, d_share_n] = Base::split(Base::at(pass, gradients, t));
-      const auto dn = Base::at(pass, new_gradients, t);
-      pass.assign_all(
-          assignment(dh, dh + Base::at(pass, y.grad(), t)),
-          assignment(dn, detail::through<Tanh>(dh * (1 - z), n)),
-          assignment(dz, detail::through<Sigmoid>(dh * (Base::at(pass, all_previous, t) - n), z)),
-          assignment(dr, detail::through<Sigmoid>(dn * share_n, r)), assignment(d_share_n, dn * r),
-          assignment(dh, dh * z));
-      pass.assign(ops::destination(dh, std::true_type{}),
-                  matmul(Base::at(pass, gradients, t), transpose(weight_hh)));
+      const auto previous = Base::at(pass, all_previous, t),
+                 d_shares = Base::at(pass, gradients, t);
+      const auto [dr, dz, d_share_n] = Base::split(d_shares);
+      const auto total = assignment(dh, dh + Base::at(pass, y.grad(), t));
+      const auto update = assignment(dz, detail::through<Sigmoid>(dh * (previous - n), z));
+      const auto new_gate = detail::through<Tanh>(dh * (1 - z), n);
+      if constexpr (Base::resets_before) {
+        pass.assign_all(total, assignment(d_share_n, new_gate), update);
+        // First `dr` holds the gradient of the state after its reset.
+        pass.assign(dr, matmul(d_share_n, transpose(of_new(weight_hh))));
+        pass.assign_all(assignment(dh, dh * z + dr * r),
+                        assignment(dr, detail::through<Sigmoid>(dr * previous, r)));
+        pass.assign(ops::destination(dh, std::true_type{}),
+                    matmul(of_gates(d_shares), transpose(of_gates(weight_hh))));
+      } else {
+        const auto share_n = of_new(Base::at(pass, all_shares, t));
+        const auto dn = Base::at(pass, new_gradients, t);
+        pass.assign_all(total, assignment(dn, new_gate), update,
+                        assignment(dr, detail::through<Sigmoid>(dn * share_n, r)),
+                        assignment(d_share_n, dn * r), assignment(dh, dh * z));
+        pass.assign(ops::destination(dh, std::true_type{}), matmul(d_shares, transpose(weight_hh)));
+      }
     }
-    Base::product_backward(pass, all_previous, weight_hh, bias_hh, gradients);
-    // The input's product has the same gradients, but for the new gate.
-    pass.assign(get<2>(Base::split(gradients)), new_gradients);
+    if constexpr (Base::resets_before) {
+      pass.assign(of_gates(weight_hh.grad()), matmul(transpose(all_previous), of_gates(gradients)));
+      pass.assign(of_new(weight_hh.grad()),
+                  matmul(transpose(of_new(all_shares)), of_new(gradients)));
+      if constexpr (Base::has_bias) pass.column_sums(bias_hh.grad(), gradients);
+    } else {
+      Base::product_backward(pass, all_previous, weight_hh, bias_hh, gradients);
+      // The input's product has the same gradients, but for the new gate.
+      pass.assign(of_new(gradients), new_gradients);
+    }
     Base::product_backward(pass, x, weight_ih, bias_ih, gradients);
     pass.assign(x.grad(), matmul(gradients, transpose(weight_ih)));
     return detail::pack(dh);
   }
 
  private:
+  /// The columns of the reset and update gates, and those of the new gate.
+  static TAUTNN_INLINE constexpr auto of_gates(const auto& m) {
+    return ops::columns<0, 2 * Hidden>(m);
+  }
+  static TAUTNN_INLINE constexpr auto of_new(const auto& m) {
+    return ops::columns<2 * Hidden, Hidden>(m);
+  }
+  static TAUTNN_INLINE constexpr NoBias of_gates(NoBias) { return {}; }
+  static TAUTNN_INLINE constexpr NoBias of_new(NoBias) { return {}; }
+
   template <class Pass>
   static TAUTNN_INLINE constexpr auto share_at(const Pass& pass, [[maybe_unused]] std::size_t t) {
     if constexpr (Pass::saves)

@@ -16,6 +16,15 @@
 #include "tautnn/ops/options.hpp"
 #include "tautnn/ops/time.hpp"
 
+namespace tautnn {
+
+/// Makes a `GRU` reset its state before the new gate's product, and not that product's result:
+/// `n = tanh(W_in x + b_in + W_hn (r * h) + b_hn)`. It is ONNX's `linear_before_reset=0`, and
+/// Keras' `reset_after=False`.
+struct ResetBefore {};
+
+}  // namespace tautnn
+
 namespace tautnn::detail {
 
 /// The option of a cell that runs from the last step to the first.
@@ -41,7 +50,8 @@ template <class Self, std::size_t In, std::size_t Hidden, std::size_t Gates, std
 struct Cell : BuiltIn<Self> {
   static constexpr std::size_t hidden = Hidden, width = Gates * Hidden, state_parts = States;
   static constexpr bool has_bias = !has_option<NoBias, Options...>,
-                        reversed = has_option<Reverse, Options...>;
+                        reversed = has_option<Reverse, Options...>,
+                        resets_before = has_option<ResetBefore, Options...>;
   /// Each step waits for the one before, so batches run many sequences side by side.
   static constexpr bool recurrent = true, in_lanes = true;
   static constexpr bool causal = !reversed;
@@ -82,7 +92,8 @@ struct Cell : BuiltIn<Self> {
 
   static constexpr Text label(std::string_view note = "") {
     Text rest = Text{} << Hidden;
-    rest << (has_bias ? "" : ", NoBias") << (reversed ? ", reverse" : "") << note;
+    rest << (has_bias ? "" : ", NoBias") << (resets_before ? ", ResetBefore" : "");
+    rest << (reversed ? ", reverse" : "") << note;
     return layer_label(Self::name, In, rest.view());
   }
 
