@@ -5,6 +5,7 @@ project(tautnn VERSION 0.1.0 LANGUAGES CXX
 option(TAUTNN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TAUTNN_BUILD_IMPORTER "Build tautnn-import, which needs ONNX, protobuf and CLI11" OFF)
 option(TAUTNN_BUILD_CUDA "Build the examples, the CUDA tests and their benchmark with nvcc" OFF)
 option(TAUTNN_BUILD_CUDA_ON_HOST "Build the CUDA tests for Thrust's CPP device system" OFF)
 option(TAUTNN_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
@@ -18,6 +19,12 @@ endif()
 include(GNUInstallDirs)
 set(TAUTNN_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
 include(cmake/tautnn-targets.cmake)
+include(cmake/tautnn-import.cmake)
+
+# Inside a cross-compiled project, tautnn_import() builds one for the host instead.
+if(TAUTNN_BUILD_IMPORTER AND (PROJECT_IS_TOP_LEVEL OR NOT CMAKE_CROSSCOMPILING))
+  add_subdirectory(tools/importer)
+endif()
 
 if(TAUTNN_INSTALL)
   include(cmake/install.cmake)

@@ -29,6 +29,11 @@ if(NOT MSVC)
   target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
 endif()
 
+if(TARGET tautnn-import)
+  target_link_libraries(tautnn_importer PRIVATE tautnn_warnings)
+  target_link_libraries(tautnn-import PRIVATE tautnn_warnings)
+endif()
+
 enable_testing()
 if(TAUTNN_BUILD_EXAMPLES)
   add_subdirectory(examples)
