@@ -75,6 +75,20 @@ struct Mixed {
   }
 };
 
+struct Unchanged {
+  using Input = Shape<2>;
+  constexpr auto forward(auto x) const { return x; }
+};
+static_assert(View<Unchanged>{drawn<0>}(std::array{1.0F, 2.0F}) == std::array{1.0F, 2.0F});
+
+/// Axis 1 is that of the batch, though two tensors come first.
+struct TensorsFirst {
+  using Input = Shape<1, 2>;
+  Buffer<Shape<2, 2>> rows;
+  constexpr auto forward(auto x) const { return cat<1>(rows, rows, x); }
+};
+static_assert(output_shape<TensorsFirst>.rows == 5);
+
 // A signature tells lists apart, however long they are, and not two spellings of one.
 template <int... Last>
 constexpr auto picks_label =

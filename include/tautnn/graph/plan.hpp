@@ -44,6 +44,9 @@ using InputShape = std::remove_const_t<std::tuple_element_t<K, typename InputsOf
 template <class Net>
 concept IsLossPlan = requires { requires Net::is_loss_plan; };
 
+template <class Net>
+concept IsLayerList = requires { requires Net::is_layer_list; };
+
 /// What forward() returns, as a list of values.
 template <class Result>
 struct OutputList {
@@ -153,8 +156,8 @@ constexpr PlanOf<Net, Capacity> trace(std::index_sequence<In...>, std::index_seq
   if (!InputsOf<Net>::is_declared && tracer.calls > 0 && !before_tracing.found) {
     tracer.fault = {true, key_of<fault::NoInputShape<Net>>};
   }
-  if (!returns_tuple<Net> && sizeof...(In) == 1 && plan.returned[0] == plan.taken[0])
-    tracer.reject<fault::EmptyNetwork<Net>>(none);
+  // A forward() may return its input, but a list without layers is a mistake.
+  if (IsLayerList<Net> && layer_count<Net> == 0) tracer.reject<fault::EmptyNetwork<Net>>(none);
 
   const typename OutputsOf<Net>::Values results{
       {time_major<false>(arranged(get<Out>(returned), false))}...};

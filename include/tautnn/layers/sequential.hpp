@@ -64,6 +64,7 @@ constexpr auto fold_over(const Start& start,
 
 template <class... Layers>
 struct LayerList {
+  static constexpr bool is_layer_list = true;
   using Input = typename decltype(fold_over(
       Named<void>{}, Pack<Named<typename InputOf<Layers>::type>...>{}))::type;
 

@@ -57,6 +57,21 @@ constexpr auto beside(Value<S> x) {
     return x;
 }
 
+/// Or the last, if none has a batch axis.
+template <class First, class... Rest>
+struct FirstBatched {
+  using type = First;
+};
+
+template <class First, class Second, class... Rest>
+  requires(!First::batched)
+struct FirstBatched<First, Second, Rest...> : FirstBatched<Second, Rest...> {};
+
+/// Whether two tensors can be joined before they go to the samples of `Kind`. They must agree with
+/// it on which axis `Axis` is.
+template <int Axis, class A, class B, class Kind>
+inline constexpr bool join_first = A::rank == B::rank && (Axis<0 || A::rank> Kind::rank);
+
 template <int Axis, class A, class B>
 constexpr auto concatenated(Value<A> a, Value<B> b) {
   using Name = named::cat<from_front<A>(Axis)>;
@@ -79,7 +94,11 @@ constexpr auto concatenated(Value<A> a, Value<B> b) {
 /// `torch.cat((a, b, ...), dim=Axis)`. By default the values are joined along their last axis.
 template <int Axis = -1, class A, class B, class... More>
 constexpr auto cat(Value<A> a, Value<B> b, Value<More>... more) {
-  const auto joined = detail::concatenated<Axis>(detail::beside<B>(a), detail::beside<A>(b));
+  using Kind = typename detail::FirstBatched<A, B, More...>::type;
+  using Like =
+      std::conditional_t<!A::batched && !B::batched && detail::join_first<Axis, A, B, Kind>, A,
+                         Kind>;
+  const auto joined = detail::concatenated<Axis>(detail::beside<Like>(a), detail::beside<Like>(b));
   if constexpr (sizeof...(more) == 0) {
     return joined;
   } else {
