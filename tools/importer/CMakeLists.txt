@@ -1,0 +1,27 @@
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND) # Debian's has no configuration of its own.
+  find_package(Protobuf REQUIRED)
+endif()
+find_package(ONNX CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
+find_path(TAUTNN_JSON_HEADERS nlohmann/json.hpp REQUIRED)
+
+add_library(tautnn_importer STATIC
+  convert.cpp exporter.cpp files.cpp
+  graph/arithmetic.cpp graph/graph.cpp graph/layers.cpp graph/moves.cpp graph/tensor.cpp graph/value.cpp
+  onnx/call.cpp onnx/elementwise.cpp onnx/file.cpp onnx/indexing.cpp onnx/inputs.cpp onnx/learning.cpp
+  onnx/origin.cpp onnx/reader.cpp onnx/reductions.cpp onnx/resize.cpp onnx/sequences.cpp onnx/shapes.cpp
+  onnx/windows.cpp
+  passes/activations.cpp passes/merge.cpp passes/norms.cpp passes/simplify.cpp passes/time_series.cpp
+  writer/forward.cpp writer/header.cpp writer/library.cpp writer/members.cpp writer/names.cpp)
+target_include_directories(tautnn_importer PUBLIC ..)
+target_compile_definitions(tautnn_importer PUBLIC TAUTNN_NO_SIMD
+  TAUTNN_HOST_COMPILER="${CMAKE_CXX_COMPILER}" TAUTNN_SOURCE_HEADERS="${TAUTNN_INCLUDE_DIR}"
+  TAUTNN_JSON_HEADERS="${TAUTNN_JSON_HEADERS}")
+target_link_libraries(tautnn_importer
+  PUBLIC tautnn::core
+  PRIVATE $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto> nlohmann_json::nlohmann_json)
+
+add_executable(tautnn-import main.cpp)
+target_link_libraries(tautnn-import PRIVATE tautnn_importer CLI11::CLI11)

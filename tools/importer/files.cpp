@@ -1,0 +1,58 @@
+#include "importer/files.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "importer/refusal.hpp"
+#include "importer/writer/library.hpp"
+#include "tautnn/support/file.hpp"
+
+namespace tautnn::importer {
+
+namespace fs = std::filesystem;
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string pattern = parent / ".tautnn-import-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr)
+    fail("cannot write in ", parent, ": ", std::generic_category().message(errno));
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path TemporaryFolder::add(const std::string& name, const std::string& bytes) const {
+  detail::write_file(path_ / name, bytes);
+  return path_ / name;
+}
+
+std::string contents_of(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream{path, std::ios::binary}.rdbuf();
+  return bytes.str();
+}
+
+void check_replaceable(const fs::path& path, bool only_imported) {
+  if (!fs::exists(path)) return;
+  if (!fs::is_regular_file(path) || access(path.c_str(), W_OK) != 0)
+    fail("cannot replace ", path, ", which is read-only or no file");
+  std::string start(128, '\0');
+  std::ifstream{path, std::ios::binary}.read(start.data(), std::ssize(start));
+  if (only_imported && start.find(import_mark) == std::string::npos)
+    fail("no import wrote ", path,
+         ", so it is kept; choose another -o, or replace it with --force");
+}
+
+void write_all(const fs::path& folder, const std::map<std::string, std::string>& files) {
+  fs::create_directories(folder);
+  const TemporaryFolder staging{folder};
+  for (const auto& [name, bytes] : files) staging.add(name, bytes);
+  for (const auto& [name, bytes] : files) fs::rename(staging.path() / name, folder / name);
+}
+
+}  // namespace tautnn::importer

@@ -1,0 +1,35 @@
+// Writing several files so that a failure leaves none.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace tautnn::importer {
+
+/// Is removed again, with all in it.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::filesystem::path& parent);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path add(const std::string& name, const std::string& bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string contents_of(const std::filesystem::path& path);
+
+/// Refuses a path that a file cannot replace. With `only_imported`, it also refuses a file that
+/// someone else wrote, such as weights that were trained further.
+void check_replaceable(const std::filesystem::path& path, bool only_imported);
+
+/// `files` has the bytes for each name in `folder`.
+void write_all(const std::filesystem::path& folder,
+               const std::map<std::string, std::string>& files);
+
+}  // namespace tautnn::importer

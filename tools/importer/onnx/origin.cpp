@@ -1,0 +1,52 @@
+#include <sstream>
+
+#include "importer/onnx/reader.hpp"
+#include "importer/writer/names.hpp"
+
+namespace tautnn::importer::onnx {
+namespace {
+
+std::vector<std::string> split(const std::string& whole, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream in{whole};
+  for (std::string part; std::getline(in, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+/// "/body/body.0/conv/Conv" is in "body.0.conv": a numbered module repeats the one around it.
+std::string traced_path(std::vector<std::string> parts) {
+  parts.pop_back();
+  std::vector<std::string> path;
+  for (const std::string& part : parts) {
+    if (!path.empty() && part.starts_with(path.back() + ".")) path.pop_back();
+    if (!part.empty()) path.push_back(part);
+  }
+  return joined_text(path, ".");
+}
+
+/// "model/dense_1/Tensordot/MatMul" is in "dense_1": TensorFlow's own operations have capitals.
+std::string keras_layer(std::vector<std::string> parts) {
+  do {
+    parts.pop_back();
+  } while (parts.size() > 1 && !parts.back().empty() &&
+           ((parts.back()[0] >= 'A' && parts.back()[0] <= 'Z') || parts.back() == "batchnorm"));
+  return parts.back();
+}
+
+}  // namespace
+
+Origin origin_of(const Operation& operation) {
+  // ['', 'body', 'body.0', 'linear'] ends in the module and the node.
+  const std::vector<std::string> quoted = split(operation.name_scopes, '\'');
+  if (quoted.size() >= 5) return {quoted[quoted.size() - 4], true};
+
+  const std::string name = operation.name.substr(0, operation.name.find_first_of(";:"));
+  const std::vector<std::string> parts = split(name, '/');
+  if (parts.size() > 1) return {name[0] == '/' ? traced_path(parts) : keras_layer(parts)};
+  const std::string plain = snake_case(name);
+  const bool is_made_up =
+      plain.starts_with(snake_case(operation.type)) || plain.starts_with("node");
+  return {is_made_up ? "" : name};
+}
+
+}  // namespace tautnn::importer::onnx

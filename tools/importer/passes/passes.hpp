@@ -1,0 +1,36 @@
+// Rewrites that turn what an exporter spelled out into what a person would write.
+//
+// A pass overwrites the last node of each pattern that it finds. `simplify` then drops the others.
+#pragma once
+
+#include "importer/graph/graph.hpp"
+
+namespace tautnn::importer {
+
+/// Joins chains of moves, merges equal nodes, and drops those that no output needs.
+void simplify(Graph& graph);
+/// `silu`, `gelu` and the like, however they are spelled.
+void find_activations(Graph& graph);
+/// LayerNorm, RMSNorm and GroupNorm from their formulas.
+void find_norms(Graph& graph);
+/// A weight or a bias that follows a layer without one.
+void merge_weights(Graph& graph);
+/// Zeros before a convolution, and a cut after it, as its own padding.
+void merge_padding(Graph& graph);
+/// The levels of one GRU or LSTM.
+void merge_levels(Graph& graph);
+
+inline void run_passes(Graph& graph) {
+  simplify(graph);
+  for (const auto pass :
+       {find_activations, find_norms, merge_weights, merge_padding, merge_levels}) {
+    pass(graph);
+    simplify(graph);
+  }
+}
+
+/// Makes the free axis of each input the steps of a TimeSeries. Refuses a network that a Stream
+/// cannot run.
+Graph to_time_series(const Graph& graph);
+
+}  // namespace tautnn::importer

@@ -1,0 +1,131 @@
+#include "importer/writer/header.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "importer/writer/forward.hpp"
+#include "importer/writer/library.hpp"
+
+namespace tautnn::importer {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+void check_limits(const Graph& graph) {
+  const auto calls = std::count_if(graph.nodes.begin(), graph.nodes.end(),
+                                   [](const Node& node) { return !node.operands.empty(); });
+  if (to_size(calls) > limits::calls)
+    fail("the network has ", calls, " calls, and the limit is ", limits::calls);
+  if (graph.inputs.empty()) fail("the network has no input that is not a constant");
+  if (graph.outputs.empty()) fail("the network has no output");
+  if (graph.inputs.size() + graph.outputs.size() > limits::ports)
+    fail("the network is over the limit of ", limits::ports, " inputs and outputs");
+}
+
+std::string port_text(const Port& port) {
+  Texts sizes;
+  for (const std::size_t size : port.shape) sizes.push_back(size == none ? "time" : text(size));
+  return text(in_quotes(port.name), " [", joined_text(sizes), "]",
+              port.is_text ? ", as positions in the file's list of texts" : "");
+}
+
+/// A line for each input and output.
+std::string ports_text(const Graph& graph, const std::string& margin) {
+  std::string lines;
+  for (const Port& port : graph.inputs) lines += margin + "Input  " + port_text(port) + "\n";
+  for (const Port& port : graph.outputs) lines += margin + "Output " + port_text(port) + "\n";
+  return lines;
+}
+
+std::string input_alias(const Graph& graph) {
+  Texts shapes;
+  for (const Port& port : graph.inputs) {
+    const Node& node = graph.nodes[port.id];
+    shapes.push_back(text(node.timed ? "TimeSeries<" : "Shape<", joined_text(node.shape), ">"));
+  }
+  return code_line(
+      2,
+      "using Input = " + (shapes.size() == 1 ? shapes[0] : with_arguments("Inputs", shapes)) + ";");
+}
+
+std::string declarations(const Members& members) {
+  constexpr std::size_t most_found = 32;  // The library finds this many by itself.
+  std::string code, visits;
+  bool needs_list = members.list.size() > most_found;
+  for (const Member& member : members.list) {
+    code += code_line(2, member.type + " " + member.name + ";");
+    visits += code_line(4, "visit(\"" + member.key + "\", " + member.name + ");");
+    needs_list = needs_list || member.key != member.name;
+  }
+  if (!needs_list) return code;
+  return code + "\n  /// The keys of the weights.\n  constexpr void members(auto visit) const {\n" +
+         visits + "  }\n";
+}
+
+std::string layer_table(const Graph& graph, const Members& members) {
+  std::vector<std::array<std::string, 4>> rows{{"Name", "Layer", "Output", "Weights"}};
+  for (const Member& member : members.list) {
+    std::size_t count = 0;
+    for (const auto& [role, tensor] : graph.nodes[member.id].tensors)
+      count += tensor.numbers->size();
+    rows.push_back({member.name, member.type, shape_label(graph.nodes[member.id]), text(count)});
+  }
+  std::array<std::size_t, 4> widths{};
+  for (const auto& row : rows) {
+    for (std::size_t c = 0; c < widths.size(); ++c) widths[c] = std::max(widths[c], row[c].size());
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    for (std::size_t c = 0; c < 3; ++c)
+      table.append(row[c]).append(widths[c] + 2 - row[c].size(), ' ');
+    table.append(widths[3] - row[3].size(), ' ').append(row[3]).append("\n");
+  }
+  return table;
+}
+
+/// Names in capitals are left out: a chip's header that defines `LSTM` breaks users' own code too.
+bool has_macro_name(std::string_view code) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789_";
+  for (std::size_t at = 0; (at = code.find_first_of(letters, at)) != std::string_view::npos;) {
+    const std::size_t end = code.find_first_not_of(letters, at);
+    if (is_hidden_macro(code.substr(at, end - at))) return true;
+    at = end;
+  }
+  return false;
+}
+
+}  // namespace
+
+Network write_network(const Graph& graph) {
+  check_limits(graph);
+  Names names;
+  for (const char* function : {"chunk", "split", "detach", "keepdim"}) names.reserve(function);
+  for (const Node& node : graph.nodes) names.reserve(function_name(graph, node));
+  Members members = find_members(graph, names);
+  std::size_t weights = 0;
+  for (const auto& [key, tensor] : members.tensors) weights += tensor.numbers->size();
+  if (weights > limits::weights)
+    fail("the network has ", weights, " weights, and the limit is ", limits::weights);
+
+  const std::string body = text(input_alias(graph), members.list.empty() ? "" : "\n",
+                                declarations(members), "\n", write_forward(graph, members, names));
+  const std::string summary = ports_text(graph, "") + "\n" + layer_table(graph, members);
+  return {text(ports_text(graph, "/// "), "struct Network {\n", body, "};\n"),
+          std::move(members.tensors), summary, has_macro_name(body)};
+}
+
+std::string write_header(const Network& network, const HeaderNames& names) {
+  const bool has_model = !names.weights.empty();
+  const auto if_macros = [&](const char* lines) { return network.fears_macros ? lines : ""; };
+  return text(
+      "// ", import_mark, " from ", in_quotes(names.source), ".\n#pragma once\n\n",
+      "#include <tautnn/core.hpp>\n\n",
+      has_model ? "#include \"" + names.weights_file + "\"\n\n" : "",
+      if_macros("#include <tautnn/support/macros/hide.hpp>  // Such as Arduino's abs().\n\n"),
+      "namespace ", names.space, " {\n\nusing namespace tautnn;\n\n", network.code, "\n",
+      has_model ? "inline constexpr View<Network> model{::" + names.weights + "};\n" : "",
+      "using Workspace = tautnn::Workspace<Network>;\n\n}  // namespace ", names.space, "\n",
+      if_macros("\n#include <tautnn/support/macros/restore.hpp>\n"));
+}
+
+}  // namespace tautnn::importer

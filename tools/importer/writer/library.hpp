@@ -1,0 +1,20 @@
+// What the importer takes from the library's code for files, which is slow to compile.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "importer/graph/tensor.hpp"
+
+namespace tautnn::importer {
+
+/// Both files of weights hold this near their start, unless something else has written them.
+inline constexpr std::string_view import_mark = "Imported by tautnn-import";
+
+bool is_variable_name(std::string_view name);
+/// Whether headers such as Arduino's define `name` as a macro.
+bool is_hidden_macro(std::string_view name);
+std::string safetensors_bytes(const std::map<std::string, Tensor>& tensors);
+
+}  // namespace tautnn::importer
