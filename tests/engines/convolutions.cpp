@@ -37,6 +37,8 @@ using FewOutputs = ConvolutionCase<float, 15, 3, 1, Along{4, 2, 1, 1}, Along{9, 
 using Widening = ConvolutionCase<float, 5, 70, 1, Along{5}, Along{5}>;
 using LongTaps = ConvolutionCase<double, 6, 10, 2, Along{}, Along{90, 5, 5, 11, 4}>;
 using Winograd = ConvolutionCase<float, 17, 19, 1, Along{9, 3, 1, 1}, Along{13, 3, 1, 1}>;
+using WinogradAcross = ConvolutionCase<float, 17, 24, 1, Along{2, 1, 1, 1}, Along{17, 3, 1, 1}>;
+using WinogradDown = ConvolutionCase<float, 16, 20, 1, Along{17, 3}, Along{6}>;
 
 // One line and one position, and nothing at all.
 static_assert(ConvolutionCase<float, 64, 64, 64, Along{25, 3, 1, 1}, Along{5, 3, 1, 1}>::lead ==
@@ -53,6 +55,8 @@ TEST_CASE("a convolution's output may overlap its input, from its lead on") {
   Widening::check_in_place();
   LongTaps::check_in_place();
   Winograd::check_in_place();
+  WinogradAcross::check_in_place();
+  WinogradDown::check_in_place();
 }
 
 TEST_CASE("so may that of pooling") {
@@ -81,6 +85,7 @@ TEST_CASE("a convolution's gradients") {
   FewOutputs::check_gradients(pass);
   LongTaps::check_gradients(ops::Primitives<InShares>{});
   Winograd::check_gradients(ops::Primitives<InShares>{});
+  WinogradDown::check_gradients(pass);
 }
 
 TEST_CASE("windows over steps read the ring where they reach into the past") {

@@ -100,7 +100,7 @@ concept OverWindows = requires { typename LeftFactor<A>::Geometry; };
 // go through the windows from first to last, at most `windows_at_once` at a time. If the output has
 // at most `held_channels`, they read all that those windows need before they write any of them.
 inline constexpr std::size_t windows_at_once = 16, held_channels = 64;
-// Dense 3 x 3 windows on so many channels may go two lines at a time.
+// Dense 3 x 3 and 3 x 1 windows on so many channels may go two lines at a time.
 inline constexpr std::size_t least_winograd_channels = 16;
 
 /// Reads a weight of [taps][In / Groups][Out], one element in a row, as [taps][Out / Groups][In].

@@ -44,7 +44,8 @@ struct Convolution {
   template <class G>
   static constexpr std::size_t lead() {
     const bool held = Out <= ops::held_channels && G::count > 1,
-               two_lines = G::three_by_three && groups == 1 && In >= ops::least_winograd_channels;
+               two_lines = G::of_threes && G::Down::taps == 3 && groups == 1 &&
+                           In >= ops::least_winograd_channels;
     return G::lead(In, Out,
                    std::max(held ? 0 : ops::windows_at_once, two_lines ? G::Across::windows : 0));
   }

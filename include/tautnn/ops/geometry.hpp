@@ -115,9 +115,11 @@ struct Windows {
   static constexpr std::size_t taps = Y::taps * X::taps, count = Y::windows * X::windows,
                                positions = Y::size * X::size;
   static constexpr bool pointwise = Y::pointwise && X::pointwise;
-  /// Whether the windows are 3 x 3 neighbouring positions, and themselves neighbours.
-  static constexpr bool three_by_three = taps == 9 && Y::reach == 3 && X::reach == 3 &&
-                                         Y::period * Y::advance * X::period * X::advance == 1;
+  /// Whether the windows are 3 x 3, 1 x 3 or 3 x 1 neighbouring positions, and themselves
+  /// neighbours.
+  static constexpr bool of_threes = (taps == 3 || (Y::taps == 3 && X::taps == 3)) &&
+                                    Y::reach * X::reach == taps &&
+                                    Y::period * Y::advance * X::period * X::advance == 1;
   using Down = Y;
   using Across = X;
 
