@@ -13,7 +13,8 @@ add_library(tautnn_importer STATIC
   onnx/call.cpp onnx/elementwise.cpp onnx/file.cpp onnx/indexing.cpp onnx/inputs.cpp onnx/learning.cpp
   onnx/origin.cpp onnx/reader.cpp onnx/reductions.cpp onnx/resize.cpp onnx/sequences.cpp onnx/shapes.cpp
   onnx/windows.cpp
-  passes/activations.cpp passes/merge.cpp passes/norms.cpp passes/simplify.cpp passes/time_series.cpp
+  passes/activations.cpp passes/cells.cpp passes/merge.cpp passes/norms.cpp passes/simplify.cpp
+  passes/time_series.cpp
   writer/forward.cpp writer/header.cpp writer/library.cpp writer/members.cpp writer/names.cpp)
 target_include_directories(tautnn_importer PUBLIC ..)
 target_compile_definitions(tautnn_importer PUBLIC TAUTNN_NO_SIMD

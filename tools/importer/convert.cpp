@@ -15,10 +15,7 @@ bool are_equal(const Network& a, const Network& b) {
                                         });
 }
 
-}  // namespace
-
-Network convert(const std::filesystem::path& model, const Options& options) {
-  const onnx::File file = onnx::read_file(model);
+Network network_of(const onnx::File& file, const Options& options) {
   const onnx::Inputs inputs = onnx::resolve_inputs(file.body, options);
   const auto graph_at = [&](std::size_t length) {
     Graph graph = onnx::read_graph(file, inputs, options, length);
@@ -39,6 +36,13 @@ Network convert(const std::filesystem::path& model, const Options& options) {
     fail("it has a free size; fix it with ", inputs.remedy,
          ". That size cannot be the length of a TimeSeries, since ", error.what());
   }
+}
+
+}  // namespace
+
+Converted convert(const std::filesystem::path& model, const Options& options) {
+  const onnx::File file = onnx::read_file(model);
+  return {network_of(file, options), file.data_files};
 }
 
 }  // namespace tautnn::importer

@@ -2,12 +2,19 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "importer/options.hpp"
 #include "importer/writer/header.hpp"
 
 namespace tautnn::importer {
 
-Network convert(const std::filesystem::path& model, const Options& options);
+struct Converted {
+  Network network;
+  /// The files that it read beside the model's own.
+  std::set<std::filesystem::path> data_files;
+};
+
+Converted convert(const std::filesystem::path& model, const Options& options);
 
 }  // namespace tautnn::importer

@@ -55,4 +55,21 @@ void write_all(const fs::path& folder, const std::map<std::string, std::string>&
   for (const auto& [name, bytes] : files) fs::rename(staging.path() / name, folder / name);
 }
 
+void write_depfile(const fs::path& path, const fs::path& target,
+                   const std::set<fs::path>& sources) {
+  const auto escaped = [](const fs::path& file) {
+    std::string word;
+    for (const char c : file.string()) {
+      if (c == '\n' || c == '\r' || c == '\\')
+        fail("a rule for Make cannot name ", in_quotes(file.string()));
+      if (c == ' ' || c == '#' || c == ':') word += '\\';
+      word.append(c == '$' ? 2 : 1, c);
+    }
+    return word;
+  };
+  std::string rule = escaped(target) + ":";
+  for (const fs::path& source : sources) rule += " " + escaped(source);
+  detail::write_file(path, rule + "\n");
+}
+
 }  // namespace tautnn::importer

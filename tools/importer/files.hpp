@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 namespace tautnn::importer {
@@ -31,5 +32,8 @@ void check_replaceable(const std::filesystem::path& path, bool only_imported);
 /// `files` has the bytes for each name in `folder`.
 void write_all(const std::filesystem::path& folder,
                const std::map<std::string, std::string>& files);
+
+void write_depfile(const std::filesystem::path& path, const std::filesystem::path& target,
+                   const std::set<std::filesystem::path>& sources);
 
 }  // namespace tautnn::importer

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
 
 struct Command {
-  std::string model, output, name, compiler = TAUTNN_HOST_COMPILER;
+  std::string model, output, name, depfile, compiler = TAUTNN_HOST_COMPILER;
   Texts dims, shapes, values, outputs;
   bool class_only = false, force = false;
 };
@@ -55,7 +55,7 @@ Options options_of(const Command& command) {
   return options;
 }
 
-Network converted(const Command& command) {
+Converted converted(const Command& command) {
   const Options options = options_of(command);
   try {
     const Caps caps;
@@ -82,7 +82,7 @@ void run(const Command& command) {
   check_replaceable(folder / tensors_file, !command.force);
   if (!command.class_only) check_replaceable(folder / weights_file, !command.force);
 
-  const Network network = converted(command);
+  const auto [network, data_files] = converted(command);
   HeaderNames names{fs::path{command.model}.filename(), space};
   std::map<std::string, std::string> files{{output.filename(), write_header(network, names)},
                                            {tensors_file, safetensors_bytes(network.tensors)}};
@@ -96,6 +96,7 @@ void run(const Command& command) {
     files[weights_file] = std::move(exported.header);
     totals = exported.totals + "\n";
   }
+  if (!command.depfile.empty()) write_depfile(command.depfile, fs::absolute(output), data_files);
   write_all(folder, files);
   std::cout << network.summary << '\n' << totals;
   for (const auto& [name, bytes] : files)
@@ -124,6 +125,7 @@ int main(int count, char** arguments) {
   app.add_flag("--force", command.force, "Also replaces weights that no import wrote");
   app.add_option("--compiler", command.compiler, "A C++20 compiler for this machine")
       ->capture_default_str();
+  app.add_option("--depfile", command.depfile, "Lists the external data there, as a rule for Make");
   CLI11_PARSE(app, count, arguments);
   try {
     tautnn::importer::run(command);

@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "importer/graph/layers.hpp"
@@ -115,6 +116,13 @@ std::size_t unchanged_operand(const std::string& name, const Values& operands) {
   return (name == "*" || name == "+") && is(0, scales ? 1 : 0) ? 1 : none;
 }
 
+/// The largest goes first, then one in the file's own order, and then one with few axes.
+auto claim_to_lead(const Value& x) {
+  const Dims order = order_with(x);
+  return std::tuple{x.size(), std::is_sorted(order.begin(), order.end()),
+                    limits::rank - order.size()};
+}
+
 double fold_run(const std::string& name, const double* first, const double* end) {
   if (name == "prod") return std::accumulate(first, end, 1.0, std::multiplies{});
   const double* largest = std::max_element(first, end);
@@ -139,14 +147,15 @@ Value map(const std::string& name, const Values& operands) {
   if (const std::size_t k = unchanged_operand(name, operands); k != none)
     return as(type, expand(operands[k], shape));
 
-  // The largest operand keeps its order in memory, and the others follow it.
+  // One operand keeps its order in memory, and the others follow it.
   Values aligned;
   Value lead;
   Dims varying(shape.size(), 1);
   for (const Value& x : operands) {
     aligned.push_back(reshape(x, with_rank(x.shape, shape.size())));
     if (x.is_constant()) continue;
-    if (lead.is_constant() || x.size() > lead.size()) lead = aligned.back();
+    if (lead.is_constant() || claim_to_lead(aligned.back()) > claim_to_lead(lead))
+      lead = aligned.back();
     varying = broadcast_shape(varying, x.shape);
   }
   lead.shape = shape;
@@ -236,7 +245,8 @@ Value matmul(const Value& a, const Value& b) {
 
   const Dims stack = broadcast_shape(part_of(left.shape, 0, rows), part_of(right.shape, 0, rows));
   const Dims shape = chained(stack, {left.shape[rows], right.shape[columns]});
-  const Dims order = order_with(Tensor{shape}, {rows, columns});
+  Dims order = counting(rank);
+  std::erase_if(order, [&](std::size_t axis) { return axis < rows && shape[axis] == 1; });
   const Node node{.name = "matmul",
                   .operands = {arrange(*graph, left, order), arrange(*graph, right, order)}};
   return add_result(*graph, node, shape, order, a.type);

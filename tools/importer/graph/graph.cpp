@@ -29,9 +29,8 @@ Id Graph::add(Node node) {
 Dims Graph::reader_counts() const {
   Dims counts(nodes.size());
   for (const Port& output : outputs) ++counts[output.id];
-  for (Id id = nodes.size(); id-- > 0;) {
-    if (counts[id] == 0) continue;
-    for (const Id read : nodes[id].operands) ++counts[read];
+  for (const Node& node : nodes) {
+    for (const Id read : node.operands) ++counts[read];
   }
   return counts;
 }

@@ -86,6 +86,10 @@ struct Graph {
 
   Id add(Node node);
   const Node& operand(const Node& node, std::size_t k) const { return nodes[node.operands.at(k)]; }
+  /// Operand `k` of node `id` if that is a call of `name`, and else `none`, which it passes on.
+  Id inside(Id id, std::string_view name, std::size_t k = 0) const {
+    return id != none && nodes[id].name == name ? nodes[id].operands[k] : none;
+  }
   /// For each node, how many operands and outputs it is.
   Dims reader_counts() const;
 };

@@ -96,10 +96,11 @@ Node convolution_node(std::string name, std::size_t in, std::size_t out, const T
        " groups does not fit an input of ", shape_text(x.shape));
 }
 
-/// The order of `x`, but with its last axis last.
+/// The order of `x` without sizes of 1, but with its last axis last.
 Dims row_order(const Value& x) {
   Dims order = order_with(x);
-  std::erase(order, x.rank() - 1);
+  std::erase_if(order,
+                [&](std::size_t axis) { return axis + 1 == x.rank() || x.shape[axis] == 1; });
   return chained(order, {x.rank() - 1});
 }
 
@@ -156,8 +157,15 @@ Value per_channel(const Value& numbers, const Value& x) {
 Value convolution(const Value& x, const Tensor& weight, const Window& window, std::size_t groups) {
   const std::size_t in = x.shape[1], out = weight.shape[0];
   if (weight.shape[1] * groups != in || out % groups != 0) refuse_weight(x, weight, groups);
+  // On one position it is a Linear, unless that would change the shape of a named module's weight.
+  const Dims counts = window_counts(x, window);
+  const bool is_padded =
+      std::any_of(window.begin(), window.end(), [](Slide slide) { return slide.before > 0; });
+  if (x.size() == in && size_of(weight.shape) == in * out && size_of(counts) == 1 && !is_padded &&
+      groups == 1 && module_of(weight.name).empty())
+    return reshape(linear(reshape(x, {in}), reshape(weight, {out, in})), chained({1, out}, counts));
   return image_layer(x, convolution_node("Conv", in, out, weight, window, groups),
-                     chained({out}, window_counts(x, window)));
+                     chained({out}, counts));
 }
 
 Value transposed_convolution(const Value& x, const Tensor& weight, const Window& window,

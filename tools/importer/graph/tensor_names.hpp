@@ -19,7 +19,8 @@ inline bool looks_trained(std::string_view name) {
 /// "encoder.0" for "encoder.0.weight" or "encoder.0.bias_ih_l0", and empty if the name is not that
 /// of a module's tensor.
 inline std::string module_of(std::string_view name) {
-  if (name.find_first_of(":/ ") != std::string_view::npos) return {};
+  name.remove_prefix(name.rfind('/') + 1);
+  if (name.find_first_of(": ") != std::string_view::npos) return {};
   for (const char* ending : {".weight", ".bias", "_weight", "_bias"}) {
     const std::size_t at = name.rfind(ending);
     if (at != std::string_view::npos && name.find('.', at + 1) == std::string_view::npos)

@@ -47,14 +47,6 @@ Id add_constant(Graph& graph, const Tensor& tensor) {
   return id;
 }
 
-Value view_of(Graph& graph, Id id, const Dims& shape, const Dims& order, Type type) {
-  Value view{Tensor{shape}, type};
-  view.graph = &graph;
-  view.id = id;
-  view.held = order;
-  return view;
-}
-
 }  // namespace
 
 Value add_input(Graph& graph, const std::string& name, const Dims& shape, Type type,
@@ -121,7 +113,13 @@ Id arrange(Graph& graph, const Value& x, const Dims& order) {
 Value add_result(Graph& graph, Node node, const Dims& shape, const Dims& order, Type type) {
   size_of(shape);
   node.shape = picked(shape, order);
-  return view_of(graph, graph.add(std::move(node)), shape, order, type);
+  Value view;
+  view.shape = shape;
+  view.type = type;
+  view.graph = &graph;
+  view.id = graph.add(std::move(node));
+  view.held = order;
+  return view;
 }
 
 Graph* graph_of(const Values& values) {

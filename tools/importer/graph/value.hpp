@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,7 +39,9 @@ struct Value : Tensor {
   Dims held{};
 
   Value() = default;
-  Value(Tensor constant, Type element = Type::real) : Tensor(std::move(constant)), type(element) {}
+  Value(Tensor constant, Type element = Type::real) : Tensor(std::move(constant)), type(element) {
+    if (!numbers) throw std::logic_error{"a value that varies was taken for a constant"};
+  }
   Value(double number) : Tensor(filled({}, number)) {}
 
   bool is_constant() const { return graph == nullptr; }

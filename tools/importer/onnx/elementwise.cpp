@@ -122,6 +122,11 @@ Operators elementwise_operators() {
          return cast(call[0], call[1].type);
        }},
       {"Ceil", [](Call& call) { return -map("floor", {-call[0]}); }},
+      {"Celu",
+       [](Call& call) {
+         const double alpha = call.real("alpha", 1);
+         return alpha * map("elu", {call[0] / alpha, 1.0});
+       }},
       {"Clip", clip},
       {"Cos", unary("cos")},
       {"Div", divide},

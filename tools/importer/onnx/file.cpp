@@ -151,6 +151,8 @@ class Reader {
     return body;
   }
 
+  const std::set<fs::path>& data_files() const { return data_files_; }
+
  private:
   Operation operation_of(const proto::NodeProto& node) {
     Operation operation{.name = node.name(),
@@ -227,7 +229,7 @@ class Reader {
     fail("the tensor ", in_quotes(data.name()), ": ", error.what());
   }
 
-  std::string external(const Data& data, std::size_t count) const {
+  std::string external(const Data& data, std::size_t count) {
     std::map<std::string, std::string> entries{{"offset", "0"}, {"length", text(count)}};
     for (const auto& entry : data.external_data()) entries[entry.key()] = entry.value();
     const auto number = [&](const char* key) {
@@ -252,10 +254,12 @@ class Reader {
     if (error) fail("cannot read its data, ", in_quotes(location), ": ", error.message());
     if (offset > available || count > available - offset)
       fail("its data goes past the end of ", in_quotes(location));
+    data_files_.insert(path);
     return read_bytes(path, offset, count);
   }
 
   fs::path folder_;
+  std::set<fs::path> data_files_;
   std::size_t nodes_ = 0, numbers_ = 0;
 };
 
@@ -279,7 +283,8 @@ File read_file(const fs::path& path) {
   if (!model.ParseFromString(bytes) || !model.has_graph() || model.opset_import_size() == 0)
     fail("it is not an ONNX model, or it is cut short");
 
-  File file{Reader{path}.body_of(model.graph())};
+  Reader reader{path};
+  File file{.body = reader.body_of(model.graph()), .data_files = reader.data_files()};
   for (const auto& set : model.opset_import()) {
     if (set.domain().empty() || set.domain() == "ai.onnx")
       file.opset = std::max(file.opset, set.version());

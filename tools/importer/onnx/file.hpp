@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,8 @@ struct File {
   Body body;
   /// That of the default domain.
   std::int64_t opset = 0;
+  /// The files of its external data.
+  std::set<std::filesystem::path> data_files{};
 };
 
 /// Reads the file and its external data.

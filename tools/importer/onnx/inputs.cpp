@@ -63,7 +63,13 @@ Sizes named_sizes(const std::vector<Declaration>& inputs, const Options& options
   return sizes;
 }
 
+/// A recurrent state is [levels, batch, hidden]. Without names it looks like a sequence.
+bool is_state_batch(const std::vector<Dimension>& shape, std::size_t axis) {
+  return shape.size() == 3 && axis == 1 && shape[0].size != none && shape[1].name.empty();
+}
+
 Dims shape_of(const Declaration& input, const Options& options, const Sizes& sizes) {
+  const bool has_fixed_length = !options.shapes.empty();
   const auto given = options.shapes.find(input.name);
   const bool is_given = given != options.shapes.end();
   if (!input.shape) {
@@ -79,7 +85,8 @@ Dims shape_of(const Declaration& input, const Options& options, const Sizes& siz
       shape[axis] = axis < given->second.size() ? given->second[axis] : none;
     else if (sizes.contains(dimension.name))
       shape[axis] = sizes.at(dimension.name);
-    else if (axis == batch_axis(*input.shape))
+    else if (axis == batch_axis(*input.shape) ||
+             (has_fixed_length && is_state_batch(*input.shape, axis)))
       shape[axis] = 1;
   }
   if (is_given && shape != given->second)

@@ -43,10 +43,11 @@ Origin origin_of(const Operation& operation) {
   const std::string name = operation.name.substr(0, operation.name.find_first_of(";:"));
   const std::vector<std::string> parts = split(name, '/');
   if (parts.size() > 1) return {name[0] == '/' ? traced_path(parts) : keras_layer(parts)};
-  const std::string plain = snake_case(name);
+  // Exporters make up names such as "Gemm_3", "Times212" and "node_linear".
   const bool is_made_up =
-      plain.starts_with(snake_case(operation.type)) || plain.starts_with("node");
-  return {is_made_up ? "" : name};
+      name.empty() || name.starts_with(operation.type) || name.starts_with("node") ||
+      (name[0] >= 'A' && name[0] <= 'Z' && name.back() >= '0' && name.back() <= '9');
+  return {is_made_up ? "" : snake_case(name)};
 }
 
 }  // namespace tautnn::importer::onnx

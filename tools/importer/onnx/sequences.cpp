@@ -70,7 +70,7 @@ Values recurrence(Call& call, const Cell& cell, std::vector<std::string> options
   const Dims state_shape{samples, directions, layer.weight_hh.shape[2]};
   Values states;
   for (std::size_t input = 5; states.size() < cell.state_parts; ++input) {
-    states.push_back(call.has(input) ? batch_first(call[input]) : filled(state_shape, 0));
+    states.push_back(call.has(input) ? batch_first(call[input]) : Value{filled(state_shape, 0)});
     if (states.back().shape != state_shape)
       fail("a state of ", shape_text(call[input].shape), " does not fit");
   }

@@ -50,10 +50,23 @@ Value shape_of(Call& call) {
   return vector_of({part.begin(), part.end()}, Type::whole);
 }
 
-/// The other branch may have operators that are not supported.
+/// If the condition is known, the other branch is not looked at. Otherwise both run.
 Values branch(Call& call) {
   for (const char* name : {"then_branch", "else_branch"}) call.attribute(name, Holds::graph);
-  return call.run(reshape(call.constant(0, "condition"), {}).is(0) ? "else_branch" : "then_branch");
+  const Value condition = reshape(call[0], {});
+  if (condition.is_constant()) return call.run(condition.is(0) ? "else_branch" : "then_branch");
+  Values results = call.run("then_branch");
+  const Values others = call.run("else_branch");
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (others.size() != results.size() || others[k].shape != results[k].shape)
+      fail(
+          "its branches give different shapes, and its condition depends on an input; --value "
+          "fixes one");
+    if (results[k].type == Type::text || results[k].type == Type::other)
+      fail("its branches give no numbers");
+    results[k] = map("where", {condition, results[k], others[k]});
+  }
+  return results;
 }
 
 Value reshaped(Call& call) {

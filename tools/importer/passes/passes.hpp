@@ -1,6 +1,7 @@
 // Rewrites that turn what an exporter spelled out into what a person would write.
 //
-// A pass overwrites the last node of each pattern that it finds. `simplify` then drops the others.
+// A pass overwrites the last node of each pattern that it finds, and may add others at the end.
+// `simplify` then drops the rest, and restores the order.
 #pragma once
 
 #include "importer/graph/graph.hpp"
@@ -17,13 +18,15 @@ void find_norms(Graph& graph);
 void merge_weights(Graph& graph);
 /// Zeros before a convolution, and a cut after it, as its own padding.
 void merge_padding(Graph& graph);
+/// An LSTM from the formulas of one step.
+void find_cells(Graph& graph);
 /// The levels of one GRU or LSTM.
 void merge_levels(Graph& graph);
 
 inline void run_passes(Graph& graph) {
   simplify(graph);
   for (const auto pass :
-       {find_activations, find_norms, merge_weights, merge_padding, merge_levels}) {
+       {find_activations, find_norms, merge_weights, merge_padding, find_cells, merge_levels}) {
     pass(graph);
     simplify(graph);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -16,6 +17,16 @@ Dims without_axes(Dims shape, const Dims& axes) {
 void shorten_reshape(const Graph& graph, Node& node, const Dims& readers) {
   if (graph.operand(node, 0).name == "reshape") node.operands = graph.operand(node, 0).operands;
   const Node& from = graph.operand(node, 0);
+  if (from.name == "select" && readers[node.operands[0]] == 1 &&
+      node.shape == with_inserted(from.shape, from.axes[0], 1)) {
+    const Dims shape = node.shape;
+    node = from;
+    node.name = "narrow";
+    node.shape = shape;
+
+    node.sizes.push_back(1);
+    return;
+  }
   if (from.name != "narrow" && (!from.has("keepdim") || readers[node.operands[0]] > 1)) return;
   if (node.shape != without_axes(from.shape, from.axes)) return;
   const Dims shape = node.shape;
@@ -25,7 +36,6 @@ void shorten_reshape(const Graph& graph, Node& node, const Dims& readers) {
   if (node.name != "narrow") return;
   node.name = "select";
   node.sizes.pop_back();
-  if (to_size(node.sizes[0]) + 1 == graph.operand(node, 0).shape[node.axes[0]]) node.sizes[0] = -1;
 }
 
 /// A part of a `cat` that lies inside one of its operands is a part of that operand.
@@ -57,6 +67,18 @@ void cat_to_stack(const Graph& graph, Node& node) {
   node.operands = parts;
 }
 
+void stack_to_cat(const Graph& graph, Node& node) {
+  std::vector<Id> parts;
+  for (const Id id : node.operands) {
+    parts.push_back(graph.inside(id, "reshape"));
+    if (parts.back() == none ||
+        graph.nodes[parts.back()].shape != with_replaced(node.shape, node.axes[0], 1))
+      return;
+  }
+  node.name = "cat";
+  node.operands = parts;
+}
+
 void shorten(const Graph& graph, Node& node, const Dims& readers) {
   if (node.name == "reshape") {
     shorten_reshape(graph, node, readers);
@@ -64,6 +86,8 @@ void shorten(const Graph& graph, Node& node, const Dims& readers) {
     shorten_narrow(graph, node);
   } else if (node.name == "cat") {
     cat_to_stack(graph, node);
+  } else if (node.name == "stack") {
+    stack_to_cat(graph, node);
   } else if (node.name == "permute" && graph.operand(node, 0).name == "permute") {
     node.axes = picked(graph.operand(node, 0).axes, node.axes);
     node.operands = graph.operand(node, 0).operands;
@@ -83,12 +107,23 @@ void redirect(Graph& graph, const Dims& to) {
   }
 }
 
-void drop_unread(Graph& graph) {
-  const Dims readers = graph.reader_counts();
-  Dims places(readers.size(), none);
+/// Keeps the inputs and what the outputs need, each after its operands.
+void put_in_order(Graph& graph) {
+  Dims places(graph.nodes.size(), none);
   std::vector<Node> kept;
-  for (Id id = 0; id < readers.size(); ++id) {
-    if (readers[id] == 0 && graph.nodes[id].kind != Kind::input) continue;
+  std::vector<Id> stack;
+  for (const auto* ports : {&graph.outputs, &graph.inputs}) {
+    for (auto port = ports->rbegin(); port != ports->rend(); ++port) stack.push_back(port->id);
+  }
+  while (!stack.empty()) {
+    const Id id = stack.back();
+    const std::vector<Id>& operands = graph.nodes[id].operands;
+    const std::size_t depth = stack.size();
+    std::copy_if(operands.rbegin(), operands.rend(), std::back_inserter(stack),
+                 [&](Id operand) { return places[operand] == none; });
+    if (stack.size() > depth) continue;
+    stack.pop_back();
+    if (places[id] != none) continue;
     places[id] = kept.size();
     kept.push_back(std::move(graph.nodes[id]));
   }
@@ -109,6 +144,7 @@ auto identity_of(const Node& node) {
 }  // namespace
 
 void simplify(Graph& graph) {
+  put_in_order(graph);
   for (std::size_t before = none; before != graph.nodes.size();) {
     before = graph.nodes.size();
     const Dims readers = graph.reader_counts();
@@ -124,7 +160,7 @@ void simplify(Graph& graph) {
         stand_ins[id] = known.try_emplace(identity_of(node), id).first->second;
     }
     redirect(graph, stand_ins);
-    drop_unread(graph);
+    put_in_order(graph);
   }
 }
 

@@ -125,9 +125,8 @@ class Converter {
   }
 
   Id add_last_step(const Node& node, std::size_t t) {
-    const bool is_last = (node.name == "select" && node.sizes[0] == -1) ||
-                         (node.name == "narrow" && to_size(node.sizes[0]) + 1 == steps_);
-    expect(is_last, node);
+    expect((node.name == "select" || node.name == "narrow") && to_size(node.sizes[0]) + 1 == steps_,
+           node);
     const Dims shape = node.name == "select" ? node.shape : without(node.shape, t);
     const Id last = to_.add({.name = "last_step", .operands = node.operands, .shape = shape});
     return to_.add({.name = "reshape", .operands = {last}, .shape = node.shape});

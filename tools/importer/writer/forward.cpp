@@ -70,8 +70,9 @@ class Writer {
 
  private:
   void write_node(Id id) {
-    constexpr std::size_t longest_inline = 44;
     const Node& node = graph_.nodes[id];
+    const bool is_activation = node.kind == Kind::map && !is_operator(node);
+    const std::size_t longest_inline = is_activation ? 62 : 44;
     if (node.kind == Kind::number) {
       values_[id] = {literal(node.number),
                      std::signbit(node.number) ? Binding::sign : Binding::whole};
@@ -232,6 +233,9 @@ class Writer {
       for (std::size_t end = node.sizes.size(); end > first; end -= 2)
         arguments.push_back(text(node.sizes[end - 2], ", ", node.sizes[end - 1]));
       if (node.number != 0) arguments.push_back("Number{" + literal(node.number, true) + "}");
+    } else if (name == "select" && from[axes[0]] > 3 &&
+               to_size(node.sizes[0]) + 1 == from[axes[0]]) {
+      arguments.emplace_back("-1");
     } else {
       for (const std::int64_t size : node.sizes) arguments.push_back(text(size));
     }

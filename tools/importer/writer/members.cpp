@@ -79,7 +79,7 @@ std::string unwrapped(const std::string& path) {
 /// Whether an exporter made the name up, such as "val_79" or "onnx::Add_12".
 bool is_made_up(std::string_view name) {
   return name.find_first_of(":/") != std::string_view::npos || name.starts_with("val_") ||
-         name.starts_with("const") ||
+         name.starts_with("const") || name.starts_with("expand") || name.starts_with("view") ||
          name.find_first_not_of("0123456789_") == std::string_view::npos;
 }
 
@@ -98,8 +98,17 @@ std::string original_path(const Node& node) {
   return scope;
 }
 
-std::string kind_of(const Node& node) {
-  if (node.kind == Kind::tensor) return "constant";
+/// What to call a member that the file gives no name.
+std::string kind_of(const Graph& graph, Id id) {
+  const Node& node = graph.nodes[id];
+  if (node.kind == Kind::tensor) {
+    const auto reader = std::find_if(graph.nodes.begin(), graph.nodes.end(), [&](const Node& each) {
+      return index_of(each.operands, id) != none;
+    });
+    const std::string use = reader == graph.nodes.end() ? "" : reader->name;
+    if (use == "where" && reader->operands[0] == id) return "mask";
+    return use == "+" || use == "-" ? "offset" : use == "*" || use == "/" ? "scale" : "constant";
+  }
   for (const char* word : {"Conv", "Norm", "Pool", "PReLU"}) {
     if (node.name.find(word) != std::string::npos)
       return word[1] == 'R' ? "prelu" : snake_case(word);
@@ -107,16 +116,26 @@ std::string kind_of(const Node& node) {
   return snake_case(node.name);
 }
 
+/// PyTorch's older exporter calls a module "fc", and then "fc_1" when it runs again.
+std::string without_call_numbers(std::string path) {
+  for (std::size_t at = 0; (at = path.find('_', at)) != std::string::npos; ++at) {
+    const std::size_t end = std::min(path.find_first_not_of("0123456789", at + 1), path.size());
+    if (end > at + 1 && (end == path.size() || path[end] == '.')) path.erase(at, end - at);
+  }
+  return path;
+}
+
 /// Calls share a member if they have the same numbers, unless those may be equal by chance.
 bool is_same_member(const Node& a, const Node& b) {
-  bool are_telling = a.tensors.empty() || a.kind == Kind::tensor;
+  bool may_be_chance = true;
   for (const auto& [role, tensor] : a.tensors) {
     const Tensor& other = b.tensors.at(role);
     if (tensor.numbers != other.numbers && *tensor.numbers != *other.numbers) return false;
-    are_telling = are_telling || (role != "bias" && !tensor.is_uniform());
+    may_be_chance = may_be_chance && tensor.is_uniform();
   }
-  if (a.kind == Kind::tensor && a.tensors.at("").is_uniform()) are_telling = false;
-  return are_telling || original_path(a) == original_path(b);
+  const std::string first = original_path(a), second = original_path(b);
+  return a.tensors.empty() || first == second ||
+         (!may_be_chance && without_call_numbers(first) == without_call_numbers(second));
 }
 
 std::string full_key(const std::string& key, const std::string& role) {
@@ -154,7 +173,7 @@ Members find_members(const Graph& graph, Names& names) {
     members.places[id] = static_cast<std::size_t>(same - members.list.begin());
     if (same != members.list.end()) continue;
     members.list.push_back({type, {}, unwrapped(original_path(node)), id});
-    if (snake_case(members.list.back().key).empty()) ++nameless[kind_of(node)];
+    if (snake_case(members.list.back().key).empty()) ++nameless[kind_of(graph, id)];
   }
 
   // The model's own names have the first choice.
@@ -162,7 +181,7 @@ Members find_members(const Graph& graph, Names& names) {
     for (Member& member : members.list) {
       if (!member.name.empty() || snake_case(member.key).empty() == named) continue;
       const Node& node = graph.nodes[member.id];
-      const std::string kind = kind_of(node);
+      const std::string kind = kind_of(graph, member.id);
       const std::string fallback =
           nameless[kind] > 1 && !named ? text(kind, ++numbered[kind]) : kind;
       member.name = names.claim(named ? member.key : fallback, kind);
