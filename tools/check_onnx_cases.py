@@ -1,7 +1,8 @@
 """Runs ONNX's own test cases through the importer. Each passes, is refused, or is wrong.
 
 A case gives all operands as inputs, but weights, shapes and axes must be constants. So integer
-inputs become initializers, and if that is refused, so do all inputs but the first.
+inputs become initializers, and if that is refused, so do all inputs but the first. Cases
+of opsets before 7 first go through ONNX's version converter.
 """
 
 import argparse
@@ -9,13 +10,14 @@ import re
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
+from onnx import TensorProto, numpy_helper, version_converter
 from onnx_runner import Failure, Network, Refusal, Tools, graph_inputs
 
 DEBIAN_CASES = Path("/usr/share/libonnx-testdata/data")
@@ -44,9 +46,21 @@ class Case:
         graph = self.model.graph
         return all(each.type.HasField("tensor_type") for each in (*graph.input, *graph.output))
 
-    def tensors(self, kind: str, count: int) -> list[onnx.TensorProto]:
+    def tensors(self, kind: str, declared: Sequence[onnx.ValueInfoProto]) -> list[TensorProto]:
         folder = self.folder / "test_data_set_0"
-        return [onnx.load_tensor(folder / f"{kind}_{index}.pb") for index in range(count)]
+        tensors = [onnx.load_tensor(folder / f"{kind}_{i}.pb") for i in range(len(declared))]
+        for tensor, each in zip(tensors, declared, strict=True):
+            if each.type.tensor_type.elem_type == TensorProto.BFLOAT16:  # Stored as UINT16 in 1.12.
+                tensor.data_type = TensorProto.BFLOAT16
+        return tensors
+
+
+def read_case(file: Path) -> Case:
+    model = onnx.load(file)
+    if any(each.domain == "" and each.version < 7 for each in model.opset_import):
+        with suppress(RuntimeError, version_converter.ConvertError):
+            model = version_converter.convert_version(model, 7)
+    return Case(file.parent, model)
 
 
 def variants(case: Case) -> Iterator[tuple[onnx.ModelProto, list[np.ndarray]]]:
@@ -54,7 +68,7 @@ def variants(case: Case) -> Iterator[tuple[onnx.ModelProto, list[np.ndarray]]]:
     if not case.has_only_tensors():
         yield case.model, []
         return
-    tensors = case.tensors("input", len(graph_inputs(case.model)))
+    tensors = case.tensors("input", graph_inputs(case.model))
     arrays = [numpy_helper.to_array(tensor) for tensor in tensors]
     first = list(range(len(arrays)))[:1]
     real = [index for index, x in enumerate(arrays) if x.dtype.kind not in "iu"]
@@ -72,6 +86,12 @@ def variants(case: Case) -> Iterator[tuple[onnx.ModelProto, list[np.ndarray]]]:
         yield model, [arrays[index] for index in live]
 
 
+def shorten(refusal: str, file: Path) -> str:
+    """Its last reason, without the names that differ from case to case."""
+    reason = refusal.splitlines()[-1].split(f"{file}: ")[-1].strip()
+    return re.sub(r'^(\w+)( that gives)? "[^"]*":', r"\1:", reason)
+
+
 def import_case(tools: Tools, case: Case) -> None:
     file = tools.header(case.name).with_suffix(".onnx")
     for model, live in variants(case):
@@ -82,7 +102,7 @@ def import_case(tools: Tools, case: Case) -> None:
             case.verdict, case.reason = "passed", ""
             return
         except Refusal as reason:
-            case.verdict, case.reason = "refused", str(reason).replace(str(file), "")
+            case.verdict, case.reason = "refused", shorten(str(reason), file)
         except Failure as reason:
             case.verdict, case.reason = "WRONG", str(reason)
             return
@@ -91,7 +111,7 @@ def import_case(tools: Tools, case: Case) -> None:
 def check(case: Case, network: Network) -> None:
     if not case.has_only_tensors():
         raise Failure("it was imported, but not all its inputs and outputs are tensors")
-    tensors = case.tensors("output", len(case.model.graph.output))
+    tensors = case.tensors("output", case.model.graph.output)
     expected = [numpy_helper.to_array(tensor) for tensor in tensors]
     for index, (ours, theirs) in enumerate(network.pair_up(network.run(case.live), expected)):
         if theirs.dtype.kind in "OSU":
@@ -111,9 +131,9 @@ def print_table(cases: list[Case]) -> None:
     for operator, own in sorted(by_operator.items()):
         verdicts = Counter(case.verdict for case in own)
         print(f"{operator:28}", *(f"{verdicts[verdict]:8}" for verdict in VERDICTS))
-        reasons = Counter(case.reason.splitlines()[-1] for case in own if case.verdict == "refused")
+        reasons = Counter(case.reason for case in own if case.verdict == "refused")
         for reason, count in reasons.most_common():
-            print(f"    {count} x {reason.strip()}")
+            print(f"    {count} x {reason}")
 
 
 def main() -> None:
@@ -125,7 +145,7 @@ def main() -> None:
     Tools.add_options(parser)
     arguments = parser.parse_args()
     files = sorted(arguments.cases.rglob("model.onnx"))
-    cases = [Case(file.parent, onnx.load(file)) for file in files]
+    cases = [read_case(file) for file in files]
     cases = [case for case in cases if re.search(arguments.pattern, case.name)]
 
     with tempfile.TemporaryDirectory() as temporary:

@@ -245,17 +245,22 @@ class Problem:
         return problem
 
     def solve(self, session: onnxruntime.InferenceSession) -> list[np.ndarray]:
-        """A ZipMap's list of dictionaries becomes an array of their values."""
-        return [
-            np.array([list(row.values()) for row in y]) if isinstance(y, list) else y
-            for y in session.run(self.outputs, self.feed)
-        ]
+        """A ZipMap's dictionaries become their values, and a text label its place among those."""
+        outputs = session.run(self.outputs, self.feed)
+        labels = [label for y in outputs if isinstance(y, list) for label in y[0]]
+
+        def numbers(y: np.ndarray | list[dict[str, float]]) -> np.ndarray:
+            if isinstance(y, list):
+                return np.array([list(row.values()) for row in y])
+            return np.array([labels.index(each) for each in y.flat]) if y.dtype == object else y
+
+        return [numbers(y) for y in outputs]
 
 
 def onnx_runtime(model: str | bytes, optimize: bool = True) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
+    onnxruntime.set_default_logger_severity(4)
     if not optimize:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
