@@ -82,7 +82,8 @@ void run(const Command& command) {
   check_replaceable(folder / tensors_file, !command.force);
   if (!command.class_only) check_replaceable(folder / weights_file, !command.force);
 
-  const auto [network, data_files] = converted(command);
+  auto [network, sources] = converted(command);
+  sources.insert(fs::absolute(command.model));
   HeaderNames names{fs::path{command.model}.filename(), space};
   std::map<std::string, std::string> files{{output.filename(), write_header(network, names)},
                                            {tensors_file, safetensors_bytes(network.tensors)}};
@@ -96,7 +97,7 @@ void run(const Command& command) {
     files[weights_file] = std::move(exported.header);
     totals = exported.totals + "\n";
   }
-  if (!command.depfile.empty()) write_depfile(command.depfile, fs::absolute(output), data_files);
+  if (!command.depfile.empty()) write_depfile(command.depfile, fs::absolute(output), sources);
   write_all(folder, files);
   std::cout << network.summary << '\n' << totals;
   for (const auto& [name, bytes] : files)
@@ -125,7 +126,8 @@ int main(int count, char** arguments) {
   app.add_flag("--force", command.force, "Also replaces weights that no import wrote");
   app.add_option("--compiler", command.compiler, "A C++20 compiler for this machine")
       ->capture_default_str();
-  app.add_option("--depfile", command.depfile, "Lists the external data there, as a rule for Make");
+  app.add_option("--depfile", command.depfile,
+                 "Lists the files that it read there, as a rule for Make");
   CLI11_PARSE(app, count, arguments);
   try {
     tautnn::importer::run(command);

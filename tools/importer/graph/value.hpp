@@ -24,6 +24,8 @@ enum class Type : std::uint8_t {
   /// Whole numbers whose arithmetic often wraps around: the narrow and the unsigned ones.
   wrapping,
   boolean,
+  /// A constant of 16-bit floats. A file may cast it, but not compute with it.
+  half,
   /// Texts, as their positions in a constant.
   text,
   other,

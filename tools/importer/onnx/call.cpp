@@ -19,7 +19,7 @@ bool Call::has(std::size_t input) const {
   return input < inputs_.size() && !operation_.inputs[input].empty();
 }
 
-const Value& Call::numbers_or_texts(std::size_t input) {
+const Value& Call::of_any_type(std::size_t input) {
   if (!has(input)) fail("it lacks input ", input + 1);
   read_inputs_.insert(input);
   const std::optional<Value>& value = inputs_[input];
@@ -30,8 +30,10 @@ const Value& Call::numbers_or_texts(std::size_t input) {
 }
 
 const Value& Call::operator[](std::size_t input) {
-  const Value& value = numbers_or_texts(input);
+  const Value& value = of_any_type(input);
   if (value.type == Type::text) fail(in_quotes(operation_.inputs[input]), " holds texts");
+  if (value.type == Type::half)
+    fail(in_quotes(operation_.inputs[input]), " holds 16-bit floats; export the model in 32 bits");
   return value;
 }
 

@@ -35,7 +35,7 @@ class Call {
   bool has(std::size_t input) const;
   /// An input of numbers or booleans.
   const Value& operator[](std::size_t input);
-  const Value& numbers_or_texts(std::size_t input);
+  const Value& of_any_type(std::size_t input);
   Values inputs();
   /// `role` names it in a refusal.
   const Value& constant(std::size_t input, const char* role);

@@ -86,7 +86,9 @@ Value gelu(Call& call) {
 }
 
 Value cast(const Value& x, Type to) {
-  if (to == Type::other) fail("a cast to this type is not supported");
+  if (to == Type::other || x.type == Type::text)
+    fail("a cast between these types is not supported");
+  if (x.type == Type::half) return cast(as(Type::real, x), to);
   if (to == Type::boolean && x.type != to) return map("!=", {x, 0.0});
   if (to == Type::wrapping && x.type != Type::real && x.type != Type::boolean)
     fail("a cast that may wrap around is not supported");
@@ -114,7 +116,7 @@ Operators elementwise_operators() {
        [](Call& call) {
          call.flag("saturate");  // Only for floats of 8 bits.
          const Type to = type_from(call.integer("to"));
-         return cast(call[0], to);
+         return cast(call.of_any_type(0), to);
        }},
       {"CastLike",
        [](Call& call) {

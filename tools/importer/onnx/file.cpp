@@ -65,8 +65,8 @@ const Format* format_of(std::int64_t data_type) {
   static const std::map<std::int64_t, Format> formats{
       {Data::FLOAT, format<float>(Type::real)},
       {Data::DOUBLE, format<double>(Type::real)},
-      {Data::FLOAT16, format<std::uint16_t>(Type::real, from_half)},
-      {Data::BFLOAT16, format<std::uint16_t>(Type::real, from_brain_float)},
+      {Data::FLOAT16, format<std::uint16_t>(Type::half, from_half)},
+      {Data::BFLOAT16, format<std::uint16_t>(Type::half, from_brain_float)},
       {Data::INT32, format<std::int32_t>(Type::whole)},
       {Data::INT64, format<std::int64_t>(Type::whole)},
       {Data::INT8, format<std::int8_t>(Type::wrapping)},
@@ -125,8 +125,9 @@ Declaration declaration_of(const proto::ValueInfoProto& info) {
   if (!tensor.has_shape()) return declared;
   std::vector<Dimension>& shape = declared.shape.emplace();
   for (const auto& dim : tensor.shape().dim()) {
-    // Some exporters write a free size as 0 or -1.
-    shape.push_back({dim.dim_value() > 0 ? to_size(dim.dim_value()) : none, dim.dim_param()});
+    // Some exporters write a free size as -1.
+    const bool is_fixed = dim.has_dim_value() && dim.dim_value() >= 0;
+    shape.push_back({is_fixed ? to_size(dim.dim_value()) : none, dim.dim_param()});
   }
   return declared;
 }
@@ -267,7 +268,7 @@ class Reader {
 
 Type type_from(std::int64_t data_type) {
   const Format* format = format_of(data_type);
-  return format == nullptr || format->decode != nullptr ? Type::other : format->type;
+  return format == nullptr || format->type == Type::half ? Type::other : format->type;
 }
 
 File read_file(const fs::path& path) {

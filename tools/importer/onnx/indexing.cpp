@@ -121,27 +121,65 @@ std::pair<Value, Slab> along_one_axis(const Value& x, std::size_t depth, const D
   return {reshape(x, chained({size_of(x.shape, 0, depth)}, part_of(x.shape, depth))), {0, flat}};
 }
 
+Value gather_flat(const Value& data, std::size_t depth, const Dims& flat, const Dims& shape) {
+  const auto [x, slab] = along_one_axis(data, depth, flat);
+  return reshape(take(x, slab.axis, slab.positions), shape);
+}
+
+Value scatter_flat(const Value& data, std::size_t depth, const Dims& flat, const Value& updates) {
+  if (std::set(flat.begin(), flat.end()).size() != flat.size()) fail("it writes an element twice");
+  const auto [x, slab] = along_one_axis(data, depth, flat);
+  const std::size_t size = x.shape[slab.axis];
+  const Value written = reshape(updates, with_replaced(x.shape, slab.axis, slab.positions.size()));
+  Dims sources = counting(size);
+  for (std::size_t i = 0; i < slab.positions.size(); ++i) sources[slab.positions[i]] = size + i;
+  return reshape(take(cat({x, written}, slab.axis), slab.axis, sources), data.shape);
+}
+
 Value gather_nd(Call& call) {
   const std::size_t batch = to_sizes({call.integer("batch_dims", 0)}, "batch_dims")[0];
   const Dims flat = flat_positions(call, call[0].shape, batch);
   const Dims& index_shape = call[1].shape;
   const std::size_t depth = batch + index_shape.back();
-  const auto [x, slab] = along_one_axis(call[0], depth, flat);
-  return reshape(
-      take(x, slab.axis, slab.positions),
+  return gather_flat(
+      call[0], depth, flat,
       chained(without(index_shape, index_shape.size() - 1), part_of(call[0].shape, depth)));
 }
 
 Value scatter_nd(Call& call) {
   call.choice("reduction", {"none"});
   const Dims flat = flat_positions(call, call[0].shape, 0);
-  if (std::set(flat.begin(), flat.end()).size() != flat.size()) fail("it writes an element twice");
-  const auto [x, slab] = along_one_axis(call[0], call[1].shape.back(), flat);
-  const std::size_t size = x.shape[slab.axis];
-  const Value updates = reshape(call[2], with_replaced(x.shape, slab.axis, slab.positions.size()));
-  Dims sources = counting(size);
-  for (std::size_t i = 0; i < slab.positions.size(); ++i) sources[slab.positions[i]] = size + i;
-  return reshape(take(cat({x, updates}, slab.axis), slab.axis, sources), call[0].shape);
+  return scatter_flat(call[0], call[1].shape.back(), flat, call[2]);
+}
+
+/// Where each index points in the flat data, if it replaces its own place along the node's axis.
+Dims element_positions(Call& call) {
+  const std::int64_t given_axis = call.integer("axis", 0);
+  const Dims &shape = call[0].shape, &index_shape = call.constant(1, "indices").shape;
+  const std::size_t axis = axis_in(given_axis, shape.size());
+  const Integers indices = call.integers(1, "indices");
+  if (index_shape.size() != shape.size() || indices.empty())
+    fail("indices of ", shape_text(index_shape), " do not fit ", shape_text(shape));
+  Dims positions(indices.size());
+  for (std::size_t a = 0; a < shape.size(); ++a) {
+    const std::size_t inner = size_of(index_shape, a + 1);
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+      const std::int64_t index = a == axis ? indices[i] : to_signed(i / inner % index_shape[a]);
+      positions[i] = positions[i] * shape[a] + position_in(index, shape[a]);
+    }
+  }
+  return positions;
+}
+
+Value gather_elements(Call& call) {
+  const Dims flat = element_positions(call);
+  return gather_flat(call[0], call[0].rank(), flat, call[1].shape);
+}
+
+Value scatter_elements(Call& call) {
+  call.choice("reduction", {"none"});
+  const Dims flat = element_positions(call);
+  return scatter_flat(call[0], call[0].rank(), flat, call[2]);
 }
 
 Value padded(Call& call) {
@@ -219,8 +257,16 @@ Value gathered(const Value& x, std::size_t axis, const Value& indices) {
 
 Operators indexing_operators() {
   return {
-      {"Concat", concat},        {"Gather", gather}, {"GatherND", gather_nd}, {"Pad", padded},
-      {"ScatterND", scatter_nd}, {"Slice", sliced},  {"Split", split},        {"Tile", tile},
+      {"Concat", concat},
+      {"Gather", gather},
+      {"GatherElements", gather_elements},
+      {"GatherND", gather_nd},
+      {"Pad", padded},
+      {"ScatterElements", scatter_elements},
+      {"ScatterND", scatter_nd},
+      {"Slice", sliced},
+      {"Split", split},
+      {"Tile", tile},
       {"Trilu", triangle},
   };
 }

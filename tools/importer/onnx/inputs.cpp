@@ -120,6 +120,7 @@ Inputs resolve_inputs(const Body& body, const Options& options) {
       fail("the input ", in_quotes(input.name),
            " is no tensor of floats, doubles, integers or booleans");
     const Dims shape = shape_of(input, options, sizes);
+    if (index_of(shape, 0) != none) fail("the input ", in_quotes(input.name), " has no elements");
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] != none) continue;
       remedies.insert(remedy_for(input, shape, axis));

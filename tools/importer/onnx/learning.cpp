@@ -37,7 +37,7 @@ Value looked_up(const Value& labels, const Value& indices) {
 }
 
 Value array_feature_extractor(Call& call) {
-  const Value y = looked_up(call.numbers_or_texts(0), reshape(call[1], {call[1].size()}));
+  const Value y = looked_up(call.of_any_type(0), reshape(call[1], {call[1].size()}));
   return reshape(y, with_rank(y.shape, 2));
 }
 

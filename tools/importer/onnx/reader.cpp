@@ -27,6 +27,13 @@ const Operators::mapped_type* find_operator(const Operation& operation) {
   return &domain->second.at(operation.type);
 }
 
+/// Before opset 7 these meant something else. The others at most had attributes that are refused.
+bool was_different(const Operation& operation) {
+  static const std::set<std::string> changed{
+      "BatchNormalization", "Dropout", "GRU", "LSTM", "PRelu", "Selu", "Tile", "Upsample"};
+  return changed.contains(operation.type);
+}
+
 /// What the scopes of one file share.
 struct Conversion {
   Graph graph;
@@ -35,11 +42,12 @@ struct Conversion {
   std::size_t depth = 0;
 
   void refuse(const Operation& operation, std::string_view reason) {
-    const bool has_name = !operation.name.empty() || operation.outputs.empty();
+    const auto output = std::find_if(operation.outputs.begin(), operation.outputs.end(),
+                                     [](const std::string& name) { return !name.empty(); });
+    const bool has_name = !operation.name.empty() || output == operation.outputs.end();
     const std::string type = in_quotes(operation.type);
     refusals.push_back(text(type.substr(1, type.size() - 2), has_name ? " " : " that gives ",
-                            in_quotes(has_name ? operation.name : operation.outputs[0]), ": ",
-                            reason));
+                            in_quotes(has_name ? operation.name : *output), ": ", reason));
   }
 };
 
@@ -130,6 +138,8 @@ class Scope {
       if (function == nullptr)
         fail("this operator", operation.domain.empty() ? "" : " of " + in_quotes(operation.domain),
              " is not supported");
+      if (conversion_.opset < first_opset && was_different(operation))
+        fail("it is only supported from opset ", first_opset, " on");
       conversion_.graph.origin = origin_of(operation);
       Values results = (*function)(call);
       call.refuse_unread();
@@ -198,7 +208,7 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
   const Body& body = file.body;
   const bool uses_opset = std::any_of(body.operations.begin(), body.operations.end(),
                                       [](const Operation& each) { return each.domain.empty(); });
-  if (uses_opset && (file.opset < first_opset || file.opset > last_opset))
+  if (uses_opset && (file.opset < 1 || file.opset > last_opset))
     fail("its opset is ", file.opset, ", and those from ", first_opset, " to ", last_opset,
          " are supported");
 

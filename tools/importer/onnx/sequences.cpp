@@ -113,8 +113,7 @@ Value with_heads(const Value& x, std::size_t heads) {
 
 Value attention(Call& call) {
   const bool is_causal = call.flag("is_causal");
-  const double cap = call.real("softcap", 0);
-  if (cap != 0) fail("softcap is not supported");
+  if (call.real("softcap", 0) != 0) fail("softcap is not supported");
   if (call.has(4) || call.has(5)) fail("past keys and values are not supported");
   call.integer("qk_matmul_output_mode", 0);  // Only for the fourth output, which is refused.
   call.require("softmax_precision", 1);

@@ -42,7 +42,7 @@ Value range(Call& call) {
 
 Value shape_of(Call& call) {
   const std::int64_t start = call.integer("start", 0), end = call.integer("end", limits::rank);
-  const Dims& shape = call.numbers_or_texts(0).shape;
+  const Dims& shape = call.of_any_type(0).shape;
   const auto within = [rank = to_signed(shape.size())](std::int64_t axis) {
     return to_size(std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank));
   };
@@ -71,7 +71,7 @@ Values branch(Call& call) {
 
 Value reshaped(Call& call) {
   const bool allows_zero = call.flag("allowzero");
-  const Value& x = call.numbers_or_texts(0);
+  const Value& x = call.of_any_type(0);
   Integers sizes = call.integers(1, "shape");
   std::size_t free = none;
   for (std::size_t a = 0; a < sizes.size(); ++a) {
@@ -141,7 +141,7 @@ Operators shape_operators() {
       {"Expand",
        [](Call& call) { return expand(call[0], to_sizes(call.integers(1, "shape"), "size")); }},
       {"Flatten", flatten},
-      {"Identity", [](Call& call) { return call.numbers_or_texts(0); }},
+      {"Identity", [](Call& call) { return call.of_any_type(0); }},
       {"If", branch},
       {"Range", range},
       {"Reshape", reshaped},
