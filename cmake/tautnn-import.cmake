@@ -1,13 +1,14 @@
 # tautnn_import(TARGET FILE [NAME name] [OPTIONS option...])
 #
-# Imports the model in FILE before TARGET is built, and again when it changes. TARGET's sources can
-# then include "name.hpp", which has the namespace `name`: by default, FILE's name up to its first
-# dot. OPTIONS go to tautnn-import.
+# Imports the model in FILE before TARGET is built, and again when it or its external data
+# changes. TARGET's sources can then include "name.hpp", which has the namespace `name`: by default,
+# FILE's name up to its first dot. OPTIONS go to tautnn-import.
 #
 # The importer is the first of: the program TAUTNN_IMPORTER; this build's own; one that is built for
 # the host from tautnn's sources; the one installed with the package; one on the PATH.
 
 include_guard(GLOBAL)
+cmake_policy(VERSION 3.21) # For these functions alone, whatever the caller asks for.
 
 set(TAUTNN_IMPORTER "" CACHE FILEPATH "A tautnn-import that runs on this machine")
 set(TAUTNN_IMPORTER_CMAKE_ARGS "" CACHE STRING "CMake arguments for building tautnn-import for the host")
@@ -88,11 +89,11 @@ function(tautnn_import target file)
 
   _tautnn_find_importer(importer)
   list(GET importer 0 program)
-  file(GLOB external_data "${file}?*")
   add_custom_command(OUTPUT ${outputs}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND "${program}" "${file}" -o "${header}" --name ${arg_NAME} --force ${arg_OPTIONS}
-    DEPENDS "${file}" ${external_data} ${importer}
+    COMMAND "${program}" "${file}" -o "${header}" --name ${arg_NAME} --force
+            --depfile "${header}.d" ${arg_OPTIONS}
+    DEPENDS "${file}" ${importer} DEPFILE "${header}.d"
     COMMENT "Importing ${file}" VERBATIM)
   # A target of its own, because a command reaches only the targets of the folder that declares it.
   add_custom_target(${step} DEPENDS ${outputs})
