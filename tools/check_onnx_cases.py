@@ -144,6 +144,7 @@ def main() -> None:
     parser.add_argument("--at-least", type=int, default=1, help="fail if fewer cases pass")
     Tools.add_options(parser)
     arguments = parser.parse_args()
+    np.seterr(over="ignore")  # Some cases hold doubles that no float can.
     files = sorted(arguments.cases.rglob("model.onnx"))
     cases = [read_case(file) for file in files]
     cases = [case for case in cases if re.search(arguments.pattern, case.name)]
