@@ -1,0 +1,211 @@
+"""Tests of tautnn-import on files that are wrong or hostile.
+
+Usage: command_line.py IMPORTER [UNITTEST_ARGUMENT...]
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper, parser
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools"))
+from onnx_runner import Problem, Tools, onnx_runtime  # noqa: E402
+
+MODELS = Path(__file__).resolve().parent / "models"
+IMPORTER = str(Path(sys.argv.pop(1)).resolve())
+
+
+def model_of(body: str, inputs: str = "float[1,2] x", opset: int = 17) -> onnx.ModelProto:
+    """A model in ONNX's text syntax, with the output y and the 2 x 2 weight w."""
+    head = f'<ir_version: 8, opset_import: ["": {opset}]>'
+    model = parser.parse_model(f"{head} g ({inputs}) => (float[?,?] y) {{ {body} }}")
+    model.graph.initializer.append(numpy_helper.from_array(np.float32([[1, 2], [3, 4]]), "w"))
+    return model
+
+
+def with_external_weight(**entries: str) -> onnx.ModelProto:
+    model = model_of("y = MatMul(x, w)")
+    weight = model.graph.initializer[0]
+    weight.ClearField("raw_data")
+    weight.data_location = onnx.TensorProto.EXTERNAL
+    for key, value in entries.items():
+        weight.external_data.add(key=key, value=value)
+    return model
+
+
+class CommandLine(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.source, self.out = self.folder / "source", self.folder / "out"
+        self.source.mkdir()
+        self.out.mkdir()
+
+    def written(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.out.iterdir()}
+
+    def run_on(self, model: onnx.ModelProto | bytes, *options: str) -> tuple[int, str]:
+        data = model if isinstance(model, bytes) else model.SerializeToString()
+        (self.source / "m.onnx").write_bytes(data)
+        command = [IMPORTER, "source/m.onnx", "-o", "out/net.hpp", *options]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=60)
+        return done.returncode, done.stderr.decode(errors="replace")
+
+    def accepts(self, model: onnx.ModelProto, *options: str) -> None:
+        status, errors = self.run_on(model, "--class-only", *options)
+        self.assertEqual(status, 0, errors)
+
+    def refuses(self, model: onnx.ModelProto | bytes, *words: str, options: str = "") -> str:
+        """Checks that the refusal has these words, and leaves the output's folder as it was."""
+        before = self.written()
+        status, errors = self.run_on(model, *options.split())
+        self.assertEqual(status, 1, errors)
+        self.assertTrue(errors.strip())
+        for word in words:
+            self.assertIn(word, errors)
+        self.assertEqual(self.written(), before)
+        return errors
+
+    def check_results(self, *cases: tuple[onnx.ModelProto, str]) -> None:
+        """Compares each model, imported with its options, with ONNX Runtime."""
+        tools = Tools(IMPORTER, "g++", 1, self.out)
+        networks = []
+        for index, (model, options) in enumerate(cases):
+            onnx.save(model, file := self.source / f"{index}.onnx")
+            networks.append(tools.import_file(file, str(index), [*options.split(), "--class-only"]))
+        tools.compile_quickly(networks)
+        for network, (model, options) in zip(networks, cases, strict=True):
+            problem = Problem.draw(model, options.split(), network.timed)
+            expected = problem.solve(onnx_runtime(model.SerializeToString()))
+            self.assertLess(network.error(network.run(problem.live), expected), 1e-5)
+
+    def test_lists_all_unsupported_nodes_at_once(self) -> None:
+        body = (
+            "[first] a = Det(x) [fine] b = Relu(x) [second] c = NonZero(b) [third] y = Made(a, c)"
+        )
+        errors = self.refuses(model_of(body), "first", "Det", "second", "NonZero", "third", "Made")
+        self.assertNotIn("fine", errors)
+
+    def test_refuses_an_attribute_that_it_would_ignore(self) -> None:
+        self.refuses(model_of("y = Relu<slope = 0.5>(x)"), "slope")
+
+    def test_refuses_an_unknown_opset(self) -> None:
+        self.refuses(model_of("y = Relu(x)", opset=99), "99")
+
+    def test_replaces_files_only_when_forced_and_successful(self) -> None:
+        good = model_of("y = MatMul(x, w)")
+        for name in ("net.hpp", "net.safetensors", "net_weights.hpp"):
+            (self.out / name).write_text("mine")
+        self.refuses(good, "--force")
+        self.refuses(model_of("y = Det(x)"), options="--force")
+        self.refuses(good, options=f"--force --compiler {shutil.which('false')}")
+        self.refuses(good, options="--force --compiler no-such-compiler")
+        self.accepts(good, "--force")
+        self.assertIn(b"Network", self.written()["net.hpp"])
+
+    def test_refuses_truncated_files(self) -> None:
+        data = (MODELS / "policy_script.onnx").read_bytes()
+        for size in (0, 1, 20, len(data) // 2, len(data) - 1):
+            with self.subTest(size):
+                self.refuses(data[:size])
+        self.refuses(b"version https://git-lfs.github.com/spec/v1\n")
+
+    def test_refuses_cyclic_and_inconsistent_graphs(self) -> None:
+        for body in (
+            "a = Add(x, y) y = Relu(a)",
+            "y = Add(x, y)",
+            "y = Add(x, missing)",
+            "y = Relu(x) y = Tanh(x)",
+            "a = Relu(x)",
+            "y = MatMul(x)",
+            "y = MatMul(w, x)",
+            "y = Softmax<axis = 2>(x)",
+            "y = Transpose<perm = [0, 0]>(x)",
+            "s = Constant<value_ints = [3]>() y = Reshape(x, s)",
+            "i = Constant<value_ints = [2]>() y = Gather<axis = 1>(x, i)",
+        ):
+            with self.subTest(body):
+                self.refuses(model_of(body), options="--class-only")
+
+    def test_refuses_tensors_whose_data_has_another_size(self) -> None:
+        for dims in ([2, 3], [2, 1], [-2, -2], [2, 2**40], [2, 2**63 - 1], [2**62 + 1, 4]):
+            model = model_of("y = MatMul(x, w)")
+            model.graph.initializer[0].dims[:] = dims
+            with self.subTest(dims):
+                self.refuses(model)
+
+    def test_refuses_what_is_too_large(self) -> None:
+        self.refuses(model_of("y = Relu(x)", "float[1,4000000000,4000000000] x"))
+        huge = "s = Constant<value_ints = [100000, 100000, 2]>()"
+        self.refuses(model_of(f"{huge} c = ConstantOfShape(s) y = Add(x, c)"))
+        self.refuses(model_of(f"{huge} y = Expand(x, s)"))
+        doubling = " ".join(f"w{i + 1} = Concat<axis = 1>(w{i}, w{i})" for i in range(50))
+        self.refuses(model_of(f"w0 = Identity(w) {doubling} y = MatMul(x, w50)"))
+
+    def test_reads_external_data_only_inside_the_folder(self) -> None:
+        (self.source / "inner").mkdir()
+        for folder in (self.folder, self.source / "inner"):
+            (folder / "w.bin").write_bytes(np.float32([1, 2, 3, 4]).tobytes())
+        (self.source / "link.bin").symlink_to(self.folder / "w.bin")
+        (self.source / "up").symlink_to(self.folder)
+        outside = [
+            "../w.bin",
+            "inner/../../w.bin",
+            str(self.folder / "w.bin"),
+            "link.bin",
+            "up/w.bin",
+        ]
+        for location in (*outside, "missing.bin", "inner", ""):
+            with self.subTest(location):
+                self.refuses(with_external_weight(location=location), options="--class-only")
+        for entry in ({"offset": "4"}, {"offset": "-4"}, {"length": "8"}, {"length": "9" * 30}):
+            with self.subTest(entry):
+                self.refuses(with_external_weight(location="inner/w.bin", **entry))
+        self.accepts(with_external_weight(location="inner/w.bin"))
+
+    def test_refuses_options_that_match_nothing(self) -> None:
+        model = model_of("y = Relu(x)")
+        for option in ("--dim typo=3", "--shape typo=1,2", "--value typo=1", "--output typo"):
+            with self.subTest(option):
+                self.refuses(model, "typo", options=option)
+        for option in ("--shape x=1,3", "--name class", "--name a;b"):
+            with self.subTest(option):
+                self.refuses(model, options=option)
+
+    def test_options_fix_dimensions_values_and_outputs(self) -> None:
+        free = model_of("y = Softmax(x)", "float[batch,width] x")
+        self.refuses(free, "width")
+        scaled = model_of("a = Mul(x, gain) y = Tanh(a)", "float[1,2] x, float[2] gain")
+        scaled.graph.output.append(helper.make_tensor_value_info("a", 1, [1, 2]))
+        self.check_results(
+            (free, "--dim width=5"),
+            (free, "--shape x=2,3"),
+            (scaled, "--value gain=2,-0.5 --output a"),
+        )
+
+    def test_names_stay_text(self) -> None:
+        names = ["class", "forward", "Input", "Network", "model", "tautnn", "std", "relu", "Linear"]
+        names += ["errno", "NAN", "__LINE__", "0", "a.b", "a_b", "a b", "é", "x" * 5000]
+        names += ["a\n#error injected\n", "a\r#error injected", "*/ oops /*", "a\\", '{"1": "b"}']
+        graph = (model := model_of("y = Identity(x)")).graph
+        del graph.node[:], graph.initializer[:], graph.output[:]
+        graph.name = model.producer_name = model.doc_string = "\n#error injected\\"
+        graph.input[0].name = previous = "for\n#error injected\n"
+        for index, name in enumerate(names):
+            weight = np.float32([[0.9, 0.01 * index], [-0.2, 1]])
+            graph.initializer.append(numpy_helper.from_array(weight, f"{name}.weight"))
+            inputs = [previous, f"{name}.weight"]
+            graph.node.append(helper.make_node("Gemm", inputs, [f"{index}/"], f"/{name}/Gemm"))
+            graph.node.append(helper.make_node("Relu", [f"{index}/"], [name], name))
+            graph.output.append(helper.make_tensor_value_info(name, 1, [1, 2]))
+            previous = f"{index}/"
+        self.check_results((model, ""))
+
+
+if __name__ == "__main__":
+    unittest.main()
