@@ -78,6 +78,11 @@ TEST_CASE("stored weights, at widths around every register size") {
   p.check<LongReLU>(p.x.matrix(), p.w.matrix());
 }
 
+TEST_CASE("large weights, in runs of whole rows") {
+  Product<float, 65, 1043> p;
+  p.check(p.x.matrix(), p.w.matrix());
+}
+
 TEST_CASE("packed weights, with blocks cut short in either direction") {
   check_packed<float, 3, 290, 1>();
   check_packed<float, 27, 21, 2>();

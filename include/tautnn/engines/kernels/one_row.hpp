@@ -128,6 +128,43 @@ constexpr bool suits_flat_rows() {
   return depth >= std::max<std::size_t>(12, Flat::rows) && Flat::registers < register_count;
 }
 
+/// A network with a matrix this large seldom fits in the second-level cache.
+inline constexpr std::size_t distant_bytes = 262144;
+
+/// The sums that `multiply_long_rows` keeps on the stack, in bytes.
+inline constexpr std::size_t long_row_bytes = 4096;
+
+/// Computes `Width` columns of `a` from `column` on, with the sums in memory. It reads three runs
+/// of whole rows side by side. The processor fetches those ahead better than a panel's piece of
+/// each row.
+template <class V, std::size_t Width, class A, class T, class M>
+TAUTNN_NOINLINE void multiply_long_rows(const A& given, const T* x, M weights, std::size_t column) {
+  constexpr std::size_t lanes = lane_count<V>, depth = M::Rows::value, runs = 3,
+                        length = depth / runs;
+  alignas(V) T sums[divide_up(Width, lanes) * lanes] = {};
+  const auto add = [&]<std::size_t Count>(std::size_t k, Index<Count>) TAUTNN_LAMBDA {
+    V inputs[Count];
+    unroll<Count>([&](auto i) TAUTNN_LAMBDA { inputs[i] = V(x[k + i * length]); });
+    const T* const row = weights.data + weights.offset(k, column);
+    for_each_vector<V>(Index<Width>{}, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
+      V sum = load<V>(&sums[first]);
+      unroll<Count>([&](auto i) TAUTNN_LAMBDA {
+        sum = math::multiply_add(inputs[i],
+                                 load<V>(row + i * length * weights.stride + first, count), sum);
+      });
+      store_to(&sums[first], sum);
+    });
+  };
+  for (std::size_t k = 0; k < length; ++k) add(k, Index<runs>{});
+  for (std::size_t k = runs * length; k < depth; ++k) add(k, Index<1>{});
+  A a = given;
+  for_each_vector<V>(Index<Width>{},
+                     [&]<class Count>(std::size_t first, Count count) TAUTNN_LAMBDA {
+                       const Cursor<V, Count> at{0, column + first, count, load<V>(&sums[first])};
+                       at.write(a, ops::evaluate(a.formula, at));
+                     });
+}
+
 /// Takes the packed copy if there is one, and else the better way to read the matrix as stored.
 template <bool Simd, class A, class X, class M>
 TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matrix) {
@@ -145,6 +182,11 @@ TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matri
     });
   } else if constexpr (suits_flat_rows<Flat, M>()) {
     multiply_arranged<FlatRows<Flat, width>, width>(a, x, +matrix.data, 0);
+  } else if constexpr (lane_count<Flat> > 1 && width > widest_row<Flat> * lane_count<Flat> &&
+                       depth * width * sizeof(T) >= distant_bytes) {
+    for_each_panel<Flat, width, long_row_bytes / sizeof(Flat)>(
+        [&](std::size_t first, auto part)
+            TAUTNN_LAMBDA { multiply_long_rows<Flat, part>(a, +x.data, matrix, first); });
   } else {
     using V = VectorFor<T, Simd, Index<width>>;
     for_each_panel<V, width, widest_row<V>>([&](std::size_t first, auto part) TAUTNN_LAMBDA {

@@ -24,9 +24,16 @@ TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
   using Columns = typename A::Target::Columns;
   using V = VectorFor<typename A::Element, Simd, Columns>;
   auto product = ops::product_in(a.formula);
-  constexpr std::size_t columns = Columns::value - Spared;
-  for_each_panel<V, columns, widest_tile<V>(columns)>([&](std::size_t first,
-                                                          auto width) TAUTNN_LAMBDA {
+  constexpr std::size_t columns = Columns::value - Spared, widest = widest_tile<V>(columns);
+  // One sample's rows are too few to keep large weights near, so taller tiles read them less often.
+  using Rows = typename A::Target::Rows;
+  constexpr bool tall =
+      lane_count<V> > 1 && Fixed<Rows> && !decltype(product.left)::transposed &&
+      width_of<Rows> > tallest_tile<V>(widest) &&
+      width_of<decltype(product.right.rows())> * columns * sizeof(typename A::Element) >
+          first_cache_bytes;
+  constexpr std::size_t vectors = tall && widest > 3 ? 3 : widest;
+  for_each_panel<V, columns, vectors>([&](std::size_t first, auto width) TAUTNN_LAMBDA {
     multiply_panel<V, width>(a, product.left, starting_at(product.right, 0, first), first, share);
   });
 }
