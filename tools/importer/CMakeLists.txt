@@ -22,7 +22,8 @@ target_compile_definitions(tautnn_importer PUBLIC TAUTNN_NO_SIMD
   TAUTNN_JSON_HEADERS="${TAUTNN_JSON_HEADERS}")
 target_link_libraries(tautnn_importer
   PUBLIC tautnn::core
-  PRIVATE $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto> nlohmann_json::nlohmann_json)
+  PRIVATE $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto>
+          protobuf::libprotobuf nlohmann_json::nlohmann_json)
 
 add_executable(tautnn-import main.cpp)
 target_link_libraries(tautnn-import PRIVATE tautnn_importer CLI11::CLI11)

@@ -22,7 +22,7 @@ std::string safetensors_bytes(const std::map<std::string, Tensor>& tensors) {
   writer.metadata["comment"] = import_mark;
   for (const auto& entry : tensors) {
     const Numbers& numbers = *entry.second.numbers;
-    const bool counts = entry.first.ends_with(".num_batches_tracked");
+    const bool counts = entry.first.ends_with(".num_batches_tracked") && entry.second.is(0);
     writer.add(entry.first, counts ? detail::io::i64 : detail::io::f32, entry.second.shape,
                [&](std::size_t i) {
                  return std::bit_cast<std::uint32_t>(static_cast<float>(numbers[i]));

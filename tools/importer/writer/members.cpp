@@ -62,7 +62,7 @@ bool is_plain_key(std::string_view name) {
   constexpr std::size_t longest = 96;
   constexpr std::string_view allowed =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
-  return !name.empty() && name.size() <= longest &&
+  return !name.empty() && name.size() <= longest && name != "__metadata__" &&
          name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
