@@ -68,8 +68,8 @@ struct GRULevel
     pass.assign(dh, 0);
     for (std::size_t t = Base::steps(pass); t-- > 0;) {
       const auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
-      const auto previous = Base::at(pass, all_previous, t),
-                 d_shares = Base::at(pass, gradients, t);
+      const auto previous = Base::at(pass, all_previous, t);
+      const auto d_shares = Base::at(pass, gradients, t);
       const auto [dr, dz, d_share_n] = Base::split(d_shares);
       const auto total = assignment(dh, dh + Base::at(pass, y.grad(), t));
       const auto update = assignment(dz, detail::through<Sigmoid>(dh * (previous - n), z));
