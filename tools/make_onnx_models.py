@@ -118,6 +118,20 @@ class Pedal(nn.Module):
         return self.head(self.gru(signal)[0]) + signal
 
 
+class Cell(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv, self.levels = nn.Conv1d(2, 3, 3, padding=2), nn.LSTM(3, 3, num_layers=2)
+        self.gain, self.cell = nn.Parameter(torch.ones(3)), nn.LSTMCell(3, 3)
+
+    def forward(self, frame: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
+        x = self.levels(self.conv(frame)[..., :-2].permute(2, 0, 1))[0][-1]
+        h, c = self.cell(x * (x.square().mean(-1, keepdim=True) + 1e-3).rsqrt() * self.gain, (h, c))
+        scores = h.clone()
+        scores[:, 1:] = 2 * c[:, :2]
+        return scores, h, c
+
+
 @dataclass
 class Export:
     network: nn.Module
@@ -254,7 +268,10 @@ def main() -> None:
         "pedal": Export(Pedal(), {"signal": draw(1, 12, 1)}, ["wet"], 16, 20, {1: "time"}),
     }
     text = "".join(from_pytorch(name, each) for name, each in exports.items())
-    (MODELS / "results.txt").write_text(text + from_scikit_learn() + channels_last())
+    text += from_scikit_learn() + channels_last()
+    frame = {"frame": draw(1, 2, 4), "h": draw(1, 3), "c": draw(1, 3)}
+    text += from_pytorch("cell", Export(Cell(), frame, ["scores", "next_h", "next_c"], 15, 22))
+    (MODELS / "results.txt").write_text(text)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
 // Imported classes, with weights from their safetensors files.
+#include "cell_dynamo.hpp"
+#include "cell_script.hpp"
 #include "channels_last.hpp"
 #include "classifier.hpp"
 #include "cnn_dynamo.hpp"
@@ -35,6 +37,7 @@ TEST_CASE("models of PyTorch's TorchScript exporter give its results") {
   check_sample(loaded<unet_script::Network>("unet_script"), "unet");
   check_sample(loaded<recurrent_script::Network>("recurrent_script"), "recurrent");
   check_sample(loaded<transformer_script::Network>("transformer_script"), "transformer");
+  check_sample(loaded<cell_script::Network>("cell_script"), "cell");
   check_stream(loaded<pedal_script::Network>("pedal_script"), "pedal");
 }
 
@@ -43,6 +46,7 @@ TEST_CASE("models of PyTorch's dynamo exporter give its results") {
   check_sample(loaded<unet_dynamo::Network>("unet_dynamo"), "unet");
   check_sample(loaded<recurrent_dynamo::Network>("recurrent_dynamo"), "recurrent");
   check_sample(loaded<transformer_dynamo::Network>("transformer_dynamo"), "transformer");
+  check_sample(loaded<cell_dynamo::Network>("cell_dynamo"), "cell");
   check_stream(loaded<tcn_dynamo::Network>("tcn_dynamo"), "tcn");
   check_stream(loaded<pedal_dynamo::Network>("pedal_dynamo"), "pedal");
 }

@@ -39,6 +39,10 @@ TEST_CASE("layers and functions replace their decompositions") {
   check_text({"unet_script", "unet_dynamo"}, {"GroupNorm<2, 4", "gelu(", "ConvTranspose2d<2, 2, 3"},
              {"erf", "reshape"});
   check_text({"recurrent_script", "recurrent_dynamo"}, {"LSTM<4, 3", "GRU<2, 2"}, {"matmul"});
+  check_text(
+      {"cell_script", "cell_dynamo"},
+      {"LSTM<3, 3> cell;", "LSTM<3, 3, 2> levels;", "RMSNorm<3, 0.001>", "UnevenPadding<2, 0>"},
+      {"sigmoid", "sqrt"});
   check_text({"transformer_script", "transformer_dynamo"}, {"Embedding<7, 6> embed;"}, {"erf"});
   check_text({"tcn_script", "tcn_dynamo"}, {"TimeSeries<1>", "CausalConv1d<3, 6, 2"}, {"pad"});
   check_text({"channels_last", "classifier"}, {"Linear<"}, {"matmul"});
