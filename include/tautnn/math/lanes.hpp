@@ -148,10 +148,10 @@ TAUTNN_FN bool is_index(T x, std::size_t limit) {
   return is_finite(x) && x >= 0 && x < static_cast<T>(limit) && from_integer<T>(to_integer(x)) == x;
 }
 
-/// `x` where it is NaN, and `otherwise` elsewhere. It too holds under -ffast-math.
+/// `then` where `x` is NaN, and `otherwise` elsewhere. It too holds under -ffast-math.
 template <Real T>
-TAUTNN_FN T nan_or(T x, T otherwise) {
-  return from_bits<T>(is_nan(x) ? to_bits(x) : to_bits(otherwise));
+TAUTNN_FN T if_nan(T x, T then, T otherwise) {
+  return from_bits<T>(is_nan(x) ? to_bits(then) : to_bits(otherwise));
 }
 
 #if TAUTNN_HAS_SIMD
@@ -220,16 +220,17 @@ TAUTNN_INLINE V abs(V x) {
 }
 
 template <Register V>
-TAUTNN_INLINE V nan_or(V x, V otherwise) {
+TAUTNN_INLINE V if_nan(V x, V then, V otherwise) {
   if constexpr (TAUTNN_ASSUMES_FINITE) {
     using Integers = RegisterBits<V>;
     Integers bits = to_bits(x);
     TAUTNN_HIDE_ORIGIN(bits.data);
     const auto not_numbers =
         (bits & Integers(largest<Bits<Scalar<V>>>)) > Integers(exponent_bits<Scalar<V>>);
-    return from_bits<V>(xsimd::select(not_numbers, bits, to_bits(otherwise)));
+    return from_bits<V>(xsimd::select(not_numbers, to_bits(then), to_bits(otherwise)));
   } else {
-    return math::select(x == x, otherwise, x);  // NOLINT(misc-redundant-expression): not for NaN.
+    return math::select(x == x, otherwise,
+                        then);  // NOLINT(misc-redundant-expression): not for NaN.
   }
 }
 
@@ -318,6 +319,12 @@ TAUTNN_FN V constant(Number number) {
 template <class V>
 TAUTNN_FN V square(V x) {
   return x * x;
+}
+
+/// `x` where it is NaN, and `otherwise` elsewhere.
+template <class V>
+TAUTNN_FN V nan_or(V x, V otherwise) {
+  return math::if_nan(x, x, otherwise);
 }
 
 /// `result`, of a function that gives NaN for a NaN `x` by the way it compares. -ffast-math may
