@@ -1,6 +1,7 @@
-"""Times read_csv beside pandas.read_csv on generated files, and measures their peak memory.
+"""Times read_csv beside pandas and polars on generated files, and measures their peak memory.
 
-Each reading runs in a process of its own, and the two readers take turns. Needs Linux and pandas.
+Each reading runs in a process of its own, on one thread, and the readers take turns.
+Needs Linux, pandas and polars.
 """
 
 import argparse
@@ -68,6 +69,23 @@ print(seconds, len(frame), sum(frame[name].to_numpy().sum(dtype="f8") for name i
 """
 
 
+def polars_program(path: Path, dialect: Dialect) -> str:
+    """A first reading of a few rows keeps polars' start-up out of the time."""
+    return f"""
+import os, time
+os.environ["POLARS_MAX_THREADS"] = "1"
+import polars
+options = dict(separator={dialect.separator!r}, decimal_comma={dialect.decimal == ","},
+               schema_overrides=dict.fromkeys({FEATURES!r}, polars.Float32))
+polars.read_csv({str(path)!r}, n_rows=10, **options)
+start = time.perf_counter()
+frame = polars.read_csv({str(path)!r}, **options)
+seconds = time.perf_counter() - start
+print(seconds, len(frame), sum(frame[name].cast(polars.Float64).sum() for name in {FEATURES!r}))
+{PRINT_STATUS}
+"""
+
+
 def run(command: list[str]) -> Reading:
     words = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
     peak = int(words[words.index("VmHWM:") + 1]) / 1024
@@ -85,25 +103,29 @@ def main() -> None:
     print(
         f"Best of {arguments.repeats}. pandas' memory is less the {idle:.0f} MiB of importing it.\n"
     )
-    print("| File | Rows | tautnn | pandas | Speed-up | tautnn memory | pandas memory |")
+    print("| File | Rows | tautnn | polars | pandas | tautnn memory | pandas memory |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
-    cases = [(DIALECTS[0], arguments.rows // 10), *((d, arguments.rows) for d in DIALECTS)]
+    rows = arguments.rows
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for dialect, rows in cases:
+        for dialect in DIALECTS:
             write_file(path, dialect, rows)
             commands = (
                 [arguments.program, str(path)],
+                [sys.executable, "-c", polars_program(path, dialect)],
                 [sys.executable, "-c", pandas_program(path, dialect)],
             )
             turns = [[run(command) for command in commands] for _ in range(arguments.repeats)]
-            ours, theirs = (min(side, key=lambda r: r.seconds) for side in zip(*turns, strict=True))
-            if ours.rows != theirs.rows or not math.isclose(ours.total, theirs.total, rel_tol=1e-9):
-                sys.exit(f"the readers disagree: {ours} and {theirs}")
+            ours, polars, pandas = (
+                min(side, key=lambda r: r.seconds) for side in zip(*turns, strict=True)
+            )
+            for peer in (polars, pandas):
+                if ours.rows != peer.rows or not math.isclose(ours.total, peer.total, rel_tol=1e-9):
+                    sys.exit(f"the readers disagree: {ours} and {peer}")
             print(
-                f"| {dialect.name} | {rows:,} | {ours.seconds:.3f} s | {theirs.seconds:.3f} s "
-                f"| {theirs.seconds / ours.seconds:.2f} | {ours.mebibytes:.0f} MiB "
-                f"| {theirs.mebibytes - idle:.0f} MiB |"
+                f"| {dialect.name} | {rows:,} | {ours.seconds:.3f} s | {polars.seconds:.3f} s "
+                f"| {pandas.seconds:.3f} s | {ours.mebibytes:.0f} MiB "
+                f"| {pandas.mebibytes - idle:.0f} MiB |"
             )
 
 

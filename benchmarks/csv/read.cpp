@@ -1,6 +1,6 @@
 // Reads one CSV file, and prints the seconds that took, the rows and the sum of the features, then
 // Linux's account of the process, which has its peak memory.
-// compare.py runs it beside pandas.
+// compare.py runs it beside pandas and polars.
 #include <chrono>
 #include <fstream>
 #include <iomanip>

@@ -23,6 +23,7 @@ TAUTNN_INSTANCE Dataset parse_csv(std::string_view, std::string_view, const CsvO
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
 TAUTNN_INSTANCE std::string parse_json<>(std::string_view, const JsonVisitor&);
+TAUTNN_INSTANCE Metadata metadata_of(const std::filesystem::path&);
 TAUTNN_INSTANCE void save_block(const Description&, const float*, const std::filesystem::path&,
                                 const Metadata&);
 TAUTNN_INSTANCE LoadResult load_block(const Description&, float*, Metadata&,

@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Flowers, "a name that has moved since the last training is ref
 }
 
 TEST_CASE_FIXTURE(Flowers, "the names of a new task replace the model's") {
-  model.keep_names(std::make_shared<Metadata>(detail::io::names_of(training)));
+  model.keep_names(std::make_shared<Metadata>(detail::names_of(training)));
   SUBCASE("others") {
     other.feature_names = {"length", "weight"};
     other.class_names = {"cat", "dog"};
@@ -144,7 +144,7 @@ TEST_CASE_FIXTURE(Flowers, "the names of a new task replace the model's") {
 }
 
 TEST_CASE_FIXTURE(Flowers, "data without the last class, or without targets, costs no class name") {
-  model.keep_names(std::make_shared<Metadata>(detail::io::names_of(training)));
+  model.keep_names(std::make_shared<Metadata>(detail::names_of(training)));
   other.class_names.pop_back();
   train(other);
   CHECK(saved().class_names == training.class_names);

@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-tautnn_add_test(io SOURCES checkpoint.cpp export_header.cpp identity.cpp other_networks.cpp
+tautnn_add_test(io SOURCES checkpoint.cpp encoding.cpp export_header.cpp identity.cpp other_networks.cpp
   weights.cpp)
 target_link_libraries(test_io PRIVATE Threads::Threads)
 

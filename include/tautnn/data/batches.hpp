@@ -29,7 +29,12 @@ struct LoaderOptions {
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// Labels for `Random::fork`, so that one seed given to several parts does not tie them together.
-enum DataStream : std::uint16_t { epoch_stream = 0xDA70, split_stream, generator_stream };
+enum DataStream : std::uint16_t {
+  epoch_stream = 0xDA70,
+  split_stream,
+  generator_stream,
+  fold_stream
+};
 
 /// Fills `order` with a uniformly random permutation of 0, 1, 2, ...
 inline void fill_permutation(std::span<std::size_t> order, const Random& random) {

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "tautnn/data/encoding.hpp"
 #include "tautnn/data/labels.hpp"
 #include "tautnn/data/samples.hpp"
 #include "tautnn/support/error.hpp"
@@ -39,9 +40,12 @@ struct BasicDataset {
   std::vector<std::string> target_names;
   /// The label that each class index in `y` stands for; empty unless labels were encoded.
   std::vector<std::string> class_names;
-  /// How many rows `read_csv` left out, and how many values it filled in, as it was told to.
+  /// How `read_csv` turned the file's columns into `x`.
+  Encoding encoding;
+  /// How many rows `read_csv` left out, and how many cells it filled in or kept as NaN.
   std::size_t dropped_rows = 0;
   std::size_t filled_values = 0;
+  std::size_t missing_values = 0;
 
   BasicDataset() = default;
 
@@ -122,6 +126,7 @@ BasicDataset<T, InputRank, TargetRank> subset(const BasicDataset<T, InputRank, T
   part.feature_names = data.feature_names;
   part.target_names = data.target_names;
   part.class_names = data.class_names;
+  part.encoding = data.encoding;
   return part;
 }
 

@@ -49,6 +49,7 @@ void expect_room_in([[maybe_unused]] const Samples& samples, [[maybe_unused]] st
     for (std::size_t first = 0; first < samples.size(); first += width) {
       for (std::size_t i = 0; i < width; ++i) {
         const auto value = static_cast<double>(samples.data()[first + i]);
+        if (math::is_nan(value)) continue;
         if (!math::is_finite(value) || std::abs(value) > largest_float) return;  // A worse fault.
         auto& [least, greatest, worst_error] = columns[i];
         least = std::min(least, value);

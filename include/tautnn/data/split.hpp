@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,7 @@
 
 namespace tautnn {
 
-/// Options of `random_split` and `stratified_split`.
+/// Options of `random_split`, `stratified_split` and `ordered_split`.
 struct SplitOptions {
   /// The share of the samples that goes to the test part, rounded up as in scikit-learn.
   double test_size = 0.25;
@@ -50,11 +51,8 @@ inline std::vector<std::size_t> test_quotas(std::span<const std::size_t> sizes, 
   return quotas;
 }
 
-/// Both parts in random order, each with its share of every group. `groups` are numbered from 0.
-inline TrainTest<std::vector<std::size_t>> split_rows(std::span<const std::size_t> groups,
-                                                      const SplitOptions& options,
-                                                      std::string_view caller) {
-  const std::size_t rows = groups.size();
+inline std::size_t count_test_rows(std::size_t rows, const SplitOptions& options,
+                                   std::string_view caller) {
   if (!math::is_finite(options.test_size) || options.test_size <= 0 || options.test_size >= 1) {
     fail(caller, ": expected a test_size between 0 and 1, found ", options.test_size);
   }
@@ -64,6 +62,15 @@ inline TrainTest<std::vector<std::size_t>> split_rows(std::span<const std::size_
     fail(caller, ": a test_size of ", options.test_size, " leaves none of the ", rows,
          " samples for training");
   }
+  return test_rows;
+}
+
+/// Both parts in random order, each with its share of every group. `groups` are numbered from 0.
+inline TrainTest<std::vector<std::size_t>> split_rows(std::span<const std::size_t> groups,
+                                                      const SplitOptions& options,
+                                                      std::string_view caller) {
+  const std::size_t rows = groups.size();
+  const std::size_t test_rows = count_test_rows(rows, options, caller);
   const Random random = Random{options.seed}.fork(split_stream);
   std::vector<std::size_t> order(rows);
   fill_permutation(order, random.fork(0));
@@ -86,6 +93,29 @@ inline TrainTest<std::vector<std::size_t>> split_rows(std::span<const std::size_
   TrainTest<std::vector<std::size_t>> parts;
   for (const std::size_t row : order) (tested[row] ? parts.test : parts.train).push_back(row);
   return parts;
+}
+
+/// Numbers each combination of targets in the order of its first appearance.
+template <class Data>
+std::vector<std::size_t> class_groups(const Data& data, std::string_view caller,
+                                      std::string_view alternative) {
+  data.check();
+  const std::size_t width = sample_size(data.y);
+  if (width == 0) fail(caller, ": the data set has no targets");
+  std::map<std::vector<double>, std::size_t> group_of;
+  std::vector<std::size_t> groups(data.size());
+  std::vector<double> target;
+  for (std::size_t row = 0; row < data.size(); ++row) {
+    target.assign(data.y.data() + row * width, data.y.data() + (row + 1) * width);
+    for (const double value : target) {
+      if (!is_whole(value)) {
+        fail(caller, ": row ", row, ": expected a class, found ", value, "; use ", alternative,
+             " for regression");
+      }
+    }
+    groups[row] = group_of.try_emplace(target, group_of.size()).first->second;
+  }
+  return groups;
 }
 
 template <class Data>
@@ -111,23 +141,20 @@ TrainTest<BasicDataset<T, InputRank, TargetRank>> random_split(
 template <class T, std::size_t InputRank, std::size_t TargetRank>
 TrainTest<BasicDataset<T, InputRank, TargetRank>> stratified_split(
     const BasicDataset<T, InputRank, TargetRank>& data, const SplitOptions& options = {}) {
-  data.check();
-  const std::size_t width = detail::sample_size(data.y);
-  if (width == 0) detail::fail("stratified_split: the data set has no targets");
-  std::map<std::vector<double>, std::size_t> group_of;
-  std::vector<std::size_t> groups(data.size());
-  std::vector<double> target;
-  for (std::size_t row = 0; row < data.size(); ++row) {
-    target.assign(data.y.data() + row * width, data.y.data() + (row + 1) * width);
-    for (const double value : target) {
-      if (!detail::is_whole(value)) {
-        detail::fail("stratified_split: row ", row, ": expected a class, found ", value,
-                     "; use random_split for regression");
-      }
-    }
-    groups[row] = group_of.try_emplace(target, group_of.size()).first->second;
-  }
-  return detail::split_by(data, groups, options, "stratified_split");
+  constexpr std::string_view caller = "stratified_split";
+  return detail::split_by(data, detail::class_groups(data, caller, "random_split"), options,
+                          caller);
+}
+
+/// Keeps the order, and tests on the last samples, as a forecast must be.
+template <class T, std::size_t InputRank, std::size_t TargetRank>
+TrainTest<BasicDataset<T, InputRank, TargetRank>> ordered_split(
+    const BasicDataset<T, InputRank, TargetRank>& data, const SplitOptions& options = {}) {
+  const std::size_t test_rows = detail::count_test_rows(data.size(), options, "ordered_split");
+  std::vector<std::size_t> order(data.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  const std::span<const std::size_t> rows{order};
+  return {subset(data, rows.first(rows.size() - test_rows)), subset(data, rows.last(test_rows))};
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -17,6 +17,7 @@
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/resume.hpp"
 #include "tautnn/fit/same_names.hpp"
+#include "tautnn/fit/scalers.hpp"
 #include "tautnn/fit/tally.hpp"
 #include "tautnn/report/progress.hpp"
 #include "tautnn/train/trainer.hpp"
@@ -24,13 +25,16 @@
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// Names the first sample that is not finite, since a row of a shuffled batch says little.
-template <class Data>
+template <class Net, class Data>
 std::string non_finite_sample(const Data& data, const char* which) {
   const auto first_in = [&](const auto& samples) {
     return find_non_finite_row<Cpu>(samples.data(), samples.size(), data.size());
   };
-  const std::size_t row = std::min(first_in(data.x), first_in(data.y));
-  return row == none ? "" : text(" (row ", row, " of the ", which, " data is not finite)");
+  const std::size_t input = takes_gaps<Net> ? none : first_in(data.x);
+  const std::size_t row = std::min(input, first_in(data.y));
+  if (row == none) return "";
+  return text(" (row ", row, " of the ", which, " data is not finite",
+              row == input ? impute_advice : "", ")");
 }
 
 /// About how many numbers a trainer keeps for one sample, or one step of a time series.
@@ -114,9 +118,9 @@ class Fitter {
  private:
   void check_names() const {
     const Metadata model = io::names_kept_by(trainer_);
-    expect_model_names("fit", "data", model, io::names_of(data_));
+    expect_model_names("fit", "data", model, names_of(data_));
     if (options_.validation == nullptr) return;
-    const Metadata validation = io::names_of(*options_.validation);
+    const Metadata validation = names_of(*options_.validation);
     expect_training_names(names_, validation);
     // Training data often loses its names when it is transformed.
     expect_model_names("fit", "validation data", model, validation);
@@ -229,7 +233,7 @@ class Fitter {
         if (!on_host<Backend>)
           batch = static_cast<std::size_t>(trainer_.steps() - steps_before) + 1;
         fail("fit: epoch ", epoch, ", batch ", batch, ": ", error.what(),
-             non_finite_sample(data_, "training"));
+             non_finite_sample<Net>(data_, "training"));
       }
       call(options_.on_batch_end, {epoch, batch, value, history_});
       if (stop_) break;
@@ -262,7 +266,7 @@ class Fitter {
       if (!math::is_finite(validation_.loss())) fail("the loss is not finite");
     } catch (const Error& error) {
       fail("fit: epoch ", history_.epochs() + 1, ", validation: ", error.what(),
-           non_finite_sample(data, "validation"));
+           non_finite_sample<Net>(data, "validation"));
     }
   }
 

@@ -36,6 +36,21 @@ inline bool is_encoded_alone(const Metadata& encoded, const Metadata& plain) {
   return has_moved;
 }
 
+/// The first column whose numbers mean something else in the two, in words, or nothing.
+inline std::string encoding_difference(const Encoding& expected, const Encoding& found) {
+  if (expected.features.size() != found.features.size()) return {};
+  for (std::size_t i = 0; i < expected.features.size(); ++i) {
+    const EncodedColumn &wanted = expected.features[i], &given = found.features[i];
+    if (wanted.name != given.name || wanted.kind != given.kind) continue;
+    if (wanted.categories == given.categories && wanted.origin == given.origin) continue;
+    return text("column ",
+                wanted.name.empty() ? text(given.position + 1) : io::in_quotes(wanted.name),
+                wanted.origin == given.origin ? " has other categories"
+                                              : " counts its dates from another origin");
+  }
+  return {};
+}
+
 inline std::string names_difference(const Metadata& expected, Metadata found) {
   if (is_encoded_alone(expected, found) || is_encoded_alone(found, expected)) {
     return "the labels are numbers, and only one of the two has them encoded";
@@ -54,6 +69,11 @@ inline std::string names_difference(const Metadata& expected, Metadata found) {
 // wrong all the same.
 
 inline void expect_training_names(const Metadata& training, const Metadata& validation) {
+  if (const std::string other = encoding_difference(training.encoding, validation.encoding);
+      !other.empty()) {
+    fail("fit: the validation data does not match the training data: ", other,
+         ". Read it with read_csv(path, training_data)");
+  }
   const std::string difference = names_difference(training, validation);
   if (difference.empty()) return;
   fail("fit: the validation data does not match the training data: ", difference,
@@ -63,6 +83,12 @@ inline void expect_training_names(const Metadata& training, const Metadata& vali
 /// Only a name that has moved is refused. Names that the model does not know are of a new task.
 inline void expect_model_names(std::string_view call, std::string_view which, const Metadata& model,
                                const Metadata& data) {
+  if (const std::string other = encoding_difference(model.encoding, data.encoding);
+      !other.empty()) {
+    fail(call, ": in the ", which, ", ", other,
+         " than in the model. Read it with read_csv(path, "
+         "names), or call model.keep_names(nullptr) to train for a new task");
+  }
   for (const auto& [list_name, list] : io::name_lists) {
     const io::Names &known = model.*list, &given = data.*list;
     if (known == given) continue;

@@ -71,6 +71,36 @@ inline std::string name_arrays(std::string_view name, const Metadata& metadata) 
   return source;
 }
 
+/// What a `RowEncoder` takes.
+inline std::string encoding_source(std::string_view name, const Encoding& encoding) {
+  if (encoding.empty()) return {};
+  // With its length, so that no compiler has to count it.
+  const auto view = [](const std::string& words) {
+    return text("{", string_literal(words), ", ", words.size(), "}");
+  };
+  std::string lists, columns;
+  std::size_t first = 0, place = 0;
+  for (const EncodedColumn& column : encoding.features) {
+    const std::string list = column.categories.empty() ? "{}" : text(name, "_categories_", place);
+    if (!column.categories.empty()) {
+      lists += text("\ninline constexpr std::array<std::string_view, ", column.categories.size(),
+                    "> ", list, "{{\n");
+      for (const std::string& category : column.categories)
+        lists += text("    ", view(category), ",\n");
+      lists += "}};\n";
+    }
+    columns +=
+        text("    {", view(column.name), ", tautnn::ColumnKind::", name_of(column.kind, kind_names),
+             ", ", first, ", ", list, ", ", column.origin, "},\n");
+    first += column.width();
+    ++place;
+  }
+  std::string gaps = encoding.missing == Missing::fill ? "true, " : "false, ";
+  append_hex_literal(gaps, encoding.fill_value);
+  return text(lists, "\ninline constexpr tautnn::ExportedEncoding<", place, "> ", name,
+              "_encoding{{{\n", columns, "}}, ", gaps, "};\n");
+}
+
 template <class T>
 std::string header_source(const Slots& slots, const std::vector<T>& block, std::uint64_t signature,
                           std::string_view name, const Metadata& metadata) {
@@ -92,7 +122,8 @@ std::string header_source(const Slots& slots, const std::vector<T>& block, std::
       }
     }
   }
-  return source.append("\n}};\n").append(name_arrays(name, metadata)).append("// NOLINTEND\n");
+  source.append("\n}};\n").append(name_arrays(name, metadata));
+  return source.append(encoding_source(name, metadata.encoding)).append("// NOLINTEND\n");
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io
@@ -100,8 +131,9 @@ std::string header_source(const Slots& slots, const std::vector<T>& block, std::
 namespace tautnn::inline TAUTNN_TARGET {
 
 /// Writes the exact weights as the constexpr variable `name`: `constexpr View<Net> net{name};`.
-/// Each list of names that is given becomes an array too, such as `name_class_names`. Like `save`,
-/// it refuses non-finite weights and never leaves part of a file.
+/// Each list of names that is given becomes an array too, such as `name_class_names`, and an
+/// encoding becomes `name_encoding`, for a `RowEncoder`. Like `save`, it refuses non-finite weights
+/// and never leaves part of a file.
 template <class Net, class T, class Backend>
 void export_header(const View<Net, T, Backend>& model, const std::filesystem::path& path,
                    std::string_view name, const Metadata& metadata = {}) {
@@ -129,7 +161,7 @@ void export_header(const Model<Net, T, Backend>& model, const std::filesystem::p
 template <class Network, detail::io::HasOwnNames Data>
 void export_header(const Network& model, const std::filesystem::path& path, std::string_view name,
                    const Data& data) {
-  export_header(model, path, name, detail::io::names_of(data));
+  export_header(model, path, name, detail::names_of(data));
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

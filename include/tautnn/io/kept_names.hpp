@@ -27,6 +27,10 @@ inline Metadata with_last_classes(Metadata given, const Metadata& kept) {
 
 /// `given`, with what it lacks from `kept`.
 inline Metadata completed(Metadata given, const Metadata& kept) {
+  if (given.encoding.empty() && (given.feature_names.empty() || kept.feature_names.empty() ||
+                                 given.feature_names == kept.feature_names)) {
+    given.encoding = kept.encoding;
+  }
   for (const auto& [name, list] : name_lists) {
     if ((given.*list).empty()) given.*list = kept.*list;
   }
@@ -36,8 +40,13 @@ inline Metadata completed(Metadata given, const Metadata& kept) {
 /// Data with other names, or none, is a new task. Data without targets leaves the outputs alone.
 template <class Data>
 Metadata names_after_fitting(const Data& data, const Metadata& kept) {
-  if (data.y.size() == 0) return {data.feature_names, kept.target_names, kept.class_names};
-  return with_last_classes(names_of(data), kept);
+  Metadata names = names_of(data);
+  if (names.encoding.empty() && !names.feature_names.empty() &&
+      names.feature_names == kept.feature_names) {
+    names.encoding = kept.encoding;
+  }
+  if (data.y.size() > 0) return with_last_classes(std::move(names), kept);
+  return {names.feature_names, kept.target_names, kept.class_names, names.encoding};
 }
 
 /// A View keeps no names.
@@ -53,7 +62,8 @@ template <class Owner>
 void keep_names_in([[maybe_unused]] Owner& owner, [[maybe_unused]] const Metadata& names) {
   if constexpr (requires { owner.keep_names(nullptr); }) {
     const auto is_given = [&](const auto& list) { return !(names.*list.second).empty(); };
-    const bool has_any = std::any_of(name_lists.begin(), name_lists.end(), is_given);
+    const bool has_any =
+        !names.encoding.empty() || std::any_of(name_lists.begin(), name_lists.end(), is_given);
     owner.keep_names(has_any ? std::make_shared<const Metadata>(names) : nullptr);
   }
 }
@@ -111,8 +121,10 @@ inline Metadata names_after(const Loaded& loaded, const LayerCalls& calls, const
   };
   // A norm or an inverse scaler may follow a new head, so the outputs need more than their end.
   const Metadata& outputs = source(model.last, file.last, model.all);
-  return {source(model.first, file.first, model.first).feature_names, outputs.target_names,
-          outputs.class_names};
+  const Metadata& inputs = source(model.first, file.first, model.first);
+  Metadata names{inputs.feature_names, outputs.target_names, outputs.class_names, inputs.encoding};
+  if (&inputs != &outputs) names.encoding.targets.clear();
+  return names;
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io

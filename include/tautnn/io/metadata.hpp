@@ -8,35 +8,16 @@
 #include <utility>
 #include <vector>
 
+#include "tautnn/data/metadata.hpp"
+#include "tautnn/io/encoding.hpp"
 #include "tautnn/io/safetensors/reader.hpp"
 #include "tautnn/io/safetensors/writer.hpp"
 
-namespace tautnn {
-
-/// What a model's inputs, outputs and classes are called, as in a `Dataset` and in `CsvOptions`.
-struct Metadata {
-  std::vector<std::string> feature_names{};
-  std::vector<std::string> target_names{};
-  std::vector<std::string> class_names{};
-};
-
-}  // namespace tautnn
-
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
-/// A data set, or anything else with the fields of Metadata.
-template <class Data>
-concept HasNames = requires(const Data& data) {
-  Metadata{data.feature_names, data.target_names, data.class_names};
-};
-
-/// One that does not convert to Metadata by itself.
+/// Something with names that does not convert to Metadata by itself.
 template <class Data>
 concept HasOwnNames = HasNames<Data> && !std::is_base_of_v<Metadata, Data>;
-
-Metadata names_of(const HasNames auto& data) {
-  return {data.feature_names, data.target_names, data.class_names};
-}
 
 using Names = std::vector<std::string>;
 
@@ -53,17 +34,8 @@ inline std::string_view own_entry(const TensorFile& file, std::string_view name)
   return entry == file.header.metadata.end() ? std::string_view{} : entry->second;
 }
 
-/// Writes a JSON list. A name that is not printable UTF-8 becomes the list of its bytes, so that it
-/// still matches the CSV file that it came from.
 inline void write_names(TensorFileWriter& writer, std::string_view list_name, const Names& names) {
-  std::string list;
-  for (const std::string& name : names) {
-    list += list.empty() ? "[" : ", ";
-    list += one_line(name) == name
-                ? in_quotes(name)
-                : shape_text(std::vector<unsigned char>(name.begin(), name.end()));
-  }
-  if (!list.empty()) writer.metadata[own_key(list_name)] = list + "]";
+  if (!names.empty()) writer.metadata[own_key(list_name)] = names_json(names);
 }
 
 inline Names read_names(const TensorFile& file, std::string_view list_name) {
@@ -91,6 +63,8 @@ inline constexpr std::string_view format_version = "1";
 inline void write_metadata(TensorFileWriter& writer, const Metadata& metadata) {
   writer.metadata[own_key("version")] = format_version;
   for (const auto& [name, list] : name_lists) write_names(writer, name, metadata.*list);
+  if (!metadata.encoding.empty())
+    writer.metadata[own_key("encoding")] = encoding_json(metadata.encoding);
 }
 
 /// A file from PyTorch has no version, and may have no names.
@@ -102,6 +76,7 @@ inline Metadata read_metadata(const TensorFile& file) {
   }
   Metadata metadata;
   for (const auto& [name, list] : name_lists) metadata.*list = read_names(file, name);
+  metadata.encoding = read_encoding(file, own_entry(file, "encoding"));
   return metadata;
 }
 

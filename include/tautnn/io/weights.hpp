@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "tautnn/infer/model.hpp"
@@ -42,6 +43,11 @@ LoadResult load_block(const Description& network, T* block, Metadata& names, con
   derive_in(block);
   check_derived(file, network.tensors, block);
   return result;
+}
+
+template <class Source>
+Metadata metadata_of(const Source& source) {
+  return read_metadata(TensorFile{source, parse_json<>});
 }
 
 template <class Net, class T>
@@ -86,7 +92,13 @@ void save(const Model<Net, T, Backend>& model, const std::filesystem::path& path
 /// The same with the feature, target and class names of a data set.
 template <class Network, detail::io::HasOwnNames Data>
 void save(const Network& model, const std::filesystem::path& path, const Data& data) {
-  save(model, path, detail::io::names_of(data));
+  save(model, path, detail::names_of(data));
+}
+
+/// The names and the encoding in a file, without its weights: to choose a network by them, say.
+template <class Path = std::filesystem::path>
+Metadata load_metadata(const std::type_identity_t<Path>& path) {
+  return detail::io::metadata_of(path);
 }
 
 /// Reads a file of `save`, `save_checkpoint` or `safetensors.torch.save_file`. If anything is wrong

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "tautnn/layers/impute.hpp"
 #include "tautnn/train/device_state.hpp"
 #include "tautnn/train/step.hpp"
 #include "tautnn/train/tracking.hpp"
@@ -194,7 +195,8 @@ class CheckedStep {
   }
 
   TAUTNN_COLD void report_failure(std::size_t bad_target_row) {
-    const std::size_t row = bad_input_row(std::make_index_sequence<input_count<Net>>{});
+    const std::size_t row =
+        takes_gaps<Net> ? none : bad_input_row(std::make_index_sequence<input_count<Net>>{});
     report(device.guard().explain(row, bad_target_row));
   }
 

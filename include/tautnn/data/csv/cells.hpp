@@ -14,7 +14,11 @@ namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 struct Cell {
   /// Without the quotes and spaces around it. Quotes inside a quoted cell are still doubled.
   std::string_view text;
-  bool quoted = false;
+  /// The quote that enclosed it, or zero.
+  char quote = 0;
+  /// Set for most plain numbers, which are read as the row is cut.
+  bool has_value = false;
+  double value = 0;
 };
 
 /// A line counts from 1 and a column from 0.
@@ -55,9 +59,15 @@ inline std::string unescape(const Cell& cell) {
   std::string plain;
   for (std::size_t i = 0; i < cell.text.size(); ++i) {
     plain += cell.text[i];
-    if (cell.quoted && cell.text[i] == '"') ++i;
+    if (cell.text[i] == cell.quote) ++i;
   }
   return plain;
+}
+
+/// Release 0.1.0 kept single quotes, so stored names may have them.
+inline std::string without_single_quotes(std::string_view name) {
+  if (name.size() < 2 || name.front() != '\'' || name.back() != '\'') return std::string{name};
+  return unescape({trim(name.substr(1, name.size() - 2)), '\''});
 }
 
 /// Lower case for ASCII and for the basic accented Latin, Greek and Cyrillic letters of UTF-8.
@@ -119,5 +129,11 @@ struct Source {
     return text(name, ", line ", place.line, ", ", column_text(place.column, header), ": ");
   }
 };
+
+inline void check_quotes(const Cell& cell, Place place, const Source& source) {
+  if (cell.quote != 0) return;
+  if (cell.text.starts_with('"') || std::count(cell.text.begin(), cell.text.end(), '"') % 2 == 1)
+    fail(source.at(place), show(cell.text), " has a stray quote");
+}
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::csv

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,15 @@ struct Selection {
   std::vector<std::size_t> targets{};
   /// Optional targets that the first rows leave blank, as all rows then must.
   std::vector<std::size_t> blank_targets{};
+  /// The features that the caller's options of these names list.
+  std::set<std::size_t> categorical{}, indexed{};
+
+  /// Where the file's columns went, for a message.
+  std::string account(std::size_t columns) const {
+    const std::size_t all_targets = targets.size() + blank_targets.size();
+    return text(" (columns: ", columns, ", targets: ", all_targets,
+                ", left out: ", columns - features.size() - all_targets, ")");
+  }
 };
 
 class ColumnSelector {
@@ -45,24 +55,98 @@ class ColumnSelector {
       }
     }
 
+    const std::size_t named = options_.feature_names.size();
+    if (named > 0 && !options_.encoding.empty() && named != options_.encoding.features.size())
+      fail(here_, "expected a name in .feature_names for each column of .encoding, found ", named);
+
     Selection selection;
-    if (by_name_) {
-      for (const std::string& name : options_.feature_names) {
-        selection.features.push_back(take(name, "feature"));
-      }
+    if (!options_.encoding.empty() && !by_name_) {
+      selection = as_in_training();
+    } else {
+      for (std::size_t i = 0; by_name_ && i < options_.feature_names.size(); ++i)
+        selection.features.push_back(take(feature(i), "feature"));
+      if (!options_.optional_targets || has_targets()) selection.targets = take_targets();
+      if (!by_name_) selection.features = free_columns();
     }
-    if (!options_.optional_targets || has_targets()) selection.targets = take_targets();
-    if (options_.optional_targets && are_blank(selection.targets)) {
+    // Where gaps are kept, any row may lack its target.
+    if (options_.optional_targets && options_.missing != Missing::keep &&
+        are_blank(selection.targets)) {
       selection.targets.swap(selection.blank_targets);
     }
-    for (std::size_t column = 0; !by_name_ && column < layout_.width; ++column) {
-      if (!taken_[column]) selection.features.push_back(column);
-    }
+    selection.categorical = among_features(options_.categorical, selection, "categorical column");
+    selection.indexed = among_features(options_.indexed, selection, "indexed column");
     check_width(selection);
     return selection;
   }
 
  private:
+  std::vector<std::size_t> free_columns() const {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < layout_.width; ++column) {
+      if (!taken_[column]) columns.push_back(column);
+    }
+    return columns;
+  }
+
+  /// Of several columns with its name, it is the one where the training file had it.
+  CsvColumn feature(std::size_t i) const {
+    const std::string& name = options_.feature_names[i];
+    if (i >= options_.encoding.features.size() || columns_.count(name) < 2) return name;
+    const std::size_t position = options_.encoding.features[i].position;
+    const bool is_there =
+        layout_.width == options_.encoding.file_columns && layout_.header[position] == name;
+    return is_there ? CsvColumn{position} : CsvColumn{name};
+  }
+
+  /// Without names to go by, the count tells whether the file has the training file's targets, and
+  /// the columns that were left out of it.
+  Selection as_in_training() const {
+    const Encoding& trained = options_.encoding;
+    const std::vector<std::size_t> free = free_columns();
+    const std::size_t all = trained.file_columns, features = trained.features.size();
+    const std::size_t targets = trained.targets.size(), found = free.size();
+    if (found == features) return {free};
+    const bool had_names = !options_.feature_names.empty();
+    const bool lacks_left_out = found != all && found == features + targets;
+    const bool lacks_targets = found != all && found + targets == all && !had_names;
+    if (found != all && lacks_left_out == lacks_targets) {
+      fail(here_, lacks_targets ? "cannot tell whether the targets are there: " : "",
+           "expected the ", all, " columns of the training file or its ", features,
+           " features, found ", found, " columns; name the others in .drop",
+           had_names ? ", or give the file a header" : "");
+    }
+    std::vector<bool> is_there(all, !lacks_left_out);
+    for (const EncodedColumn& column : trained.features) is_there[column.position] = true;
+    for (const EncodedColumn& column : trained.targets) is_there[column.position] = !lacks_targets;
+    std::vector<std::size_t> place(all);
+    for (std::size_t position = 0, next = 0; position < all; ++position) {
+      if (is_there[position] && next < found) place[position] = free[next++];
+    }
+    Selection selection;
+    for (const EncodedColumn& column : trained.features)
+      selection.features.push_back(place[column.position]);
+    for (std::size_t i = 0; !lacks_targets && !options_.targets.empty() && i < targets; ++i)
+      selection.targets.push_back(place[trained.targets[i].position]);
+    return selection;
+  }
+
+  std::set<std::size_t> among_features(const std::vector<CsvColumn>& wanted,
+                                       const Selection& selection, std::string_view role) const {
+    std::set<std::size_t> columns;
+    for (const CsvColumn& each : wanted) {
+      const std::size_t column = *columns.insert(find(each, role)).first;
+      if (std::count(selection.targets.begin(), selection.targets.end(), column) == 0) continue;
+      fail(here_, "the ", role, " is a target, ", column_text(column, layout_.header),
+           "; to encode it, set .encode_targets");
+    }
+    return columns;
+  }
+
+  /// The name as the header has it.
+  std::string spelled(const std::string& name) const {
+    return columns_.contains(name) ? name : without_single_quotes(name);
+  }
+
   std::size_t find(const CsvColumn& column, std::string_view role) const {
     if (!column.name) {
       const auto width = static_cast<std::ptrdiff_t>(layout_.width);
@@ -72,7 +156,7 @@ class ColumnSelector {
       }
       return static_cast<std::size_t>(column.index < 0 ? column.index + width : column.index);
     }
-    const std::string& name = *column.name;
+    const std::string name = spelled(*column.name);
     if (layout_.header.empty()) {
       fail(here_, "the ", role, " ", show(name), " is given by name, but the file has no header");
     }
@@ -122,7 +206,8 @@ class ColumnSelector {
     if (targets.empty()) return false;
     if (!layout_.header.empty() && targets[0].name) {
       return std::any_of(targets.begin(), targets.end(), [&](const CsvColumn& target) {
-        return target.name && columns_.contains(*target.name);
+        const auto column = target.name ? columns_.find(spelled(*target.name)) : columns_.end();
+        return column != columns_.end() && !taken_[column->second];
       });
     }
     if (by_name_) return !taken_[find(targets[0], "target")];
@@ -144,14 +229,13 @@ class ColumnSelector {
 
   void check_width(const Selection& selection) const {
     const std::size_t found = selection.features.size();
-    const std::size_t targets = selection.targets.size() + selection.blank_targets.size();
-    const std::string split = text(" (columns: ", layout_.width, ", targets: ", targets,
-                                   ", left out: ", layout_.width - found - targets, ")");
-    for (const std::optional<std::size_t> expected :
-         {options_.feature_count, expected_features()}) {
-      if (expected && *expected != found) {
-        fail(here_, "expected ", *expected, " features for the network, found ", found, split);
-      }
+    const std::string split = selection.account(layout_.width);
+    // Categories may yet widen the features, so too few for `feature_count` shows only at the end.
+    const std::size_t expected = options_.feature_names.empty()
+                                     ? std::min(found, options_.feature_count.value_or(found))
+                                     : options_.feature_names.size();
+    if (expected != found) {
+      fail(here_, "expected ", expected, " features for the network, found ", found, split);
     }
     if (found == 0) {
       fail(here_, "no column is left for the features", split,

@@ -58,6 +58,7 @@ class LayoutFinder {
     }
     usual_extent_ = most_frequent(extents).first;
     for (const std::ptrdiff_t lead : numbers_over_words) numeric_.push_back(lead > 0);
+    all_words_ = std::count(numeric_.begin(), numeric_.end(), true) == 0;
   }
 
   Layout find() const {
@@ -73,7 +74,7 @@ class LayoutFinder {
     // Before any column is looked up, since a header of the wrong width would be blamed for that.
     const PreviewRow& row = layout.data[0];
     layout.check_width(row.line, row.cells.size(), row.extent, source_);
-    if (!has_header && !options_.header)
+    if (!has_header && !options_.header && !has_known_category(row))
       layout.doubt = NumericHeader{layout.data, options_}.doubt();
     return layout;
   }
@@ -87,7 +88,27 @@ class LayoutFinder {
     return rows[first];
   }
 
-  bool looks_like_data(const PreviewRow& row) const {
+  /// How many of the row's cells have their like further down: the same word, or another date. A
+  /// copy of the whole row does not count, as files that were joined repeat their header.
+  std::size_t recurring_cells(std::size_t at) const {
+    const std::vector<PreviewCell>& cells = rows_[at].cells;
+    std::set<std::size_t> columns;
+    for (const PreviewRow& other : rows_.subspan(at + 1)) {
+      const auto is_same = [](const auto& a, const auto& b) { return a.text == b.text; };
+      if (std::equal(cells.begin(), cells.end(), other.cells.begin(), other.cells.end(), is_same))
+        continue;
+      for (std::size_t column = 0; column < std::min(cells.size(), other.extent); ++column) {
+        const PreviewCell &own = cells[column], &below = other.cells[column];
+        if (own.kind == Kind::word && (is_same(own, below) || (own.is_date && below.is_date)))
+          columns.insert(column);
+      }
+    }
+    return columns.size();
+  }
+
+  bool looks_like_data(std::size_t at) const {
+    if (all_words_) return recurring_cells(at) > 0;
+    const PreviewRow& row = rows_[at];
     return row.extent * 2 > usual_extent_ &&
            in_numeric_columns(row, Kind::number) > in_numeric_columns(row, Kind::word);
   }
@@ -104,7 +125,7 @@ class LayoutFinder {
   /// The header, or the first row of a table without one. The rows above it are titles.
   std::size_t top_row() const {
     std::size_t data = 0;
-    while (data < rows_.size() && !looks_like_data(rows_[data])) ++data;
+    while (data < rows_.size() && !looks_like_data(data)) ++data;
     if (options_.header != false) {
       if (const std::optional<std::size_t> header = header_above(data)) return *header;
     }
@@ -133,6 +154,7 @@ class LayoutFinder {
   /// a header with a row of text below it.
   bool is_set_apart(std::size_t title) const {
     const PreviewRow& row = rows_[title];
+    if (all_words_) return is_comment(row);
     return rows_[title + 1].line > row.line + 1 || is_comment(row) || row.count(Kind::number) > 0;
   }
 
@@ -190,6 +212,7 @@ class LayoutFinder {
       if (row.count(Kind::word) > 0) return true;
       fail_undecided(source_, {row.line, 0}, "its numbers are the names in .feature_names");
     }
+    if (has_known_category(row)) return false;
     const bool has_numbers = row.count(Kind::number) > 0;
     std::optional<std::size_t> odd_word;
     bool only_typos = true;
@@ -204,6 +227,10 @@ class LayoutFinder {
           show(row.cells[*odd_word].text) + " is not a number, but the row looks like data");
     }
     if (odd_word) return true;
+    if (const std::size_t recurring = all_words_ && !has_numbers ? recurring_cells(top) : 0) {
+      if (2 * recurring > row.count(Kind::word)) return false;
+      fail_undecided(source_, {row.line, 0}, "some of its words come again in their columns");
+    }
     if (!has_numbers) {
       if (shares_a_label(top)) return false;
       if (in_numeric_columns(rows_.back(), Kind::number) == 0) return true;
@@ -219,8 +246,24 @@ class LayoutFinder {
   bool has_wanted_names(const PreviewRow& row) const {
     std::set<std::string_view> absent(options_.feature_names.begin(), options_.feature_names.end());
     if (absent.empty()) return false;
-    for (const PreviewCell& cell : row.cells) absent.erase(cell.text);
+    for (const PreviewCell& cell : row.cells) {
+      absent.erase(cell.text);
+      if (cell.quoted) absent.erase(text("'", cell.text, "'"));
+    }
     return absent.empty();
+  }
+
+  /// Whether the row has a category of the trained model, and none of its names.
+  bool has_known_category(const PreviewRow& row) const {
+    std::set<std::string_view> words;
+    for (const PreviewCell& cell : row.cells) words.insert(cell.text);
+    bool found = false;
+    for (const EncodedColumn& column : options_.encoding.features) {
+      if (!column.name.empty() && words.contains(column.name)) return false;
+      for (const std::string& category : column.categories)
+        found = found || words.contains(category);
+    }
+    return found;
   }
 
   /// Whether one of the row's words comes again in its column, in a row of data.
@@ -288,6 +331,7 @@ class LayoutFinder {
   std::size_t usual_extent_ = 0;
   /// Whether each column holds numbers.
   std::vector<bool> numeric_;
+  bool all_words_ = false;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::csv

@@ -3,12 +3,13 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <iostream>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "tautnn/data/encoding.hpp"
 
 namespace tautnn {
 
@@ -28,15 +29,6 @@ struct CsvColumn {
   std::ptrdiff_t index = 0;
 };
 
-/// What to do about a missing value.
-enum class Missing : std::uint8_t {
-  error,
-  /// Leave out its row.
-  drop,
-  /// Put `fill_value` for a missing feature. A missing target is still an error.
-  fill,
-};
-
 /// Options of `read_csv` and `parse_csv`. What is left empty is worked out from the file.
 struct CsvOptions {
   /// The columns of `y`, in this order. `.targets = {}` reads a file without targets.
@@ -46,12 +38,18 @@ struct CsvOptions {
   /// Names of more columns to leave out, which the file need not have. They match in any case,
   /// since one that was missed would silently become a feature.
   std::vector<std::string> drop_if_present{};
+  /// Columns of categories, whatever they look like: numbers, names, or words that differ in case.
+  std::vector<CsvColumn> categorical{};
+  /// Columns whose categories come as indices from 0, for an `Embedding`, and not one-hot.
+  std::vector<CsvColumn> indexed{};
   /// Whether the first row of the table names the columns.
   std::optional<bool> header{};
   /// `' '` stands for any run of spaces and tabs.
   std::optional<char> separator{};
   /// `'.'` or `','`. The other of the two may then group thousands.
   std::optional<char> decimal{};
+  /// For dates such as 01/02/2024.
+  std::optional<DateOrder> date_order{};
   /// Lines to pass over at the top of the file.
   std::size_t skip_lines = 0;
 
@@ -62,7 +60,7 @@ struct CsvOptions {
 
   /// Encodes the targets as class labels even where they are numbers, or look like numbers.
   bool encode_targets = false;
-  /// The number of features that the network takes. Any other width is an error.
+  /// The number of features that the network takes, once encoded. Any other width is an error.
   std::optional<std::size_t> feature_count{};
   /// The columns of `x`, in this order; the file's other columns are left out. A file without a
   /// header must have the features in this order, then any targets that were given by name.
@@ -71,8 +69,13 @@ struct CsvOptions {
   std::vector<std::string> class_names{};
   /// Accepts a file in which the targets are absent or left blank. `y` then has no columns.
   bool optional_targets = false;
+  /// The features of a trained model. `read_csv(path, names)` sets it, and the options that go with
+  /// it.
+  Encoding encoding{};
+  /// With an encoding, a category that it lacks is 0 in each one-hot feature, or a missing index.
+  bool allow_unseen = false;
 
-  /// Gets one line when rows were dropped or values filled in. May be null.
+  /// Gets one line about encoded columns, and one about missing values. May be null.
   std::ostream* log = &std::cerr;
 };
 

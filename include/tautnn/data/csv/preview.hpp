@@ -10,10 +10,11 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "tautnn/data/csv/numbers.hpp"
+#include "tautnn/data/csv/dates.hpp"
 #include "tautnn/data/csv/rows.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
@@ -25,6 +26,8 @@ struct PreviewCell {
   bool quoted = false;
   Kind kind = Kind::missing;
   double value = 0;
+  /// A date or a time is a word too.
+  bool is_date = false;
 };
 
 struct PreviewRow {
@@ -58,11 +61,12 @@ inline Preview read_preview(RowReader& reader, Separator separator, const CsvOpt
          reader.next()) {
     PreviewRow row{reader.line(), extent(reader.cells()), {}};
     for (const Cell& cell : reader.cells()) {
-      PreviewCell seen{unescape(cell), cell.quoted};
+      PreviewCell seen{unescape(cell), cell.quote != 0};
       if (!is_missing(cell.text, options.missing_markers)) {
         const std::optional<Number> number = parse_number(cell.text);
         seen.kind = number ? Kind::number : Kind::word;
         if (number && number->finite) seen.value = number->value;
+        seen.is_date = !number && parse_moment(cell.text);
       }
       row.cells.push_back(std::move(seen));
     }
@@ -99,22 +103,43 @@ inline std::pair<std::size_t, std::size_t> most_frequent(const std::vector<std::
   return best;
 }
 
-/// From 0 to 1: the right separator gives rows of one width, whose cells are numbers.
-inline double table_likeness(const Preview& preview) {
+/// Whether a cell looks like several: "red;1" or "5 -2 rose".
+inline bool is_joined(const PreviewCell& cell) {
+  if (cell.kind != Kind::word || cell.quoted || cell.is_date) return false;
+  const std::string_view words = cell.text;
+  return words.find_first_of(",;|\t") != words.npos ||
+         parse_number(words.substr(0, words.find(' ')));
+}
+
+/// The right separator gives rows of one width, whose cells are numbers or plain words.
+struct Likeness {
+  /// Shares, from 0 to 1.
+  double numbers = 0, agreeing_rows = 0;
+  bool has_plain_cells = false;
+
+  double score() const { return numbers * agreeing_rows; }
+};
+
+inline Likeness table_likeness(const Preview& preview) {
   const std::vector<std::size_t> widths = widths_of(preview.rows);
   // Titles can outnumber the rows of a short table, so only the later half votes.
   const std::size_t width =
       most_frequent({widths.begin() + std::ssize(widths) / 2, widths.end()}).first;
-  if (width < 2) return 0;
+  if (width < 2) return {};
   double numbers = 0.01;  // A table of words is still better than none.
   double filled = 0.01;
+  std::size_t joined_rows = 0;
   for (std::size_t i = widths.size() / 2; i < widths.size(); ++i) {
-    const PreviewRow& row = preview.rows[i];
-    numbers += static_cast<double>(row.count(Kind::number));
-    filled += static_cast<double>(row.cells.size() - row.count(Kind::missing));
+    const std::vector<PreviewCell>& cells = preview.rows[i].cells;
+    for (const PreviewCell& cell : cells) {
+      numbers += cell.kind == Kind::number || cell.is_date ? 1 : 0;
+      filled += cell.kind == Kind::missing ? 0 : 1;
+    }
+    if (std::any_of(cells.begin(), cells.end(), is_joined)) ++joined_rows;
   }
   const auto agreeing = static_cast<double>(std::count(widths.begin(), widths.end(), width));
-  return numbers / filled * agreeing / static_cast<double>(widths.size());
+  return {numbers / filled, agreeing / static_cast<double>(widths.size()),
+          4 * joined_rows < widths.size()};
 }
 
 /// The preview under the caller's separator, or else under the likeliest one.
@@ -125,17 +150,25 @@ inline Preview choose_preview(RowReader& reader, const CsvOptions& options, cons
   constexpr std::size_t comma = 3;
   constexpr std::size_t spaces = 4;
   constexpr std::size_t wide_spaces = 5;
-  std::array<double, separators.size()> likeness{};
+  std::array<Likeness, separators.size()> likeness{};
+  double most = 0;
   for (std::size_t i = 0; i < separators.size(); ++i) {
     likeness[i] = table_likeness(read_preview(reader, separators[i], options));
+    most = std::max(most, likeness[i].score());
   }
-  const double most = *std::max_element(likeness.begin(), likeness.end());
-  const auto is_best = [&](std::size_t i) { return likeness[i] > most - 1e-9; };
+  const auto is_best = [&](std::size_t i) { return likeness[i].score() > most - 1e-9; };
   std::size_t best = 0;
   while (!is_best(best)) ++best;
 
   // "1,5 cats" is 1 and "5 cats", or 1.5 and "cats". Only a wider gap settles that.
   const bool tied = best == comma && is_best(spaces);
+  // Where most cells are words, a wrong cut can give the larger share of numbers: "red;big;1,5".
+  for (std::size_t i = 0; !tied && i < separators.size(); ++i) {
+    const auto rank = [&](std::size_t at) {
+      return std::pair{likeness[at].agreeing_rows, likeness[at].has_plain_cells};
+    };
+    if (likeness[i].has_plain_cells && rank(i) > rank(best)) best = i;
+  }
   Preview preview = read_preview(reader, separators[tied ? spaces : best], options);
   if (tied && !is_best(wide_spaces)) {
     fail(source.at(preview.rows.back().line),

@@ -102,6 +102,7 @@ class RoundingCheck {
   TAUTNN_NOINLINE void note(Column& column, double value, const RowReader& rows) const {
     const std::string_view cell = rows.cells()[column.in_file].text;
     // A value that was filled in would widen the range, and hide the loss.
+    if (math::is_nan(value)) return;
     if (value == options_.fill_value && is_missing(cell, options_.missing_markers)) return;
     const bool is_large = std::abs(value) >= gaps_from;
     const double lost = is_large ? lost_in_reading(cell, value) : 0;

@@ -5,8 +5,6 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <istream>
 #include <span>
 #include <string>
@@ -14,6 +12,7 @@
 #include <vector>
 
 #include "tautnn/data/csv/cells.hpp"
+#include "tautnn/data/csv/numbers.hpp"
 #include "tautnn/data/csv/options.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
@@ -33,7 +32,7 @@ inline std::size_t extent(std::span<const Cell> cells) {
 }
 
 /// Follows RFC 4180, except that a quote which does not enclose a whole cell is plain text: a stray
-/// one cannot swallow the rows after it.
+/// one cannot swallow the rows after it. Single quotes enclose a cell too, within one line.
 class RowReader {
  public:
   RowReader(std::string_view text, const Source& source) : source_(source), text_(text) {}
@@ -45,6 +44,8 @@ class RowReader {
     stops_.fill(false);
     for (const char c : {'\0', '\n', '\r', separator.character}) stop(c) = true;
     if (aligned()) stop('\t') = true;
+    scans_ = std::endian::native == std::endian::little && !separator.wide &&
+             std::string_view{",;|\t "}.find(separator.character) != std::string_view::npos;
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     position_ = text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     next_line_ = 1;
@@ -54,15 +55,17 @@ class RowReader {
   /// From now on, text that has been read is given up.
   void release() { released_ = true; }
 
-  /// Moves to the next row that is not blank. The cells of the row before become invalid.
-  bool next() {
+  /// Moves to the next row that is not blank. The cells of the row before become invalid. Plain
+  /// numbers get their values if they are whole or have this `decimal_mark`.
+  bool next(char decimal_mark = 0) {
+    mark_ = decimal_mark == separator_.character ? '\0' : decimal_mark;
     while (read_row()) {
-      if (extent(cells_) > 0) return true;
+      if (extent(cells()) > 0) return true;
     }
     return false;
   }
 
-  std::span<const Cell> cells() const { return cells_; }
+  std::span<const Cell> cells() const { return {cells_.data(), count_}; }
   /// The line on which the row starts.
   std::size_t line() const { return line_; }
   std::size_t position() const { return position_; }
@@ -108,15 +111,17 @@ class RowReader {
 
   /// Finds the cells of the row that `rest` starts with, and returns the row's length.
   std::size_t split(std::string_view rest, bool complete) {
-    cells_.clear();
+    count_ = 0;
     inner_lines_ = 0;
     for (std::size_t at = 0;; ++at) {
-      if (cells_.size() == csv_max_columns) {
+      if (count_ == csv_max_columns) {
         fail(source_.at(line_), "the row has more than the limit of ", csv_max_columns, " columns");
       }
       at = skip_padding(rest, at);
       if (aligned() && (at == rest.size() || is_line_end(rest[at]))) return at;
-      if (at < rest.size() && rest[at] == '"') {
+      if (const std::size_t end = take_numbers(rest, at); end > at) {
+        at = end;
+      } else if (at < rest.size() && (rest[at] == '"' || rest[at] == '\'')) {
         const std::size_t close = closing_quote(rest, at);
         if (close == rest.size() && !complete) return close;
         at = take_quoted(rest, at, close);
@@ -139,27 +144,30 @@ class RowReader {
     return at;
   }
 
-  /// Looks at 16 bytes at once. Cells vary in length, so a loop over their bytes would end in a
-  /// mispredicted branch for each.
-  TAUTNN_INLINE std::size_t next_stop(std::string_view rest, std::size_t at) {
-    if (std::endian::native == std::endian::little && rest.size() - at >= 16) {
-      const int low = plain_bytes(rest.data() + at);
-      const int high = plain_bytes(rest.data() + at + 8);
-      at += static_cast<std::size_t>(low + (low >> 3) * high);
-    }
-    while (at < rest.size() && !stop(rest[at])) ++at;
-    return at;
+  TAUTNN_INLINE Cell& add_cell() {
+    if (count_ == cells_.size()) cells_.resize(std::min(2 * count_ + 16, csv_max_columns));
+    return cells_[count_++] = {};
   }
 
-  /// How many of 8 bytes come before the first separator or control character. A subtraction sets
-  /// the top bit of the first byte that it takes below zero.
-  TAUTNN_INLINE int plain_bytes(const char* bytes) const {
-    constexpr std::uint64_t each = 0x0101010101010101;
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    const std::uint64_t other = word ^ (each * static_cast<unsigned char>(separator_.character));
-    const std::uint64_t hits = ((other - each) & ~other) | ((word - each * ' ') & ~word);
-    return std::countr_zero(hits & (each * 0x80)) >> 3;
+  /// Adds the plain numbers that follow one another from `at`, and returns where the last ends. It
+  /// works on copies, since the compiler would read members again after each cell.
+  TAUTNN_NOINLINE std::size_t take_numbers(std::string_view rest, std::size_t at) {
+    if (!scans_ || rest.size() < scan_bytes) return at;
+    const char mark = mark_, separator = separator_.character;
+    const char *const last = rest.data() + rest.size() - scan_bytes, *end = rest.data() + at;
+    Cell *cell = cells_.data() + count_, *const room = cells_.data() + cells_.size();
+    for (const char* first = end; first <= last && cell != room; first = end + 1) {
+      const std::size_t length = scan_number(first, mark, cell->value);
+      const char next = first[length];
+      if (length == 0 || (next != separator && !stop(next))) break;
+      cell->text = {first, length};
+      cell->quote = 0;
+      cell++->has_value = true;
+      end = first + length;
+      if (next != separator) break;
+    }
+    count_ = static_cast<std::size_t>(cell - cells_.data());
+    return static_cast<std::size_t>(end - rest.data());
   }
 
   bool is_inner_space(std::string_view rest, std::size_t at) const {
@@ -170,22 +178,24 @@ class RowReader {
   /// Adds the cell that starts at `first`, and returns where it ends.
   TAUTNN_INLINE std::size_t take_plain(std::string_view rest, std::size_t first) {
     std::size_t at = first;
-    for (;; ++at) {
-      at = next_stop(rest, at);
-      if (!is_inner_space(rest, at)) break;
-    }
-    cells_.emplace_back().text = trim({rest.data() + first, at - first});
+    while (at < rest.size() && (!stop(rest[at]) || is_inner_space(rest, at))) ++at;
+    add_cell().text = trim({rest.data() + first, at - first});
     return at;
   }
 
+  /// The end of `rest` if there is none so far, and `open` if there can be none.
   static std::size_t closing_quote(std::string_view rest, std::size_t open) {
-    std::size_t at = rest.find('"', open + 1);
-    while (at < rest.size() - 1 && rest[at + 1] == '"') at = rest.find('"', at + 2);
-    return std::min(at, rest.size());
+    const char quote = rest[open];
+    const auto find = [&](std::size_t from) {
+      return quote == '"' ? rest.find(quote, from) : rest.find_first_of("'\r\n", from);
+    };
+    std::size_t at = find(open + 1);
+    while (at < rest.size() - 1 && rest[at] == quote && rest[at + 1] == quote) at = find(at + 2);
+    return at >= rest.size() ? rest.size() : rest[at] == quote ? at : open;
   }
 
   std::size_t take_quoted(std::string_view rest, std::size_t open, std::size_t close) {
-    if (close == rest.size()) return take_plain(rest, open);
+    if (close == rest.size() || close == open) return take_plain(rest, open);
     const std::size_t end = aligned() ? close + 1 : skip_padding(rest, close + 1);
     if (end < rest.size() && (!stop(rest[end]) || is_inner_space(rest, end))) {
       return take_plain(rest, open);
@@ -193,7 +203,7 @@ class RowReader {
     for (std::size_t at = open; at < close; ++at) {
       if (rest[at] == '\n' || (rest[at] == '\r' && rest[at + 1] != '\n')) ++inner_lines_;
     }
-    cells_.push_back({trim(rest.substr(open + 1, close - open - 1)), true});
+    add_cell() = {trim(rest.substr(open + 1, close - open - 1)), rest[open]};
     return end;
   }
 
@@ -206,9 +216,13 @@ class RowReader {
   bool released_ = false;
 
   Separator separator_;
+  bool scans_ = false;
+  char mark_ = 0;
   /// The bytes that end a cell.
   std::array<bool, 256> stops_{};
+  /// The row's are the first `count_`.
   std::vector<Cell> cells_;
+  std::size_t count_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
   std::size_t inner_lines_ = 0;
