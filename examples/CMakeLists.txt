@@ -34,6 +34,11 @@ foreach(name pima moons iris ionosphere thyroid custom)
   tautnn_add_example(${name} ${name}.cpp)
 endforeach()
 tautnn_add_example(tabular tabular/main.cpp tabular/regression.cpp tabular/classification.cpp)
+# A library of its own, so that a CUDA build leaves it to the host's compiler.
+add_library(any_table OBJECT tabular/any_table/learner.cpp tabular/any_table/run.cpp tabular/any_table/table.cpp)
+target_link_libraries(any_table PRIVATE example_support)
+target_precompile_headers(any_table REUSE_FROM example_support)
+target_link_libraries(tabular PRIVATE any_table)
 
 add_subdirectory(pytorch_import)
 
@@ -67,6 +72,8 @@ check_median(multilabel label_accuracy 0.91 tabular multilabel)
 if(UNIX)
   add_test(NAME command_line
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/checks/command_line.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_test(NAME any_table COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/checks/any_table.sh
+    $<TARGET_FILE:tabular> ${CMAKE_CXX_COMPILER})
 endif()
 
 add_subdirectory(signals)

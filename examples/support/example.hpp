@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <tautnn/compiled_once.hpp>
@@ -25,6 +26,7 @@ struct Run;
 
 /// One thing that a program can train.
 struct Task {
+  /// The task without a name takes any table, and needs no subcommand.
   std::string name, description;
   /// The embedded file that is used without --data, if there is one.
   std::string data;
@@ -38,6 +40,18 @@ struct Task {
 
 using Predict = std::function<tautnn::Tensor<>(const tautnn::Tensor<>&)>;
 
+/// The command line of the task that takes any table. What is empty was not given.
+struct TableOptions {
+  std::string target{}, task{}, separator{}, decimal{};
+  std::vector<std::string> drop{}, categorical{}, missing_markers{};
+  std::optional<bool> header{};
+  std::optional<tautnn::DateOrder> date_order{};
+  std::size_t skip_lines = 0;
+  bool allow_unseen = false;
+  std::filesystem::path export_to{};
+  std::string name = "table_model";
+};
+
 /// A task with its command line.
 struct Run {
   Task task;
@@ -47,6 +61,7 @@ struct Run {
   /// "cpu", "cuda" or "auto".
   std::string device = "auto";
   bool balance = false;
+  TableOptions table{};
 
   /// Reads --data, or the embedded file, and checks that it suits the network.
   tautnn::Dataset read_data() const;

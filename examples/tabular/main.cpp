@@ -1,4 +1,5 @@
-// Regression, and binary, multiclass and multilabel classification, on tables of ten features.
+// Trains on any table. Its subcommands show regression, and binary, multiclass and multilabel
+// classification, with a network made for ten features.
 #include "network.hpp"
 
 int main(int argc, char** argv) {
@@ -13,5 +14,7 @@ int main(int argc, char** argv) {
        {"multiclass", "Predicts one of three classes.", "multiclass.csv", 100, 10, 3,
         Outputs::class_scores, tabular::multiclass},
        {"multilabel", "Predicts three independent labels, which are the last three columns.",
-        "multilabel.csv", 50, 10, 3, Outputs::label_logits, tabular::multilabel}});
+        "multilabel.csv", 50, 10, 3, Outputs::label_logits, tabular::multilabel},
+       {"", "Trains on any CSV file, or scores one. The subcommands take ten numeric features.", "",
+        300, 0, 0, Outputs::numbers, tabular::any_table}});
 }

@@ -61,5 +61,6 @@ void regression(const example::Run& run);
 void binary(const example::Run& run);
 void multiclass(const example::Run& run);
 void multilabel(const example::Run& run);
+void any_table(const example::Run& run);
 
 }  // namespace tabular
