@@ -139,8 +139,9 @@ class EncodingReader {
 
   double number(const JsonValue& value, double limit) const {
     double parsed = 0;
-    const char* end = value.text.data() + value.text.size();
-    const auto result = double_from_chars(value.text.data(), end, parsed);
+    const std::string digits{value.text};
+    const char* end = digits.data() + digits.size();
+    const auto result = double_from_chars(digits.data(), end, parsed);
     expect(result.ec == std::errc{} && result.ptr == end && math::is_finite(parsed) &&
            math::abs(parsed) <= limit);
     return parsed;
