@@ -11,8 +11,8 @@ using std::size_t;
 namespace {
 
 template <class T, size_t In, size_t Out, class Activation>
-void check_forward(size_t rows, Activation activation) {
-  INFO(rows << " x " << In << " x " << Out);
+void check_forward(auto rows, Activation activation) {
+  INFO(size_t{rows} << " x " << In << " x " << Out);
   auto x = block<T>(rows, Index<In>{}, 1);
   auto w = block<T>(Index<In>{}, Index<Out>{}, 2);
   auto b = block<T>(Index<1>{}, Index<Out>{}, 3);
@@ -73,4 +73,8 @@ TEST_CASE("batches of 1 to 19 rows, forward and both backward products") {
   check_batches<double, 3, 11>();
   // Too deep for a transposed panel on the stack.
   check_backward<float, 5, 2050>(3);
+}
+
+TEST_CASE("one sample's rows, with large weights and a long formula") {
+  check_forward<float, 100, 93>(Index<15>{}, LongReLU{});
 }

@@ -96,6 +96,18 @@ TAUTNN_INLINE constexpr void join_splits(TileType (&tiles)[Splits]) {
   });
 }
 
+/// Inline, g++ keeps a long formula's constants in registers, and the sums of a large tile in
+/// memory.
+template <class V, std::size_t Rows, std::size_t Width, class A>
+TAUTNN_NOINLINE void finish_out_of_line(A a, const V* sums, std::size_t row, std::size_t column) {
+  for (std::size_t r = 0; r < Rows; ++r) {
+    for_each_vector<V>(Index<Width>{}, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
+      const Cursor<V, decltype(count)> at{row + r, column + first, count, *sums++};
+      at.write(a, ops::evaluate(a.formula, at));
+    });
+  }
+}
+
 /// Computes one tile of `a`'s product. `left` and `right` start at the tile's row and column.
 template <class V, std::size_t Rows, std::size_t Width, class A, class Left, class Right>
 TAUTNN_INLINE constexpr void multiply_tile(const A& a, const Left& left, const Right& right,
@@ -114,7 +126,15 @@ TAUTNN_INLINE constexpr void multiply_tile(const A& a, const Left& left, const R
     for (std::size_t k = whole; k < depth; ++k) tiles[0].add(left, right, k);
   }
   join_splits(tiles);
-  tiles[0].finish(a, row, column);
+  if constexpr (!A::Source::cheap && Fixed<typename A::Target::Rows> && 2 * sums > register_count &&
+                is_long) {
+    V copy[sums];
+    tiles[0].for_each([&](auto r, auto c)
+                          TAUTNN_LAMBDA { copy[r * (sums / Rows) + c] = tiles[0].sums[r][c]; });
+    finish_out_of_line<V, Rows, Width>(a, &copy[0], row, column);
+  } else {
+    tiles[0].finish(a, row, column);
+  }
 }
 
 }  // namespace tautnn::kernels::inline TAUTNN_TARGET
