@@ -75,6 +75,8 @@ def compare(subject: Subject, seconds: float) -> tuple[float, float, float]:
         expected = problem.solve(session)
     except Exception as error:  # Its errors have no base class of their own.
         raise Failure(f"ONNX Runtime cannot run it: {error}") from error
+    if any(each.dtype.kind == "f" and np.isnan(each).any() for each in expected):
+        raise Failure("ONNX Runtime gives NaN on the random inputs, so there is nothing to compare")
     error_found = network.error(found, expected)
     if seconds == 0:
         return error_found, np.nan, np.nan

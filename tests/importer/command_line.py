@@ -108,6 +108,31 @@ class CommandLine(unittest.TestCase):
         self.accepts(good, "--force")
         self.assertIn(b"Network", self.written()["net.hpp"])
 
+    def test_keeps_each_file_that_is_not_as_an_import_left_it(self) -> None:
+        good = model_of("y = MatMul(x, w)")
+        self.accepts(good)
+        self.accepts(good)
+        for name, data in self.written().items():
+            with self.subTest(name):
+                (self.out / name).write_bytes(data + b"// mine" if ".hpp" in name else b"mine")
+                self.refuses(good, name, "--force", options="--class-only")
+                self.refuses(model_of("y = Det(x)"), "Det")
+                (self.out / name).write_bytes(data)
+        self.refuses(good, ".d", options="--class-only --depfile source/m.onnx")
+
+    def test_refuses_what_runtimes_compute_in_different_ways(self) -> None:
+        pool = 'MaxPool<kernel_shape = [2], strides = [2], auto_pad = "VALID", ceil_mode = 1>(x)'
+        scales = "s = Constant<value_floats = [1.0, 1.0, 1.1]>()"
+        for body in (f"y = {pool}", f'{scales} y = Resize<mode = "linear">(x, , s)'):
+            with self.subTest(body):
+                self.refuses(model_of(body, "float[1,1,5] x"), "runtimes differ")
+        norm = "v = Constant<value_floats = [1.0, 2.0]>()"
+        norm += " y, a, b, c, d = BatchNormalization(x, v, v, v, v)"
+        self.refuses(model_of(norm, opset=13), "training")
+
+    def test_a_namespace_may_have_the_name_of_a_function(self) -> None:
+        self.assertEqual(self.run_on(model_of("y = Sigmoid(x)"), "--name", "sigmoid"), (0, ""))
+
     def test_refuses_truncated_files(self) -> None:
         data = (MODELS / "policy_script.onnx").read_bytes()
         for size in (0, 1, 20, len(data) // 2, len(data) - 1):
@@ -180,12 +205,29 @@ class CommandLine(unittest.TestCase):
     def test_options_fix_dimensions_values_and_outputs(self) -> None:
         free = model_of("y = Softmax(x)", "float[batch,width] x")
         self.refuses(free, "width")
+        self.refuses(model_of("y = Softmax(x)", 'float["?","?"] x'), '--shape "x"=1,N')
         scaled = model_of("a = Mul(x, gain) y = Tanh(a)", "float[1,2] x, float[2] gain")
         scaled.graph.output.append(helper.make_tensor_value_info("a", 1, [1, 2]))
         self.check_results(
             (free, "--dim width=5"),
             (free, "--shape x=2,3"),
             (scaled, "--value gain=2,-0.5 --output a"),
+        )
+
+    def test_extreme_constants_keep_their_values(self) -> None:
+        def with_constant(value: str, body: str) -> tuple[onnx.ModelProto, str]:
+            return model_of(f"c = Constant<value_float = {value}>() {body}", "float[1,16] x"), ""
+
+        self.check_results(
+            with_constant("-3.4028234e38", "z = Sub(x, x) m = Mul(z, c) y = Add(x, m)"),
+            with_constant("1e-30", "m = Max(x, c) y = Log(m)"),
+            with_constant(
+                "1e-8",
+                "k = Constant<value_float = 99.0>() a = Mul(x, k) "
+                "s = Softplus(a) m = Add(s, c) y = Log(m)",
+            ),
+            with_constant("0.0", "y = Elu<alpha = -2.0>(x)"),
+            with_constant("0.0", "y = LeakyRelu<alpha = -0.5>(x)"),
         )
 
     def test_names_stay_text(self) -> None:

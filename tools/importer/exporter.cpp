@@ -53,8 +53,11 @@ std::string first_error(const std::string& log) {
   constexpr std::size_t longest = 400;
   std::istringstream lines{log};
   for (std::string line; std::getline(lines, line);) {
-    if (const auto at = line.find("error"); at != std::string::npos)
-      return line.substr(at, longest);
+    const auto at = line.find("error");
+    if (at == std::string::npos) continue;
+    const bool is_clash = line.find("different kind of") != std::string::npos;
+    return line.substr(at, longest) +
+           (is_clash ? "; the C library has that name, so give another with --name" : "");
   }
   return log.substr(0, longest);
 }

@@ -14,6 +14,14 @@ namespace tautnn::importer {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::string seal_for(std::string_view rest) {
+  return text(" Checksum ", digest_of(rest) >> 32, ".");
+}
+
+}  // namespace
+
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::string pattern = parent / ".tautnn-import-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)
@@ -37,15 +45,26 @@ std::string contents_of(const fs::path& path) {
   return bytes.str();
 }
 
-void check_replaceable(const fs::path& path, bool only_imported) {
+std::string sealed(std::string header) {
+  const std::size_t end = header.find('\n');
+  return header.insert(end, seal_for(header.substr(end)));
+}
+
+void check_replaceable(const fs::path& path, bool force) {
   if (!fs::exists(path)) return;
   if (!fs::is_regular_file(path) || access(path.c_str(), W_OK) != 0)
     fail("cannot replace ", path, ", which is read-only or no file");
+  if (force) return;
+  const auto refuse = [&](const char* reason) {
+    fail(path, reason, ", so it is kept; choose another -o, or replace it with --force");
+  };
   std::string start(128, '\0');
   std::ifstream{path, std::ios::binary}.read(start.data(), std::ssize(start));
-  if (only_imported && start.find(import_mark) == std::string::npos)
-    fail("no import wrote ", path,
-         ", so it is kept; choose another -o, or replace it with --force");
+  if (start.find(import_mark) == std::string::npos) refuse(" is not from an import");
+  if (!start.starts_with("//")) return;
+  const std::string header = contents_of(path);
+  const std::size_t end = std::min(header.find('\n'), header.size());
+  if (!header.substr(0, end).ends_with(seal_for(header.substr(end)))) refuse(" has been edited");
 }
 
 void write_all(const fs::path& folder, const std::map<std::string, std::string>& files) {

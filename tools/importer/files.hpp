@@ -25,9 +25,12 @@ class TemporaryFolder {
 
 std::string contents_of(const std::filesystem::path& path);
 
-/// Refuses a path that a file cannot replace. With `only_imported`, it also refuses a file that
-/// someone else wrote, such as weights that were trained further.
-void check_replaceable(const std::filesystem::path& path, bool only_imported);
+/// With a checksum at the end of its first line, which is a comment. That shows later edits.
+std::string sealed(std::string header);
+
+/// Refuses a path that a file cannot replace. Without `force`, it also refuses a file that no
+/// import wrote or that was edited since, such as weights that were trained further.
+void check_replaceable(const std::filesystem::path& path, bool force);
 
 /// `files` has the bytes for each name in `folder`.
 void write_all(const std::filesystem::path& folder,

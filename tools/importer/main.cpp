@@ -78,12 +78,15 @@ void run(const Command& command) {
     fail("--name expects a name that a namespace can have, found ", in_quotes(space));
   const std::string weights_file = stem + "_weights" + extension,
                     tensors_file = stem + ".safetensors";
-  check_replaceable(output, false);
-  check_replaceable(folder / tensors_file, !command.force);
-  if (!command.class_only) check_replaceable(folder / weights_file, !command.force);
+  if (!command.depfile.empty() && !command.depfile.ends_with(".d"))
+    fail("--depfile expects a name that ends in .d, found ", in_quotes(command.depfile));
 
   auto [network, sources] = converted(command);
   sources.insert(fs::absolute(command.model));
+  check_replaceable(output, command.force);
+  check_replaceable(folder / tensors_file, command.force);
+  if (!command.class_only) check_replaceable(folder / weights_file, command.force);
+
   HeaderNames names{fs::path{command.model}.filename(), space};
   std::map<std::string, std::string> files{{output.filename(), write_header(network, names)},
                                            {tensors_file, safetensors_bytes(network.tensors)}};
@@ -94,11 +97,12 @@ void run(const Command& command) {
     Exported exported = export_weights(command.compiler, files[output.filename()], space,
                                        files[tensors_file], names.weights);
     files[output.filename()] = write_header(network, names);
-    files[weights_file] = std::move(exported.header);
+    files[weights_file] = sealed(std::move(exported.header));
     totals = exported.totals + "\n";
   }
-  if (!command.depfile.empty()) write_depfile(command.depfile, fs::absolute(output), sources);
+  files[output.filename()] = sealed(files[output.filename()]);
   write_all(folder, files);
+  if (!command.depfile.empty()) write_depfile(command.depfile, fs::absolute(output), sources);
   std::cout << network.summary << '\n' << totals;
   for (const auto& [name, bytes] : files)
     std::cout << "Wrote " << (output.parent_path() / name).string() << '\n';
@@ -123,7 +127,8 @@ int main(int count, char** arguments) {
            "Returns this value, in place of the file's outputs");
   app.add_flag("--class-only", command.class_only,
                "Writes no header of weights, and needs no compiler");
-  app.add_flag("--force", command.force, "Also replaces weights that no import wrote");
+  app.add_flag("--force", command.force,
+               "Also replaces files that are edited, or not from an import");
   app.add_option("--compiler", command.compiler, "A C++20 compiler for this machine")
       ->capture_default_str();
   app.add_option("--depfile", command.depfile,

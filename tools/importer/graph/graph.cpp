@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace tautnn::importer {
@@ -51,6 +52,9 @@ std::string literal(double number, bool real) {
   if (std::isnan(value)) return "std::numeric_limits<double>::quiet_NaN()";
   if (std::isinf(value))
     return text(value < 0 ? "-" : "", "std::numeric_limits<double>::infinity()");
+  // Its shortest digits are larger than any float.
+  if (std::abs(value) == std::numeric_limits<float>::max())
+    return text(value < 0 ? "-" : "", "std::numeric_limits<float>::max()");
   // Without a point or an exponent, a large one would not be an int, and 0 has no sign.
   const bool is_plain = std::abs(value) < 1e7F && (std::abs(value) >= 1e-4F || value == 0);
   std::array<char, 32> digits{};

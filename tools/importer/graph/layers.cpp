@@ -10,7 +10,7 @@ namespace tautnn::importer {
 namespace {
 
 /// A layer takes one sample, so it is called for each that a file has fixed.
-constexpr std::size_t most_samples = 16;
+constexpr std::size_t most_samples = 64;
 
 Value add_layer(const Value& x, const Dims& order, Node node, const Dims& shape,
                 const Dims& result_order) {
@@ -227,7 +227,7 @@ Value batch_norm(const Value& x, const BatchNorm& norm) {
                          x.shape[0] == 1 && image_order(x).size() <= 3 && norm.eps > 0 &&
                          map(">=", {variance, 0.0}).is(1);
   if (!has_layer) return (x - mean) * (weight / map("sqrt", {variance + norm.eps})) + bias;
-  if (!(norm.momentum >= 0 && norm.momentum <= 1)) fail("its momentum is not from 0 to 1");
+  if (norm.momentum < 0 || norm.momentum > 1) fail("its momentum is not from 0 to 1");
   Node node{.name = "BatchNorm",
             .sizes = {to_signed(x.shape[1])},
             .number = norm.eps,

@@ -17,7 +17,7 @@ auto binary(const char* name) {
 }
 
 /// Floats do not wrap around.
-const Value& without_wrapping(const Value& x) {
+Value without_wrapping(const Value& x) {
   if (x.type == Type::wrapping) fail("arithmetic on narrow or unsigned integers is not supported");
   return x;
 }
@@ -39,7 +39,7 @@ Value divide(Call& call) {
 }
 
 Value power(Call& call) {
-  const Value result = map("pow", {without_wrapping(call[0]), call[1]});
+  Value result = map("pow", {without_wrapping(call[0]), call[1]});
   if (result.type == Type::real) return result;
   if (!result.is_constant()) fail("a power of integers is only supported for constants");
   return map("trunc", {result});
@@ -71,11 +71,12 @@ Value clip(Call& call) {
   return high ? map("minimum", {call[0], *high}) : call[0];
 }
 
-/// Its constant becomes a template argument.
-Value activation_with(Call& call, const char* name, double usual) {
+/// The library's functions take a positive alpha, as a template argument.
+Value activation_with(Call& call, const std::string& name, double usual) {
   const double alpha = call.real("alpha", usual);
-  if (!(std::abs(alpha) < 1e6)) fail("its alpha cannot be ", alpha);
-  return map(name, {call[0], alpha});
+  const Value& x = call[0];
+  if (alpha > 0 && alpha < 1e6) return map(name, {x, alpha});
+  return map("where", {map(">", {x, 0.0}), x, alpha * (name == "elu" ? map("elu", {x, 1.0}) : x)});
 }
 
 Value gelu(Call& call) {

@@ -125,9 +125,10 @@ Declaration declaration_of(const proto::ValueInfoProto& info) {
   if (!tensor.has_shape()) return declared;
   std::vector<Dimension>& shape = declared.shape.emplace();
   for (const auto& dim : tensor.shape().dim()) {
-    // Some exporters write a free size as -1.
+    // Some exporters write a free size as -1, or call each one "?".
     const bool is_fixed = dim.has_dim_value() && dim.dim_value() >= 0;
-    shape.push_back({is_fixed ? to_size(dim.dim_value()) : none, dim.dim_param()});
+    shape.push_back({is_fixed ? to_size(dim.dim_value()) : none,
+                     dim.dim_param() == "?" ? "" : dim.dim_param()});
   }
   return declared;
 }

@@ -1,5 +1,6 @@
 // The operators that pick, join and pad along axes.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -227,6 +228,22 @@ Value tile(Call& call) {
   return y;
 }
 
+Value one_hot(Call& call) {
+  const std::int64_t given_axis = call.integer("axis", -1);
+  const double given_depth = std::trunc(reshape(call.constant(1, "depth"), {}).numbers->front());
+  const std::size_t depth = to_sizes(to_integers({given_depth}), "depth", 1)[0];
+  const Value choices = reshape(call[2], {2});
+  const std::size_t rank = call[0].rank() + 1, axis = axis_in(given_axis, rank);
+  Value index = reshape(call[0], with_inserted(call[0].shape, axis, 1));
+  if (index.type == Type::real) index = map("trunc", {index});
+  if (call.opset() >= 11)
+    index = map("where", {map("<", {index, 0.0}), index + given_depth, index});
+  const Value positions =
+      reshape(positions_up_to(depth), with_replaced(Dims(rank, 1), axis, depth));
+  return map("where",
+             {map("==", {index, positions}), slice(choices, 0, 1, 1), slice(choices, 0, 0, 1)});
+}
+
 Value triangle(Call& call) {
   const bool is_upper = call.flag("upper", true);
   const Value diagonal = call.has(1) ? reshape(call.constant(1, "diagonal"), {}) : 0.0;
@@ -261,6 +278,7 @@ Operators indexing_operators() {
       {"Gather", gather},
       {"GatherElements", gather_elements},
       {"GatherND", gather_nd},
+      {"OneHot", one_hot},
       {"Pad", padded},
       {"ScatterElements", scatter_elements},
       {"ScatterND", scatter_nd},

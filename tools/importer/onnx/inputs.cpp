@@ -30,8 +30,8 @@ template <class Given>
 void check_names(const char* option, const Given& given, const std::set<std::string>& known) {
   for (const auto& entry : given) {
     if (known.contains(entry.first)) continue;
-    std::vector<std::string> names;
-    for (const std::string& name : known) names.push_back(in_quotes(name));
+    std::vector<std::string> names(known.size());
+    std::transform(known.begin(), known.end(), names.begin(), in_quotes);
     fail(option, " names ", in_quotes(entry.first), ", but the file has ",
          names.empty() ? "none" : joined_text(names));
   }
@@ -44,8 +44,9 @@ Sizes named_sizes(const std::vector<Declaration>& inputs, const Options& options
   for (const Declaration& input : inputs) {
     names.insert(input.name);
     const auto given = options.shapes.find(input.name);
-    for (std::size_t a = 0; input.shape && a < input.shape->size(); ++a) {
-      const std::string& name = (*input.shape)[a].name;
+    const std::vector<Dimension> shape = input.shape.value_or(std::vector<Dimension>{});
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+      const std::string& name = shape[a].name;
       if (name.empty()) continue;
       dimensions.insert(name);
       if (given != options.shapes.end() && a < given->second.size())
@@ -97,7 +98,8 @@ Dims shape_of(const Declaration& input, const Options& options, const Sizes& siz
 
 std::string remedy_for(const Declaration& declared, const Dims& shape, std::size_t axis) {
   const std::string name = declared.shape ? (*declared.shape)[axis].name : "";
-  if (!name.empty()) return "--dim " + in_quotes(name) + "=N";
+  const bool can_be_typed = in_quotes(name) == '"' + name + '"';
+  if (!name.empty() && can_be_typed) return "--dim " + in_quotes(name) + "=N";
   std::vector<std::string> sizes;
   for (const std::size_t size : shape) sizes.push_back(size == none ? "N" : text(size));
   return "--shape " + in_quotes(declared.name) + "=" + joined_text(sizes, ",");

@@ -71,6 +71,16 @@ class Scope {
     values_[name] = value;
   }
 
+  std::vector<std::optional<Value>> values_of(const std::vector<Declaration>& outputs) {
+    std::vector<std::optional<Value>> values;
+    values.reserve(outputs.size());
+    for (const Declaration& output : outputs) values.push_back(value_of(output.name));
+    return values;
+  }
+
+ private:
+  enum class State : std::uint8_t { waiting, open, done };
+
   std::optional<Value> value_of(const std::string& name) {
     if (!values_.contains(name)) {
       if (!makers_.contains(name)) {
@@ -85,9 +95,6 @@ class Scope {
     }
     return values_.at(name);
   }
-
- private:
-  enum class State : std::uint8_t { waiting, open, done };
 
   /// With a stack of its own, since a chain may be as long as the file.
   void convert_with_inputs(std::size_t last) {
@@ -115,6 +122,7 @@ class Scope {
 
   void convert(const Operation& operation) {
     std::vector<std::optional<Value>> inputs;
+    inputs.reserve(operation.inputs.size());
     for (const std::string& name : operation.inputs)
       inputs.push_back(name.empty() ? std::nullopt : value_of(name));
     Call call{operation, conversion_.opset, std::move(inputs),
@@ -156,8 +164,7 @@ class Scope {
     if (conversion_.depth >= deepest_branch) fail("its branches are nested too deeply");
     ++conversion_.depth;
     Scope inner{branch, conversion_, this};
-    std::vector<std::optional<Value>> outputs;
-    for (const Declaration& output : branch.outputs) outputs.push_back(inner.value_of(output.name));
+    const auto outputs = inner.values_of(branch.outputs);
     --conversion_.depth;
     Values results;
     for (const auto& output : outputs) {
@@ -227,8 +234,7 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
   std::vector<Declaration> outputs =
       options.outputs.empty() ? body.outputs : std::vector<Declaration>{};
   for (const std::string& name : options.outputs) outputs.push_back({name, Type::real, {}});
-  std::vector<std::optional<Value>> values;
-  for (const Declaration& output : outputs) values.push_back(scope.value_of(output.name));
+  const auto values = scope.values_of(outputs);
   report(conversion.refusals);
 
   conversion.graph.origin = {};

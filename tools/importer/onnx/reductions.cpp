@@ -1,6 +1,7 @@
 // The operators that sum over axes: reductions, products, softmax and the norms.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "importer/graph/layers.hpp"
 #include "importer/onnx/call.hpp"
@@ -8,8 +9,15 @@
 namespace tautnn::importer::onnx {
 namespace {
 
-/// Reduces a value over the node's axes by the function that is named.
-using Reduce = std::function<Value(const char*, const Value&)>;
+/// Reduces a value over a node's axes, by the function that is named.
+struct Reduce {
+  Dims axes;
+  bool keepdim;
+
+  Value operator()(const char* name, const Value& x) const {
+    return reduce(name, x, axes, keepdim);
+  }
+};
 
 auto reduction(Value (*formula)(const Reduce&, const Value&)) {
   return [formula](Call& call) {
@@ -17,12 +25,19 @@ auto reduction(Value (*formula)(const Reduce&, const Value&)) {
     const Integers given = call.list("axes", 1).value_or(Integers{});
     const Value& x = call[0];
     const Dims axes = given.empty() && !may_skip ? counting(x.rank()) : axes_in(given, x.rank());
-    return formula([&](const char* name, const Value& y) { return reduce(name, y, axes, keepdim); },
-                   x);
+    return formula({axes, keepdim}, x);
   };
 }
 
 Value whole_if_needed(const Value& y) { return y.type == Type::real ? y : map("trunc", {y}); }
+
+Value log_sum_exp(const Reduce& over, const Value& x) {
+  // A finite shift keeps infinities from cancelling.
+  constexpr double largest = std::numeric_limits<float>::max();
+  const Value shift = map("clamp", {reduce("amax", x, over.axes, true), -largest, largest});
+  const Value total = over("sum", map("exp", {x - shift}));
+  return whole_if_needed(map("log", {total}) + reshape(shift, total.shape));
+}
 
 Value arg_extreme(Call& call, bool is_max) {
   const std::int64_t given = call.integer("axis", 0);
@@ -64,7 +79,7 @@ Value gemm(Call& call) {
   const Value a = turns_a ? transpose(call[0], 0, 1) : call[0];
   const Value b = turns_b ? transpose(call[1], 0, 1) : call[1];
   const auto scaled = [](double factor, const Value& x) { return factor == 1 ? x : x * factor; };
-  const Value product = b.is_constant() ? matmul(a, scaled(alpha, b)) : scaled(alpha, matmul(a, b));
+  Value product = b.is_constant() ? matmul(a, scaled(alpha, b)) : scaled(alpha, matmul(a, b));
   if (!call.has(2)) return product;
   if (broadcast_shape(product.shape, call[2].shape) != product.shape)
     fail("a bias of ", shape_text(call[2].shape), " does not fit ", shape_text(product.shape));
@@ -75,6 +90,7 @@ Value batch_normalization(Call& call) {
   const double eps = call.real("epsilon", 1e-5), momentum = call.real("momentum", 0.9);
   call.require("spatial", 1);
   call.require("training_mode", 0);
+  if (call.output_count() > 1) fail("its further outputs ask for training, which is not supported");
   // ONNX's momentum is the share of the old value. Six places undo the rounding to a float.
   return batch_norm(
       call[0], {call[1], call[2], call[3], call[4], eps, std::round((1 - momentum) * 1e6) / 1e6});
@@ -139,6 +155,7 @@ Operators reduction_operators() {
       {"ReduceL2", reduction([](R r, X x) {
          return whole_if_needed(map("sqrt", {r("sum", map("square", {x}))}));
        })},
+      {"ReduceLogSumExp", reduction(log_sum_exp)},
       {"ReduceMax", reduction([](R r, X x) { return r("amax", x); })},
       {"ReduceMean", reduction([](R r, X x) { return whole_if_needed(r("mean", x)); })},
       {"ReduceMin", reduction([](R r, X x) { return -r("amax", -x); })},

@@ -84,7 +84,7 @@ Value resize_axis(const Value& x, std::size_t a, Numbers places) {
     places[i] -= static_cast<double>(below[i]);
     if (places[i] > 0) ++above[i];
   }
-  const Value first = take(x, a, below);
+  Value first = take(x, a, below);
   if (above == below) return first;
   const Value shares =
       reshape(vector_of(places), with_replaced(Dims(x.rank(), 1), a, places.size()));
@@ -136,6 +136,13 @@ std::vector<Axis> axes_of(Call& call, std::size_t scales_input, const Rules& rul
         in * axis.scale != static_cast<float>(axis.out))
       fail("runtimes differ on align_corners with a scale that gives no whole size");
   }
+  const auto keeps_size = [](Axis axis) { return axis.in == axis.out; };
+  const auto keeps_places = [&](Axis axis) {
+    return places_of(axis, rules) == *positions_up_to(axis.in).numbers;
+  };
+  if (std::all_of(axes.begin(), axes.end(), keeps_size) &&
+      !std::all_of(axes.begin(), axes.end(), keeps_places))
+    fail("runtimes differ on a scale that is not 1 and keeps the size");
   return axes;
 }
 

@@ -135,7 +135,7 @@ Value attention(Call& call) {
     const Value rows = reshape(positions_up_to(query.shape[2]), {query.shape[2], 1});
     scores = only_where(map("<=", {positions_up_to(key.shape[2]), rows}));
   }
-  const Value y = matmul(softmax("softmax", scores, 3), value);
+  Value y = matmul(softmax("softmax", scores, 3), value);
   if (call[0].rank() == 4) return y;
   return reshape(transpose(y, 1, 2), {y.shape[0], y.shape[2], y.shape[1] * y.shape[3]});
 }

@@ -90,14 +90,19 @@ Value conv_transpose(Call& call) {
 }
 
 Value pooled(Call& call, bool is_max) {
-  Pooling pooling{.is_max = is_max,
-                  .ceil_mode = call.flag("ceil_mode") && auto_pad(call) == "NOTSET"};
+  Pooling pooling{.is_max = is_max, .ceil_mode = call.flag("ceil_mode")};
   if (is_max)
     call.flag("storage_order");  // Only for the indices, which are refused.
   else
     pooling.counts_padding = call.flag("count_include_pad");
   const Window window = window_of(call, to_sizes(call.integers("kernel_shape"), "kernel_shape", 1));
-  return pool(call[0], with_auto_pad(call, window), pooling);
+  Value y = pool(call[0], with_auto_pad(call, window), pooling);
+  if (pooling.ceil_mode && auto_pad(call) != "NOTSET") {
+    pooling.ceil_mode = false;
+    if (pool(call[0], with_auto_pad(call, window), pooling).shape != y.shape)
+      fail("runtimes differ on auto_pad with ceil_mode");
+  }
+  return y;
 }
 
 }  // namespace

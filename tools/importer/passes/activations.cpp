@@ -57,14 +57,16 @@ bool matches(const Graph& graph, Id id, Id source, const Activation& activation)
     if (!found) return false;
     if (!std::isfinite(*found)) return std::abs(x) > 100;  // The formula's own overflow.
     const double expected = evaluate(activation.name, {x});
-    return std::abs(*found - expected) <= 4e-7 * (std::abs(expected) + std::min(std::abs(x), 1.0));
+    // Constants are rounded to floats. Far out that no longer matters, and any epsilon shows.
+    const double slack = std::abs(x) < 1000 ? std::min(std::abs(x), 1.0) : 0;
+    return std::abs(*found - expected) <= 4e-7 * (std::abs(expected) + slack);
   };
   // Closely from 1e-6 to 1,000, and then to the end of a float's range.
   for (int power = -100; power < 650; power += power < 50 ? 1 : 20) {
     const double x = std::pow(1.15, power);
     if (!agrees(x) || !agrees(-x)) return false;
   }
-  return true;
+  return agrees(0);
 }
 
 /// The values that a formula of node `id` may start from.

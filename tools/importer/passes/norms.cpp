@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "importer/passes/passes.hpp"
 
 namespace tautnn::importer {
@@ -25,7 +27,7 @@ void find_row_norm(Graph& graph, Id id) {
   }
   const Id sum = graph.inside(root, "sqrt");
   const double* eps = number_at(graph, graph.inside(sum, "+", 1));
-  if (eps == nullptr || !(*eps > 0 && *eps < 1)) return;
+  if (eps == nullptr || std::isnan(*eps) || *eps <= 0 || *eps >= 1) return;
   if (graph.inside(inside_row_mean(graph, graph.inside(sum, "+")), "square") != x) return;
 
   const Id uncentred = graph.inside(x, "-");

@@ -10,7 +10,7 @@ namespace tautnn::importer {
 namespace {
 
 Dims without_axes(Dims shape, const Dims& axes) {
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) shape = without(shape, *axis);
+  for (std::size_t i = 0; i < axes.size(); ++i) shape = without(shape, axes[i] - i);
   return shape;
 }
 
@@ -112,9 +112,10 @@ void put_in_order(Graph& graph) {
   Dims places(graph.nodes.size(), none);
   std::vector<Node> kept;
   std::vector<Id> stack;
-  for (const auto* ports : {&graph.outputs, &graph.inputs}) {
-    for (auto port = ports->rbegin(); port != ports->rend(); ++port) stack.push_back(port->id);
+  for (const auto* ports : {&graph.inputs, &graph.outputs}) {
+    for (const Port& port : *ports) stack.push_back(port.id);
   }
+  std::reverse(stack.begin(), stack.end());
   while (!stack.empty()) {
     const Id id = stack.back();
     const std::vector<Id>& operands = graph.nodes[id].operands;

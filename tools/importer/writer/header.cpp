@@ -98,9 +98,11 @@ bool has_macro_name(std::string_view code) {
 
 Network write_network(const Graph& graph) {
   check_limits(graph);
+  std::set<std::string> calls{"chunk", "split", "detach", "keepdim"};
+  for (const Node& node : graph.nodes) calls.insert(function_name(graph, node));
+  calls.erase("neg");
   Names names;
-  for (const char* function : {"chunk", "split", "detach", "keepdim"}) names.reserve(function);
-  for (const Node& node : graph.nodes) names.reserve(function_name(graph, node));
+  for (const std::string& name : calls) names.reserve(name);
   Members members = find_members(graph, names);
   std::size_t weights = 0;
   for (const auto& [key, tensor] : members.tensors) weights += tensor.numbers->size();
@@ -111,7 +113,7 @@ Network write_network(const Graph& graph) {
                                 declarations(members), "\n", write_forward(graph, members, names));
   const std::string summary = ports_text(graph, "") + "\n" + layer_table(graph, members);
   return {text(ports_text(graph, "/// "), "struct Network {\n", body, "};\n"),
-          std::move(members.tensors), summary, has_macro_name(body)};
+          std::move(members.tensors), summary, calls, has_macro_name(body)};
 }
 
 std::string write_header(const Network& network, const HeaderNames& names) {
@@ -122,7 +124,9 @@ std::string write_header(const Network& network, const HeaderNames& names) {
       "#include <tautnn/core.hpp>\n\n",
       has_model ? "#include \"" + names.weights_file + "\"\n\n" : "",
       if_macros("#include <tautnn/support/macros/hide.hpp>  // Such as Arduino's abs().\n\n"),
-      "namespace ", names.space, " {\n\nusing namespace tautnn;\n\n", network.code, "\n",
+      "namespace ", names.space, " {\n\nusing namespace tautnn;\n",
+      network.calls.contains(names.space) ? "using tautnn::" + names.space + ";\n" : "", "\n",
+      network.code, "\n",
       has_model ? "inline constexpr View<Network> model{::" + names.weights + "};\n" : "",
       "using Workspace = tautnn::Workspace<Network>;\n\n}  // namespace ", names.space, "\n",
       if_macros("\n#include <tautnn/support/macros/restore.hpp>\n"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "importer/graph/graph.hpp"
@@ -14,6 +15,8 @@ struct Network {
   std::map<std::string, Tensor> tensors;
   /// The inputs, layers and outputs, as a table.
   std::string summary;
+  /// The names of the library's that it uses.
+  std::set<std::string> calls;
   /// Whether it has a name that other headers define as a macro.
   bool fears_macros = false;
 };

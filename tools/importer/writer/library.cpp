@@ -9,6 +9,12 @@
 
 namespace tautnn::importer {
 
+std::uint64_t digest_of(std::string_view bytes) {
+  detail::Digest digest;
+  digest.add_text(bytes);
+  return digest.value;
+}
+
 bool is_variable_name(std::string_view name) { return detail::io::is_variable_name(name); }
 
 bool is_hidden_macro(std::string_view name) {

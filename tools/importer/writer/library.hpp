@@ -1,6 +1,7 @@
 // What the importer takes from the library's code for files, which is slow to compile.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -9,9 +10,10 @@
 
 namespace tautnn::importer {
 
-/// Both files of weights hold this near their start, unless something else has written them.
+/// Each file that the importer writes has this near its start.
 inline constexpr std::string_view import_mark = "Imported by tautnn-import";
 
+std::uint64_t digest_of(std::string_view bytes);
 bool is_variable_name(std::string_view name);
 /// Whether headers such as Arduino's define `name` as a macro.
 bool is_hidden_macro(std::string_view name);
