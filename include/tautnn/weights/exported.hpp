@@ -80,7 +80,7 @@ constexpr std::uint64_t step_digest(const std::uint64_t* values) {
   }
   digest.add_shape(typename CallAt<Net, I>::Output{});
   digest.add(step.operand_count);
-  for (std::size_t k = 0; k < step.operand_count; ++k) digest.add(values[step.operands[k]]);
+  for (std::size_t k = 0; k != step.operand_count; ++k) digest.add(values[step.operands[k]]);
   if (step.kind == Kind::constant) digest.add(TAUTNN_BIT_CAST(std::uint64_t, step.constant));
   digest.add(L::state.size());
   if constexpr (!L::state.empty()) {
