@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -144,4 +145,19 @@ TEST_CASE("an Embedding checks just the inputs that it looks up") {
         },
         "not finite");
   }
+}
+
+namespace {
+
+struct Extremes {
+  using Input = Shape<1>;
+  constexpr auto forward(auto x) const { return cat(x * -3.4028235e38, x * 3.4028236e38); }
+};
+
+}  // namespace
+
+TEST_CASE("a plain number rounds to a float as a literal does") {
+  const auto [lowest, beyond] = Model<Extremes>{}(std::array{1.0F});
+  CHECK(lowest == std::numeric_limits<float>::lowest());
+  CHECK(beyond == std::numeric_limits<float>::infinity());
 }

@@ -10,12 +10,14 @@
 
 namespace tautnn::detail {
 
-/// A plain number of a plan. One that is too large for `T` is infinite.
+/// A plain number of a plan. One that is too large for `T` is infinite, unless it rounds to the
+/// largest float, as the shortest digits of that do: 3.4028235e38.
 template <class T>
 constexpr T constant_as(double given) {
   constexpr double largest = math::largest<T>;
-  if (given > largest) return math::infinity<T>;
-  return given < -largest ? -math::infinity<T> : static_cast<T>(given);
+  const double size = given < 0 ? -given : given;
+  const T beyond = sizeof(T) == 4 && size < 0x1.ffffffp127 ? math::largest<T> : math::infinity<T>;
+  return size > largest ? (given < 0 ? -beyond : beyond) : static_cast<T>(given);
 }
 
 /// The tree of task `Task`. Its leaves are stored values, plain numbers and, where it extends the
