@@ -77,3 +77,29 @@ TEST_CASE("without names, the count of columns tells which are there") {
   named.feature_names = {"a", "b"};
   CHECK(values(score("b,a\n2,1\n", named).x) == Floats{1, 2});
 }
+
+TEST_CASE("a header stays one above a blank last column and a first row without numbers") {
+  const Dataset trained =
+      parse("age,from,to,y\n1,rome,oslo,a\n2,oslo,rome,b\n", {.missing = Missing::keep});
+  const Dataset data = score("age,to,from,y\n,rome,oslo,\n3,rome,oslo,\n4,rome,oslo,\n", trained);
+  REQUIRE(data.size() == 3);
+  CHECK(Floats(&data.x(1, 0), &data.x(2, 0)) == Floats{3, 1, 0, 0, 1});
+  const Dataset noted =
+      parse("colour,y,note\ngreen,c,\nred,a,\nred,a,\n", {.targets = {"y"}, .drop = {"note"}});
+  CHECK(noted.size() == 3);
+}
+
+TEST_CASE("a file to score is refused where it could be read in two ways") {
+  const Dataset with_id = parse("id,a,y\n1,1.5,7.5\n2,2.5,8.5\n", {.drop = {"id"}});
+  check_error([&] { score("101,1.5\n102,2.5\n", with_id); }, {"cannot tell", "header"});
+  const Dataset commas = parse("x\ty\n1.234,5\t0\n2,5\t1\n");
+  check_error([&] { score("x\ty\n1.234\t0\n", commas); }, {"decimals or thousands"});
+  CHECK(values(score("x\ty\n1.25\t0\n", commas).x) == Floats{1.25});
+}
+
+TEST_CASE("a row of nothing but gaps is scored too") {
+  const Dataset trained = parse("a,b,y\n1,2,0\n3,4,1\n", {.missing = Missing::keep});
+  const Dataset data = score("a,b\n,\n5,6\n\n,\n7,8\n", trained);
+  REQUIRE(data.size() == 4);
+  CHECK((math::is_nan(data.x(0, 0)) && data.x(1, 0) == 5 && data.x(3, 1) == 8));
+}

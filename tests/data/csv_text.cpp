@@ -151,3 +151,20 @@ TEST_CASE("gaps in text are errors, or are dropped, filled or kept") {
       log.str().ends_with("t.csv: kept 151 missing values and dropped 1 of 152 rows for a missing "
                           "target, first on line 2\n"));
 }
+
+TEST_CASE("codes that are equal as numbers stay apart") {
+  const Dataset data =
+      parse(table({"007", "7", "7.0", "1.10", "1.1", "12E3"}), {.categorical = {"a"}});
+  CHECK(data.encoding.features[0].categories ==
+        std::vector<std::string>{"1.1", "1.10", "007", "7", "12E3"});
+}
+
+TEST_CASE("years of two digits must not wrap around") {
+  check_refused(table({"6/17/47", "6/24/69"}), {"line 2", "centuries", "four digits"});
+  CHECK(parse(table({"6/17/1947", "6/24/2069"})).size() == 2);
+}
+
+TEST_CASE("apostrophes in two cells are no quotes") {
+  CHECK(values(parse("a,b,c,y\n1,'80s,rockin',0\n2,'x, y',z,1\n", {.drop = {1, 2}}).x) ==
+        Floats{1, 2});
+}

@@ -59,6 +59,8 @@ struct Encoding {
   Missing missing = Missing::error;
   double fill_value = 0;
   std::vector<std::string> missing_markers{};
+  /// Whether the file showed decimal commas, after which a lone 1.234 may well be thousands.
+  bool had_decimal_commas = false;
 
   TAUTNN_INLINE bool empty() const { return features.empty(); }
 

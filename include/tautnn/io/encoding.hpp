@@ -59,9 +59,10 @@ inline std::string columns_json(const std::vector<EncodedColumn>& columns) {
 inline std::string encoding_json(const Encoding& encoding) {
   return text(R"({"file_columns": )", encoding.file_columns,
               encoding.decimal ? text(R"(, "decimal": ")", *encoding.decimal, '"') : "",
-              R"(, "missing": )", in_quotes(name_of(encoding.missing, missing_names)),
-              R"(, "fill_value": )", in_quotes(Digits(encoding.fill_value).view()),
-              R"(, "missing_markers": )", names_json(encoding.missing_markers), R"(, "features": )",
+              encoding.had_decimal_commas ? R"(, "found_decimal": ",")" : "", R"(, "missing": )",
+              in_quotes(name_of(encoding.missing, missing_names)), R"(, "fill_value": )",
+              in_quotes(Digits(encoding.fill_value).view()), R"(, "missing_markers": )",
+              names_json(encoding.missing_markers), R"(, "features": )",
               columns_json(encoding.features), R"(, "targets": )", columns_json(encoding.targets),
               "}");
 }
@@ -157,6 +158,7 @@ class EncodingReader {
   void add_field(const JsonValue& value) {
     field_ = value.key;
     if (field_ == "file_columns") encoding_.file_columns = count(value);
+    if (field_ == "found_decimal") encoding_.had_decimal_commas = value.text == ",";
     if (field_ == "decimal") encoding_.decimal = value.text == "," ? ',' : '.';
     if (field_ == "missing") encoding_.missing = choose<Missing>(value, missing_names);
     if (field_ == "fill_value") encoding_.fill_value = number(value, math::largest<double>);

@@ -108,7 +108,7 @@ class ColumnSelector {
     if (found == features) return {free};
     const bool had_names = !options_.feature_names.empty();
     const bool lacks_left_out = found != all && found == features + targets;
-    const bool lacks_targets = found != all && found + targets == all && !had_names;
+    const bool lacks_targets = found != all && found + targets == all;
     if (found != all && lacks_left_out == lacks_targets) {
       fail(here_, lacks_targets ? "cannot tell whether the targets are there: " : "",
            "expected the ", all, " columns of the training file or its ", features,

@@ -21,6 +21,7 @@ struct Moment {
   std::array<std::optional<double>, date_orders> seconds{};
   /// `date` or `time`.
   ColumnKind kind = ColumnKind::date;
+  bool has_short_year = false;
 };
 
 /// A run of digits, or the name of a month, which has no `digits`. The value of nothing is -1.
@@ -144,6 +145,8 @@ inline std::optional<Moment> parse_moment(std::string_view cell) {
     if (day.ends_with(',')) day.remove_suffix(1);
   }
   Moment moment = parse_day(day);
+  moment.has_short_year = std::search_n(day.begin(), day.end(), 4, '0',
+                                        [](char c, char) { return is_digit(c); }) == day.end();
   bool is_date = false;
   for (std::optional<double>& seconds : moment.seconds) {
     if (seconds) *seconds += *time;

@@ -57,6 +57,7 @@ class LayoutFinder {
       }
     }
     usual_extent_ = most_frequent(extents).first;
+    usual_width_ = most_frequent(widths_of(rows_.subspan(rows_.size() / 2))).first;
     for (const std::ptrdiff_t lead : numbers_over_words) numeric_.push_back(lead > 0);
     all_words_ = std::count(numeric_.begin(), numeric_.end(), true) == 0;
   }
@@ -138,7 +139,10 @@ class LayoutFinder {
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < data; ++i) {
       const PreviewRow& row = rows_[i];
-      const bool fits = row.extent == usual_extent_ || (i + 1 == data && lacks_index_name(i));
+      // The last columns may be blank in most rows.
+      const bool fits =
+          (row.extent >= usual_extent_ && row.extent <= std::max(usual_extent_, usual_width_)) ||
+          (i + 1 == data && lacks_index_name(i));
       if (!fits || is_plain_title(row) || in_numeric_columns(row, Kind::number) > 0) continue;
 
       if (found && !is_set_apart(*found)) break;
@@ -328,7 +332,8 @@ class LayoutFinder {
   std::span<const PreviewRow> rows_;
   const CsvOptions& options_;
   const Source& source_;
-  std::size_t usual_extent_ = 0;
+  /// The cells of most rows, without and with the empty ones at their ends.
+  std::size_t usual_extent_ = 0, usual_width_ = 0;
   /// Whether each column holds numbers.
   std::vector<bool> numeric_;
   bool all_words_ = false;

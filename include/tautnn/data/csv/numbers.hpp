@@ -266,10 +266,9 @@ class NumberReader {
     return number->value;
   }
 
-  /// Call at the end of the file. Points group thousands only where commas are decimal marks, and
-  /// spreadsheets in those countries separate with semicolons.
-  void check_certain(char separator) const {
-    if (certain_ || mark_ == 0 || (mark_ == '.' && separator != ';')) return;
+  /// Call at the end of the file. Points group thousands only where commas are decimal marks.
+  void check_certain(bool may_have_decimal_commas) const {
+    if (certain_ || mark_ == 0 || (mark_ == '.' && !may_have_decimal_commas)) return;
     fail(source_.at(first_place_), "cannot tell whether ", show(first_),
          " has decimals or thousands; set .decimal = '", mark_, "' for decimals, or '",
          other_mark(mark_), "' for thousands");

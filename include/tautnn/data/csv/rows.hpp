@@ -49,11 +49,15 @@ class RowReader {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     position_ = text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     next_line_ = 1;
+    width_above_ = 0;
     while (next_line_ <= skip_lines && read_row()) continue;
   }
 
   /// From now on, text that has been read is given up.
   void release() { released_ = true; }
+
+  /// From now on, a row of empty cells counts. A line with nothing on it still does not.
+  void keep_empty_rows() { keeps_empty_ = true; }
 
   /// Moves to the next row that is not blank. The cells of the row before become invalid. Plain
   /// numbers get their values if they are whole or have this `decimal_mark`.
@@ -61,6 +65,7 @@ class RowReader {
     mark_ = decimal_mark == separator_.character ? '\0' : decimal_mark;
     while (read_row()) {
       if (extent(cells()) > 0) return true;
+      if (keeps_empty_ && (count_ > 1 || (count_ == 1 && cells_[0].quote != 0))) return true;
     }
     return false;
   }
@@ -97,7 +102,12 @@ class RowReader {
       const std::string_view rest = text_.substr(position_, csv_max_row_bytes + 2);
       const bool complete = in_ == nullptr || rest.size() == csv_max_row_bytes + 2;
       if (rest.empty() && complete) return false;
-      const std::size_t length = split(rest, complete);
+      std::size_t length = split(rest, complete);
+      // In '80s,rockin' they are apostrophes, which shows in the count of cells.
+      if (had_single_quote_ && count_ < width_above_) {
+        length = split(rest, complete, false);
+        if (count_ != width_above_) length = split(rest, complete);
+      }
       if (!complete && length + 1 >= rest.size()) continue;
       if (length > csv_max_row_bytes) {
         fail(source_.at(line_), "the row is longer than the limit of ", csv_max_row_bytes,
@@ -105,12 +115,14 @@ class RowReader {
       }
       position_ += length + (rest.substr(length, 2) == "\r\n" ? 2 : length < rest.size() ? 1 : 0);
       next_line_ += 1 + inner_lines_;
+      if (count_ > 1) width_above_ = count_;
       return true;
     }
   }
 
   /// Finds the cells of the row that `rest` starts with, and returns the row's length.
-  std::size_t split(std::string_view rest, bool complete) {
+  std::size_t split(std::string_view rest, bool complete, bool single_quotes = true) {
+    had_single_quote_ = false;
     count_ = 0;
     inner_lines_ = 0;
     for (std::size_t at = 0;; ++at) {
@@ -121,7 +133,8 @@ class RowReader {
       if (aligned() && (at == rest.size() || is_line_end(rest[at]))) return at;
       if (const std::size_t end = take_numbers(rest, at); end > at) {
         at = end;
-      } else if (at < rest.size() && (rest[at] == '"' || rest[at] == '\'')) {
+      } else if (at < rest.size() && (rest[at] == '"' || (single_quotes && rest[at] == '\''))) {
+        had_single_quote_ = had_single_quote_ || rest[at] == '\'';
         const std::size_t close = closing_quote(rest, at);
         if (close == rest.size() && !complete) return close;
         at = take_quoted(rest, at, close);
@@ -214,6 +227,7 @@ class RowReader {
   std::string_view text_;
   std::size_t position_ = 0;
   bool released_ = false;
+  bool keeps_empty_ = false;
 
   Separator separator_;
   bool scans_ = false;
@@ -223,6 +237,8 @@ class RowReader {
   /// The row's are the first `count_`.
   std::vector<Cell> cells_;
   std::size_t count_ = 0;
+  std::size_t width_above_ = 0;
+  bool had_single_quote_ = false;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
   std::size_t inner_lines_ = 0;

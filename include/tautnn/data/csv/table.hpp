@@ -35,7 +35,14 @@ class TableReader {
       fail(source.name, ": expected a finite .fill_value, found ", options.fill_value);
     }
     source.header = layout_.header;
-    rows.restart(preview_.separator, layout_.data[0].line - 1);
+    std::size_t lines_above = layout_.data[0].line - 1;
+    // Predictions must line up with the rows, even with those that have only gaps.
+    if (options.missing == Missing::keep && is_to_score()) {
+      rows.keep_empty_rows();
+      if (!layout_.header.empty()) lines_above = layout_.first_line;
+      if (layout_.data.size() == preview_.rows.size()) lines_above = options.skip_lines;
+    }
+    rows.restart(preview_.separator, lines_above);
     rows.release();
   }
 
@@ -68,7 +75,8 @@ class TableReader {
                       options_.decimal,
                       options_.missing,
                       options_.fill_value,
-                      options_.missing_markers};
+                      options_.missing_markers,
+                      !options_.decimal && numbers_.certain_mark() == ','};
     for (const std::size_t column : columns_.targets)
       encoding.targets.push_back(column_at(column, layout_.header));
     if (!options_.encoding.empty()) encoding = options_.encoding;
@@ -187,7 +195,9 @@ class TableReader {
 
   void check_whole_file() const {
     if (layout_.doubt) fail_undecided(source_, layout_.doubt->place, layout_.doubt->reason);
-    numbers_.check_certain(preview_.separator.character);
+    // Spreadsheets with decimal commas separate with semicolons.
+    numbers_.check_certain(preview_.separator.character == ';' ||
+                           options_.encoding.had_decimal_commas);
     // The few rows of a file to score say nothing of the range that the model was trained on.
     if (!is_to_score()) {
       feature_rounding_.check(source_);

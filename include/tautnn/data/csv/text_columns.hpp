@@ -80,6 +80,8 @@ class DateColumn final : public TextColumn {
            "; correct it", column_.date_order ? ", or set .date_order" : "");
     }
     if (possible_ != before) deciding_line_ = place.line;
+    if (moment->has_short_year && !short_year_)
+      short_year_ = Label{std::string{cell.text}, {}, place};
     for (std::size_t a = 0; a < date_orders; ++a) {
       const std::size_t b = (a + 1) % date_orders;
       if (!doubts_[a] && moment->seconds[a] != moment->seconds[b])
@@ -102,6 +104,7 @@ class DateColumn final : public TextColumn {
       column_.date_order = static_cast<DateOrder>(order);
     std::vector<double> values = std::move(readings_[order]);
     values.resize(samples, gap);
+    check_centuries(values);
     if (!is_known_ && column_.kind == ColumnKind::date) column_.origin = origin_of(values);
     for (double& value : values) {
       if (!math::is_nan(value))
@@ -111,6 +114,22 @@ class DateColumn final : public TextColumn {
   }
 
  private:
+  /// Years of two digits that lie far apart have likely wrapped around, as 68 and 69 do.
+  void check_centuries(const std::vector<double>& values) const {
+    if (!short_year_) return;
+    double earliest = math::largest<double>, latest = -earliest;
+    for (const double seconds : values) {
+      if (math::is_nan(seconds)) continue;
+      earliest = std::min(earliest, seconds);
+      latest = std::max(latest, seconds);
+    }
+    if (latest - earliest <= 70 * 365.25 * seconds_per_day) return;
+    fail(source_.at(short_year_->place), "cannot tell the centuries of dates such as ",
+         show(short_year_->name),
+         ", since they span over 70 years; write years with four digits, or name the column in "
+         ".drop");
+  }
+
   static std::int64_t origin_of(const std::vector<double>& values) {
     double earliest = math::largest<double>;
     bool has_times = false;
@@ -128,6 +147,7 @@ class DateColumn final : public TextColumn {
   std::array<std::vector<double>, date_orders> readings_;
   std::array<std::optional<Label>, date_orders> doubts_;
   std::size_t deciding_line_ = 0;
+  std::optional<Label> short_year_;
 };
 
 /// The pair that `name` is a part of, and which part.
@@ -193,8 +213,15 @@ class CategoryColumn final : public TextColumn {
     Label label{unescape(cell), std::nullopt, place};
     if (is_guess_) check_is_word(label, number.has_value());
     // A double would merge longer codes.
-    if (number && number->finite && cell.text.size() <= 15)
-      label = {spell(number->value), number->value, place};
+    if (number && number->finite && cell.text.size() <= 15) {
+      label.number = number->value;
+      // pandas writes 2 as 2.0 in a column with gaps. Other spellings, such as 007, are codes.
+      const std::string plain = spell(number->value);
+      const std::size_t mark = label.name.find_first_of(".,");
+      if (label.name.substr(0, mark) == plain &&
+          label.name.find_first_not_of('0', mark + 1) == std::string::npos)
+        label.name = plain;
+    }
     if (const std::optional<std::size_t> id = labels_.find(label.name))
       return static_cast<double>(*id);
     if (is_known_) return read_unseen(label);
