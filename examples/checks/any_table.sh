@@ -5,17 +5,10 @@ set -euo pipefail
 tabular=$1
 compiler=$2
 root=$(cd "$(dirname "$0")/../.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-trap 'echo "line $LINENO failed"' ERR
+source "$(dirname "$0")/common.sh"
 
-# refuses CAUSE [ARGUMENT...]: it fails, with one line that holds CAUSE.
-refuses() {
-  if "$tabular" "${@:2}" >/dev/null 2>error; then return 1; fi
-  cat error
-  [[ $(wc -l <error) -eq 1 ]] && grep -qF -- "$1" error
-}
+# refuses CAUSE [ARGUMENT...]
+refuses() { fails_with "$1" "$tabular" "${@:2}"; }
 
 # reaches METRIC LEAST [ARGUMENT...]
 reaches() {

@@ -4,17 +4,10 @@
 set -euo pipefail
 programs=$1
 data=$(cd "$(dirname "$0")/../data" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-trap 'echo "line $LINENO failed"' ERR
+source "$(dirname "$0")/common.sh"
 
-# refuses CAUSE PROGRAM [ARGUMENT...]: it fails, with one line that holds CAUSE.
-refuses() {
-  if "$programs/$2" "${@:3}" >/dev/null 2>error; then return 1; fi
-  cat error
-  [[ $(wc -l <error) -eq 1 ]] && grep -qF -- "$1" error
-}
+# refuses CAUSE PROGRAM [ARGUMENT...]
+refuses() { fails_with "$1" "$programs/$2" "${@:3}"; }
 
 for name in pima moons iris ionosphere custom tabular; do
   "$programs/$name" >output
