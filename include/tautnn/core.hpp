@@ -32,6 +32,7 @@
 #include "tautnn/ops/dropout.hpp"
 #include "tautnn/ops/embedding.hpp"
 #include "tautnn/ops/expand.hpp"
+#include "tautnn/ops/fake_quantize.hpp"
 #include "tautnn/ops/functions.hpp"
 #include "tautnn/ops/index_select.hpp"
 #include "tautnn/ops/layer_norm.hpp"
