@@ -175,10 +175,40 @@
 #define TAUTNN_SHOWS_STRING_ARGUMENTS 1
 #endif
 
+// The order of int8 weights that suits the processor, as a number of Int8Target, and its kernels.
+#if defined(__ARM_FEATURE_MVE)
+#define TAUTNN_INT8_TARGET 2
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define TAUTNN_INT8_TARGET 3
+#elif defined(__x86_64__) || defined(_M_X64)
+#define TAUTNN_INT8_TARGET 4
+#else
+#define TAUTNN_INT8_TARGET 1
+#endif
+
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(TAUTNN_NO_SIMD)
+#if defined(__ARM_FEATURE_MVE)
+#define TAUTNN_INT8_HELIUM
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#define TAUTNN_INT8_NEON
+#elif defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && defined(__ARM_FEATURE_UNALIGNED)
+#define TAUTNN_INT8_DSP
+#elif defined(__x86_64__) && defined(__AVX512VNNI__) && defined(__AVX512VL__) && \
+    defined(__AVX512BW__) && defined(__AVX512DQ__)
+#define TAUTNN_INT8_VNNI
+#elif defined(__x86_64__) && defined(__AVX2__)
+#define TAUTNN_INT8_AVX2
+#endif
+#endif
+
 // Code that runs lives in an inline namespace named after the instruction set. Otherwise the linker
 // would keep one copy of each function, and a file built for any processor could end up in AVX
 // code.
-#if defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
+#if defined(TAUTNN_INT8_VNNI) && defined(__AVX512VBMI__)
+#define TAUTNN_INSTRUCTIONS avx512_vnni_vbmi
+#elif defined(TAUTNN_INT8_VNNI)
+#define TAUTNN_INSTRUCTIONS avx512_vnni
+#elif defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
 #define TAUTNN_INSTRUCTIONS avx512
 #elif defined(__AVX512F__)
 #define TAUTNN_INSTRUCTIONS avx512f
@@ -200,6 +230,8 @@
 #define TAUTNN_INSTRUCTIONS sse3
 #elif defined(__ARM_FEATURE_SVE)
 #define TAUTNN_INSTRUCTIONS sve
+#elif defined(__ARM_FEATURE_DOTPROD)
+#define TAUTNN_INSTRUCTIONS dotprod
 #else
 #define TAUTNN_INSTRUCTIONS base
 #endif

@@ -1,0 +1,254 @@
+// The tiling of a Linear, and of a dense or grouped convolution, for every instruction set.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "tautnn/engines/int8/band.hpp"
+#include "tautnn/engines/int8/finish.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
+
+/// Where a tile finds its inputs, in bytes: in `down * across` runs of `steps` steps.
+struct TileInputs {
+  std::size_t steps = 0, step = 0, down = 1, down_pitch = 0, across = 1, across_pitch = 0;
+  /// From one `Input` to the next. With 0, each has a pointer of its own.
+  std::size_t spacing = 0;
+};
+
+/// Keeps the sums of `Pixels` pixels and up to `Width` outputs in registers. Layers of one depth
+/// and width share its code.
+template <class Dot, WeightOrder Order, TileInputs In, Finish F, std::size_t Pixels,
+          std::size_t Width, std::size_t Outputs>
+class DenseTile {
+  static constexpr std::size_t height = Pixels / Dot::pixels,
+                               weight_step = Dot::depth * Order.lanes;
+
+ public:
+  static constexpr std::size_t pointers = In.spacing > 0 ? 1 : height;
+  struct Inputs {
+    const Byte* rows[pointers];
+  };
+
+  /// All outputs of the pixels.
+  static TAUTNN_ONE_COPY void run(Inputs x, const Byte* blocks, bool is_general, Byte* y) {
+    for_each_width<Order, Outputs, Width>(
+        blocks, [&](auto outputs, const Byte* weights, const Byte* fields, std::size_t first)
+                    TAUTNN_LAMBDA { tile<outputs>(x, weights, fields, is_general, y + first); });
+  }
+
+ private:
+  using Sum = typename Dot::Sum;
+
+  template <std::size_t Count>
+  static TAUTNN_INLINE void tile(Inputs x, const Byte* weights, const Byte* fields, bool is_general,
+                                 Byte* y) {
+    constexpr std::size_t width = divide_up(Count, Dot::outputs);
+    constexpr std::size_t room = std::max(width, round_up(Count, Dot::Lanes::count) / Dot::outputs);
+    Sum sums[height][room];
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t v = 0; v < room; ++v) {
+      Sum start{};
+      if constexpr (Dot::takes_bias) {
+        const std::size_t at = Order.field_of(v * Dot::outputs, 0) - Order.field_of(0, 0);
+        start = Dot::start(Dot::Lanes::load(fields + at));
+      }
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t p = 0; p < height; ++p) sums[p][v] = start;
+    }
+
+    if constexpr (In.down * In.across * In.steps <= Dot::unrolled) {
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t r = 0; r < In.down * In.across; ++r) {
+        add_steps<width, In.steps>(sums, x,
+                                   r / In.across * In.down_pitch + r % In.across * In.across_pitch,
+                                   weights + r * In.steps * weight_step);
+      }
+    } else {
+      for (std::size_t down = 0; down < In.down; ++down) {
+        for (std::size_t across = 0; across < In.across; ++across) {
+          add_run<width>(sums, x, weights);
+          advance(x, In.across_pitch);
+        }
+        advance(x, In.down_pitch - In.across * In.across_pitch);
+      }
+      if constexpr (Width % Order.lanes == 0) fields = weights;
+    }
+
+    finish_tile<Dot, Order, F, Pixels, Count>(
+        [&](std::size_t p, std::size_t v)
+            TAUTNN_LAMBDA { return Dot::result(&sums[p / Dot::pixels][0], p % Dot::pixels, v); },
+        fields, is_general, y);
+  }
+
+  static TAUTNN_INLINE void advance(Inputs& x, std::size_t bytes) {
+    TAUTNN_UNROLL_LOOP
+    for (const Byte*& row : x.rows) row += static_cast<std::ptrdiff_t>(bytes);
+  }
+
+  template <std::size_t Columns, class Sums>
+  static TAUTNN_INLINE void add_run(Sums& sums, Inputs x, const Byte*& weights) {
+    constexpr std::size_t together = In.steps / divide_up(In.steps, Dot::unrolled);
+    constexpr std::size_t rest = In.steps % together;
+    const Byte* const end = weights + (In.steps - rest) * weight_step;
+    do {
+      add_steps<Columns, together>(sums, x, 0, weights);
+      weights += together * weight_step;
+      advance(x, together * In.step);
+      if constexpr (together < In.steps) {
+        TAUTNN_HIDE_ADDRESS(weights);
+        if constexpr (pointers == 1) TAUTNN_HIDE_ADDRESS(x.rows[0]);
+      }
+    } while (weights != end);
+    if constexpr (rest > 0) add_steps<Columns, rest>(sums, x, 0, weights);
+    weights += rest * weight_step;
+  }
+
+  template <std::size_t Columns, std::size_t Steps, class Sums>
+  static TAUTNN_INLINE void add_steps(Sums& sums, const Inputs& x, std::size_t at,
+                                      const Byte* weights) {
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t s = 0; s < Steps; ++s, at += In.step, weights += weight_step) {
+      const auto input = [&](std::size_t p) TAUTNN_LAMBDA {
+        return Dot::input(x.rows[p % pointers] + p * In.spacing + at);
+      };
+      const auto weight = [&](std::size_t v) TAUTNN_LAMBDA {
+        return Dot::weight(weights + Order.weights_of(v * Dot::outputs));
+      };
+      // It holds one input, or all weights, and streams the rest.
+      if constexpr (height == 1) {
+        const auto held = input(0);
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t v = 0; v < Columns; ++v)
+          sums[0][v] = Dot::dot(sums[0][v], held, weight(v));
+      } else {
+        typename Dot::Weight held[Columns];
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t v = 0; v < Columns; ++v) held[v] = weight(v);
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t p = 0; p < height; ++p) {
+          const auto each = input(p);
+          TAUTNN_UNROLL_LOOP
+          for (std::size_t v = 0; v < Columns; ++v)
+            sums[p][v] = Dot::dot(sums[p][v], each, held[v]);
+        }
+      }
+    }
+  }
+};
+
+/// Of the tiles of more than half of `most` pixels, the one that loads and repeats least.
+constexpr std::size_t best_tile(const FilterShape& shape, std::size_t most) {
+  const std::size_t pixels = shape.pixels(), line = shape.across.windows;
+  const auto cost = [&](std::size_t tile) {
+    const bool stays_in_line = line == 1 || line % tile == 0;
+    return divide_up(pixels, tile) * (2 * tile + (stays_in_line ? 1 : 3));
+  };
+  std::size_t best = std::min(most, pixels);
+  for (std::size_t tile = best; 2 * tile > most; --tile) {
+    if (cost(tile) < cost(best)) best = tile;
+  }
+  return best;
+}
+
+/// `S` is upright.
+template <FilterShape S, WeightOrder Order, class Dot>
+class Dense {
+  static constexpr Runs runs{S};
+  static constexpr std::size_t outputs = S.outputs / S.groups, line = S.across.windows;
+  static constexpr std::size_t columns =
+      std::min(Dot::widest, round_up(outputs, Order.lanes) / Dot::outputs);
+  static constexpr std::size_t most_pixels = std::min<std::size_t>(Dot::most_sums / columns, 12);
+  /// A panel of its own is for one size of tile.
+  static constexpr std::size_t pixels =
+      Dot::gathers ? most_pixels * Dot::pixels : best_tile(S, most_pixels);
+  static constexpr BandShape band{S, pixels, Dot::band_bytes / Dot::input_bytes};
+
+  static constexpr std::size_t position = band.channels * Dot::input_bytes,
+                               pitch = band.pitch * Dot::input_bytes,
+                               depth = Order.steps * Order.depth;
+  static constexpr bool gathers = Dot::gathers || Order.crosses_runs();
+  static constexpr std::size_t band_bytes = band.bytes(Dot::input_bytes);
+
+  static constexpr TileInputs in_band{
+      .steps = Order.run / Dot::depth,
+      .step = Dot::depth * Dot::input_bytes,
+      .down = runs.down,
+      .down_pitch = runs.down > 1 ? pitch* S.down.dilation : 0,
+      .across = runs.across,
+      .across_pitch = runs.across > 1 ? position* S.across.dilation : 0,
+      .spacing = line == 1            ? pitch * S.down.stride
+                 : line % pixels == 0 ? position * S.across.stride
+                                      : 0};
+  static constexpr TileInputs in_panel{
+      .steps = depth / Dot::depth,
+      .step = Dot::depth * Dot::panel_bytes * (Dot::gathers ? pixels : 1),
+      .spacing = Dot::gathers ? Dot::depth * Dot::panel_bytes * Dot::pixels : depth};
+
+ public:
+  static constexpr std::size_t temporary_bytes =
+      band_bytes + (gathers ? pixels * depth * Dot::panel_bytes : 0);
+
+  template <Form How>
+  static TAUTNN_INLINE void run(const Byte* x, const Byte* blocks, Byte* y, Byte* temporary) {
+    const Byte* const settings = blocks + Order.all_bytes();
+    for_each_band<S, band, Dot>(
+        x, settings[zero_setting], temporary, y, [&](Byte* top, std::size_t fresh) TAUTNN_LAMBDA {
+          // The last tile stops at the end of the band, and so repeats some pixels.
+          constexpr std::size_t last = band.rows * line - pixels;
+          for (std::size_t next = fresh * line; next < band.rows * line; next += pixels) {
+            const std::size_t first = std::min(next, +last);
+            for (std::size_t group = 0; group < S.groups; ++group) {
+              tile<How>(temporary, first, group * runs.length * Dot::input_bytes,
+                        blocks + group * (Order.all_bytes() / S.groups),
+                        settings[general_setting] != 0, top + first * S.outputs + group * outputs);
+            }
+          }
+        });
+  }
+
+ private:
+  template <Form How>
+  static TAUTNN_INLINE void tile(Byte* temporary, std::size_t first, std::size_t channel,
+                                 const Byte* blocks, bool is_general, Byte* y) {
+    using Tile =
+        DenseTile<Dot, Order, gathers ? in_panel : in_band, Finish{S.outputs, S.rectified, How},
+                  pixels, columns * Dot::outputs, outputs>;
+    const auto window = [&](std::size_t pixel) TAUTNN_LAMBDA {
+      return temporary + pixel / line * pitch * S.down.stride +
+             pixel % line * position * S.across.stride + channel;
+    };
+    const Byte* windows[pixels];
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t p = 0; p < pixels; ++p)
+      windows[p] = in_band.spacing > 0 ? window(first) + p * in_band.spacing : window(first + p);
+
+    typename Tile::Inputs x;
+    if constexpr (gathers) {
+      x.rows[0] = temporary + band_bytes;
+      gather(temporary + band_bytes, windows);
+    } else {
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t p = 0; p < Tile::pointers; ++p) x.rows[p] = windows[p];
+    }
+    Tile::run(x, blocks, How == Form::either && is_general, y);
+  }
+
+  static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&windows)[pixels]) {
+    constexpr std::size_t words = Order.run / 4, together = words % 4 == 0 ? 4
+                                                            : words < 4    ? words
+                                                                           : 1;
+    std::size_t k = 0;
+    for (std::size_t r = 0; r < runs.count(); ++r) {
+      std::size_t at =
+          r / runs.across * in_band.down_pitch + r % runs.across * in_band.across_pitch;
+      for (std::size_t left = words / together; left > 0; --left) {
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t i = 0; i < together; ++i, k += 4, at += 4)
+          Dot::template gather<depth>(panel, k, windows, at);
+      }
+    }
+  }
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::int8
