@@ -29,6 +29,11 @@ if(NOT MSVC)
   target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
 endif()
 
+# Memory for time: g++ spends a sixth of a test's compilation collecting garbage below 2 GB.
+if("$ENV{CI}" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=2097152>)
+endif()
+
 if(TARGET tautnn-import)
   target_link_libraries(tautnn_importer PRIVATE tautnn_warnings)
   target_link_libraries(tautnn-import PRIVATE tautnn_warnings)

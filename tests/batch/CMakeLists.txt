@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 tautnn_add_test(batches SOURCES
   batches.cpp predictions.cpp ../infer/users_layers.cpp ../weights/packed_weights.cpp)
 tautnn_add_test(long_inputs SOURCES long_inputs.cpp ../testing/allocations.cpp)
+set_tests_properties(long_inputs PROPERTIES COST 100) # The longest under sanitizers starts first.
 
 add_executable(export_several export_several.cpp)
 target_link_libraries(export_several PRIVATE tautnn::tautnn tautnn_test_settings)
