@@ -6,6 +6,7 @@
 #include "tautnn/support/macros/hide.hpp"
 
 #include "tautnn/batch/batches.hpp"
+#include "tautnn/batch/quantize.hpp"
 #include "tautnn/batch/training.hpp"
 #include "tautnn/data/classes.hpp"
 #include "tautnn/data/csv.hpp"
@@ -19,9 +20,12 @@
 #include "tautnn/fit/scalers.hpp"
 #include "tautnn/io/checkpoint.hpp"
 #include "tautnn/io/export_header.hpp"
+#include "tautnn/io/export_int8.hpp"
+#include "tautnn/io/int8_weights.hpp"
 #include "tautnn/io/weights.hpp"
 #include "tautnn/report/metrics.hpp"
 #include "tautnn/report/plots.hpp"
 #include "tautnn/report/progress.hpp"
+#include "tautnn/report/quantization_report.hpp"
 
 #include "tautnn/support/macros/restore.hpp"

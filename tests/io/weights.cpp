@@ -249,7 +249,7 @@ TEST_CASE("a header must follow the format") {
       {with_bias(sound + ",\"0.bias\":" + sound), "has \"0.bias\" twice"},
       {with_bias("{\"note\":" + std::string(100'000, '[')), "nests over 16 levels"},
       {with_metadata(R"({"epochs":3})"), "strings to strings"},
-      {with_metadata(R"({"tautnn.version":"2"})"), "needs a later release"},
+      {with_metadata(R"({"tautnn.version":"3"})"), "needs a later release"},
       {with_metadata(R"({"tautnn.class_names":"[[256]]"})"), "JSON list of strings"},
       {with_metadata(R"({"tautnn.network":"[7]"})"), "list of layer calls"},
       {with_metadata(R"({"tautnn.network":"[{\"layer\":\"A\"}]"})"), "list of layer calls"},

@@ -62,6 +62,13 @@ class View : public detail::SingleSample<View<Net, T, Backend>, Net, T, Backend>
   template <unsigned Version, std::uint64_t Signature, class U, std::size_t N>
   View(const ExportedWeights<Version, Signature, U, N>&&) = delete;
 
+  template <class Weights>
+    requires(Weights::holds_int8)
+  constexpr explicit View(const Weights&) noexcept
+      : View(fault::no_weights<T, detail::block_size<Net>>) {
+    static_cast<void>(&fault::exported_in_other_precision<T, std::int8_t>);
+  }
+
   /// A span of another size than `weight_count<Net>` is reported, and stops the program.
   constexpr explicit View(std::span<const T> weights) noexcept : data_(start_of(weights)) {
     if (weights.size() == weight_count<Net>) return;

@@ -36,6 +36,11 @@ inline bool is_variable_name(std::string_view name) {
          taken.find(text(" ", name, " ")) == std::string_view::npos;
 }
 
+inline void expect_variable_name(std::string_view name) {
+  if (is_variable_name(name)) return;
+  fail("export_header: expected a name that a C++ variable can have, found ", in_quotes(name));
+}
+
 /// A literal of exactly these bytes, in plain ASCII. Octal escapes, unlike hex, have an end.
 inline std::string string_literal(std::string_view content) {
   std::string literal = "\"";
@@ -101,16 +106,22 @@ inline std::string encoding_source(std::string_view name, const Encoding& encodi
               "_encoding{{{\n", columns, "}}, ", gaps, "};\n");
 }
 
+inline constexpr std::string_view header_start =
+    "// Written by tautnn::export_header, for a tautnn::View of the same network. Do not edit.\n"
+    "// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n#include <tautnn/core.hpp>\n\n";
+
+inline std::string header_end(std::string_view name, const Metadata& metadata) {
+  return name_arrays(name, metadata) + encoding_source(name, metadata.encoding) + "// NOLINTEND\n";
+}
+
 template <class T>
 std::string header_source(const Slots& slots, const std::vector<T>& block, std::uint64_t signature,
                           std::string_view name, const Metadata& metadata) {
   constexpr std::size_t per_line = sizeof(T) == 4 ? 5 : 3;
-  std::string source = text(
-      "// Written by tautnn::export_header, for a tautnn::View of the same network. Do not edit.\n"
-      "// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n#include <tautnn/core.hpp>\n\n"
-      "inline constexpr tautnn::ExportedWeights<",
-      export_version, ", 0x", Digits(signature, 16).view(), "U, ",
-      sizeof(T) == 4 ? "float" : "double", ", ", block.size(), "> ", name, "{{");
+  std::string source =
+      text(header_start, "inline constexpr tautnn::ExportedWeights<", export_version, ", 0x",
+           Digits(signature, 16).view(), "U, ", sizeof(T) == 4 ? "float" : "double", ", ",
+           block.size(), "> ", name, "{{");
   for (const Role role : all_roles) {
     for (const Slot& slot : slots) {
       if (slot.state.role != role) continue;
@@ -122,8 +133,7 @@ std::string header_source(const Slots& slots, const std::vector<T>& block, std::
       }
     }
   }
-  source.append("\n}};\n").append(name_arrays(name, metadata));
-  return source.append(encoding_source(name, metadata.encoding)).append("// NOLINTEND\n");
+  return source.append("\n}};\n").append(header_end(name, metadata));
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io
@@ -138,10 +148,7 @@ template <class Net, class T, class Backend>
 void export_header(const View<Net, T, Backend>& model, const std::filesystem::path& path,
                    std::string_view name, const Metadata& metadata = {}) {
   namespace io = detail::io;
-  if (!io::is_variable_name(name)) {
-    detail::fail("export_header: expected a name that a C++ variable can have, found ",
-                 io::in_quotes(name));
-  }
+  io::expect_variable_name(name);
   detail::expect_identified_layers<Net>();
   const io::Slots slots = io::slots_of<Net>();
   const std::vector<T> block = io::host_copy<Backend>(model.data(), weight_count<Net>);

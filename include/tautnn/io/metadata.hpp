@@ -58,7 +58,7 @@ inline Names read_names(const TensorFile& file, std::string_view list_name) {
   return names;
 }
 
-inline constexpr std::string_view format_version = "1";
+inline constexpr std::string_view format_version = "1", int8_format_version = "2";
 
 inline void write_metadata(TensorFileWriter& writer, const Metadata& metadata) {
   writer.metadata[own_key("version")] = format_version;
@@ -67,12 +67,16 @@ inline void write_metadata(TensorFileWriter& writer, const Metadata& metadata) {
     writer.metadata[own_key("encoding")] = encoding_json(metadata.encoding);
 }
 
+inline bool holds_int8(const TensorFile& file) {
+  return own_entry(file, "version") == int8_format_version;
+}
+
 /// A file from PyTorch has no version, and may have no names.
 inline Metadata read_metadata(const TensorFile& file) {
   const std::string_view version = own_entry(file, "version");
-  if (!version.empty() && version != format_version) {
-    fail(file.name, ": expected format version ", format_version, ", found ", in_quotes(version),
-         "; it needs a later release of tautnn");
+  if (!version.empty() && version != format_version && version != int8_format_version) {
+    fail(file.name, ": expected format version ", format_version, " or ", int8_format_version,
+         ", found ", in_quotes(version), "; it needs a later release of tautnn");
   }
   Metadata metadata;
   for (const auto& [name, list] : name_lists) metadata.*list = read_names(file, name);

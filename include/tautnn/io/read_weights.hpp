@@ -35,6 +35,8 @@ inline bool expects_same_network(const LoadOptions& options) {
 template <class T>
 LoadResult read_weights(TensorFile& file, const Description& network, T* block, Metadata& names,
                         const LoadOptions& options) {
+  if (holds_int8(file))
+    fail(file.name, " holds an int8 model; load it into a Model<Net, std::int8_t>");
   LoadResult result{read_metadata(file)};
   Problems problems;
   const std::vector<Match> matches =

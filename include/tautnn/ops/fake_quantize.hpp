@@ -18,7 +18,7 @@ struct FakeQuantize : Activation<FakeQuantize<Scale, ZeroPoint>> {
                 "tautnn: fake_quantize needs a zero point from -128 to 127");
   static constexpr float scale = static_cast<float>(Scale.value());
   static constexpr int zero_point = ZeroPoint;
-  static constexpr auto label() { return layer_label("FakeQuantize", double{scale}, zero_point); }
+  static constexpr auto label() { return layer_label("FakeQuantize", Scale.value(), zero_point); }
 
   template <class V>
   static TAUTNN_FN V value(V x) {

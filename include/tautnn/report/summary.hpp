@@ -70,6 +70,16 @@ void print_table(Stream& out, const Rows& rows) {
   }
 }
 
+template <class Net, class T, class Stream, class Rows>
+Stream& print_summary(Stream& out, const Rows& rows) {
+  static constexpr auto totals = FixedText<255>{} << parameter_count<Net> << " parameters, "
+                                                  << multiply_adds<Net> << " multiply-adds, "
+                                                  << weight_bytes<Net, T> << " bytes of weights, "
+                                                  << scratch_bytes<Net, T> << " bytes of scratch\n";
+  print_table(out, rows);
+  return out << totals.characters;
+}
+
 }  // namespace tautnn::detail::inline TAUTNN_TARGET
 
 namespace tautnn::inline TAUTNN_TARGET {
@@ -80,13 +90,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
                                              const View<Net, T, Backend>&) {
   constexpr std::size_t steps = detail::is_sound<Net> ? detail::plan<Net>.size : 0;
   static constexpr auto rows = detail::summary_rows<Net>(std::make_index_sequence<steps>{});
-  static constexpr auto totals = detail::FixedText<255>{}
-                                 << parameter_count<Net> << " parameters, "
-                                 << multiply_adds<Net> << " multiply-adds, "
-                                 << weight_bytes<Net, T> << " bytes of weights, "
-                                 << scratch_bytes<Net, T> << " bytes of scratch\n";
-  detail::print_table(out, rows);
-  return out << totals.characters;
+  return detail::print_summary<Net, T>(out, rows);
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

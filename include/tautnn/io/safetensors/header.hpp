@@ -36,6 +36,8 @@ struct Dtype {
 
 inline constexpr Dtype f16{"F16", 2, 0x7C00}, bf16{"BF16", 2, 0x7F80}, f32{"F32", 4, 0x7F800000},
     f64{"F64", 8, 0x7FF0000000000000}, i64{"I64", 8, 0};
+/// Only int8 models have these.
+inline constexpr Dtype i8{"I8", 1, 0}, i32{"I32", 4, 0};
 
 /// Null for a type that a file may hold, but a model cannot take.
 inline const Dtype* find_dtype(std::string_view name) {

@@ -37,9 +37,9 @@ class TensorFileWriter {
   /// Wider types come first and the header is padded, so every tensor is aligned.
   std::string bytes(std::string_view file) const {
     std::vector<const Added*> in_order;
-    for (const bool wide : {true, false}) {
+    for (const std::size_t width : {8U, 4U, 2U, 1U}) {
       for (const Added& tensor : tensors_) {
-        if ((tensor.dtype->bytes == 8) == wide) in_order.push_back(&tensor);
+        if (tensor.dtype->bytes == width) in_order.push_back(&tensor);
       }
     }
     std::string header = "{" + in_quotes(metadata_key) + ":";

@@ -1,0 +1,385 @@
+// From the steps of a plan to int8 tasks: which values are integers, and what is fused.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "tautnn/graph/node.hpp"
+#include "tautnn/int8/task.hpp"
+
+namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
+
+enum class Held : std::uint8_t {
+  as_floats,
+  as_int8,
+  /// A function of one int8 value, element by element. It is made when and how a reader needs it.
+  as_curve,
+  /// It follows from the weights alone, and is made when and how a reader needs it too.
+  as_constant,
+  as_number,
+};
+
+/// What becomes of one step.
+struct Fate {
+  Held held = Held::as_floats;
+  /// The only step that reads it, or `none`.
+  std::size_t reader = none;
+  /// What a fake_quantize after it asks for, and what it has.
+  Quantization wanted = unfixed, fixed = unfixed;
+  /// For a curve, the int8 value that it is a function of.
+  std::size_t base = none;
+  /// For a value that comes of a Buffer, or an input that a float task depends on.
+  bool stays_float = false;
+  /// Whether it is part of an earlier step's task, and whether it changes nothing.
+  bool is_fused = false, is_idle = false;
+  /// The tasks that make its value.
+  std::size_t int8_task = none, float_task = none;
+};
+
+class Lowering {
+ public:
+  /// `fates` has room for each step, and `tasks` for three times as many.
+  constexpr Lowering(Graph graph, const Nature* kinds, bool is_stated, Fate* fates, Task* tasks)
+      : graph_(graph), natures_(kinds), is_stated_(is_stated), fates_(fates), tasks_(tasks) {}
+
+  /// Gives the number of tasks. They start with the inputs.
+  constexpr std::size_t run() {
+    find_readers();
+    do {
+      for (std::size_t i = 0; i < graph_.size; ++i) fates_[i].is_fused = false;
+      for (std::size_t i = 0; i < graph_.size; ++i) {
+        if (counts(i) && !fates_[i].is_fused) decide(i);
+      }
+    } while (keep_an_input_float());
+    for (std::size_t i = 0; i < graph_.size; ++i) {
+      if (counts(i) && !fates_[i].is_fused) add_tasks(i);
+    }
+    for (std::size_t i = 0; i < graph_.size; ++i) {
+      if (graph_.nodes[i].output != none) deliver(i);
+    }
+    for (std::size_t t = 0; t < count_; ++t) {
+      std::size_t& owner = tasks_[t].owner;
+      while (tasks_[owner].owner != owner) owner = tasks_[owner].owner;
+    }
+    return count_;
+  }
+
+ private:
+  constexpr bool counts(std::size_t i) const {
+    return graph_.nodes[i].live || graph_.steps[i].kind == Kind::input;
+  }
+  constexpr Sort sort(std::size_t i) const { return i == none ? Sort::other : natures_[i].sort; }
+  constexpr std::size_t operand(std::size_t i, std::size_t k) const {
+    return graph_.nodes[i].operands[k];
+  }
+  constexpr bool is_filter(std::size_t i) const {
+    return sort(i) == Sort::linear || sort(i) == Sort::convolution;
+  }
+  constexpr bool is_arithmetic(std::size_t i) const {
+    return sort(i) == Sort::add || sort(i) == Sort::subtract || sort(i) == Sort::multiply;
+  }
+
+  /// Rounding before a move or a concatenation is the same as rounding after it.
+  constexpr void find_readers() {
+    for (std::size_t i = graph_.size; i-- > 0;) {
+      for (std::size_t k = 0; graph_.nodes[i].live && k < graph_.steps[i].operand_count; ++k) {
+        if (graph_.nodes[operand(i, k)].readers != 1) continue;
+        Fate& read = fates_[operand(i, k)];
+        read.reader = i;
+        const bool passes = sort(i) == Sort::move || sort(i) == Sort::concatenate;
+        read.wanted = passes ? fates_[i].wanted : natures_[i].fixed;
+      }
+    }
+  }
+
+  /// Whether a task may choose a Quantization for the value of step `i`.
+  constexpr bool may_round(std::size_t i) const {
+    return !is_stated_ || is_fixed(fates_[i].wanted);
+  }
+
+  constexpr bool has_int8(std::size_t i) const {
+    return fates_[i].held == Held::as_int8 || (fates_[i].held == Held::as_curve && may_round(i));
+  }
+
+  /// Whether one operand of step `i` has int8s, and the other too or is a constant that may.
+  constexpr bool has_int8_pair(std::size_t i) const {
+    const auto suits = [&](std::size_t value) {
+      const Fate& fate = fates_[value];
+      if (fate.held != Held::as_constant) return has_int8(value);
+      return is_fixed(fate.fixed) || (may_round(value) && !fate.stays_float);
+    };
+    return suits(operand(i, 0)) && suits(operand(i, 1));
+  }
+
+  constexpr Quantization fixed_of(std::size_t i) const {
+    return is_fixed(fates_[i].fixed) || fates_[i].held == Held::as_int8 ? fates_[i].fixed
+                                                                        : fates_[i].wanted;
+  }
+
+  /// The one int8 value that map `i` is a function of, or `none`.
+  constexpr std::size_t base_of(std::size_t i) const {
+    const Step& step = graph_.steps[i];
+    if (step.kind != Kind::map || step.map.result != Spans::all) return none;
+    std::size_t base = none, stored = 0;
+    for (std::size_t k = 0; k < step.operand_count; ++k) {
+      const Fate& read = fates_[operand(i, k)];
+      if (read.held == Held::as_number) continue;
+      if (read.held != Held::as_int8 && read.held != Held::as_curve) return none;
+      const std::size_t own = read.held == Held::as_curve ? read.base : operand(i, k);
+      if (step.map.operands[k] != Spans::all || (base != none && base != own)) return none;
+      base = own;
+      stored += read.held == Held::as_int8 ? 1 : 0;
+    }
+    return is_arithmetic(i) && stored == 2 ? none : base;  // x + x has TFLite's arithmetic.
+  }
+
+  constexpr void fuse_clamps(Task& task) const {
+    for (std::size_t next = fates_[task.last].reader; next != none; next = fates_[next].reader) {
+      float bounds[2] = {};
+      if (!find_bounds(graph_.steps, &graph_.nodes[next].operands[0], next, natures_[next],
+                       &bounds[0]))
+        return;
+      task.low = std::min(std::max(task.low, bounds[0]), bounds[1]);
+      task.high = std::min(std::max(task.high, bounds[0]), bounds[1]);
+      task.last = next;
+    }
+  }
+
+  constexpr void fuse_means(Task& task) const {
+    for (std::size_t next = fates_[task.last].reader; sort(next) == Sort::mean;
+         next = fates_[next].reader) {
+      const Blocks first = task.blocks, second = natures_[next].blocks;
+      if (second.width != first.width && second.outer != first.outer) return;
+      task.blocks = {second.outer, first.count * second.count, second.width};
+      task.last = next;
+    }
+  }
+
+  /// Pooling keeps its operand's Quantization, which is coarse for a mean.
+  constexpr bool plan_average(Task& task) const {
+    const Quantization wanted = fates_[task.step].wanted;
+    const bool keeps = is_fixed(wanted) ? wanted == fixed_of(operand(task.step, 0)) : is_stated_;
+    const auto is_whole = [](const Walk& walk) {
+      return walk.taps == walk.size && walk.windows == 1 && walk.before == 0;
+    };
+    if (keeps || !is_whole(task.shape.down) || !is_whole(task.shape.across))
+      return keeps || !is_fixed(wanted);
+    task.job = Job::mean;
+    task.blocks = {1, task.shape.down.size * task.shape.across.size, task.shape.inputs};
+    return true;
+  }
+
+  /// The integer task that step `i` starts, without its operands, or else a float task.
+  constexpr Task draft(std::size_t i) const {
+    Task task{.step = i, .last = i, .shape = natures_[i].shape, .blocks = natures_[i].blocks};
+    const Task in_float{.step = i, .last = i, .gives_floats = true};
+    const auto become = [&](Job job, bool possible) { task.job = possible ? job : Job::in_float; };
+    const bool reads_int8 = has_int8(operand(i, 0));
+    const Quantization wanted = fates_[i].wanted;
+    if (is_filter(i)) {
+      become(Job::filter, reads_int8 || !is_stated_);
+      const std::size_t next = fates_[i].reader;
+      if (sort(next) == Sort::batch_norm && natures_[next].blocks.width == task.shape.outputs)
+        task.last = task.norm = next;
+      fuse_clamps(task);
+      task.shape.rectified = task.low >= 0;
+    } else if (is_arithmetic(i)) {
+      const Spans* spans = &graph_.steps[i].map.operands[0];
+      become(Job::arithmetic,
+             has_int8_pair(i) && (spans[0] == Spans::all || spans[1] == Spans::all));
+      fuse_clamps(task);
+    } else if (sort(i) == Sort::max_pool || sort(i) == Sort::average_pool) {
+      task.job = Job::pool;
+      if (!reads_int8 || (sort(i) == Sort::average_pool && !plan_average(task))) return in_float;
+    } else if (sort(i) == Sort::mean) {
+      become(Job::mean, reads_int8);
+      fuse_means(task);
+    } else if (sort(i) == Sort::softmax) {
+      become(Job::softmax,
+             reads_int8 && (is_fixed(wanted) ? wanted == softmax_quantization : !is_stated_));
+    } else if (sort(i) == Sort::move) {
+      become(Job::move, reads_int8);
+    } else if (sort(i) == Sort::concatenate) {
+      become(Job::concatenate, has_int8_pair(i));
+    }
+    if (task.job == Job::in_float || (!inherits(task) && !may_round(task.last))) return in_float;
+    task.fixed = inherits(task) ? fixed_of(operand(i, 0)) : fates_[task.last].wanted;
+    if (task.job == Job::softmax) task.fixed = softmax_quantization;
+    return task;
+  }
+
+  static constexpr bool inherits(const Task& task) {
+    return task.job == Job::pool || task.job == Job::move;
+  }
+
+  constexpr bool decide_constant(std::size_t i) {
+    const Step& step = graph_.steps[i];
+    bool stays_float = step.kind == Kind::tensor && sort(i) != Sort::parameter;
+    for (std::size_t k = 0; k < step.operand_count; ++k) {
+      const Fate& read = fates_[operand(i, k)];
+      if (read.held != Held::as_constant && read.held != Held::as_number) return false;
+      stays_float = stays_float || read.stays_float;
+    }
+    fates_[i].held = step.kind == Kind::constant ? Held::as_number : Held::as_constant;
+    fates_[i].stays_float = stays_float;
+    const bool moves = sort(i) == Sort::move || sort(i) == Sort::copy;
+    fates_[i].fixed = moves ? fates_[operand(i, 0)].fixed : natures_[i].fixed;
+    return true;
+  }
+
+  constexpr void decide(std::size_t i) {
+    Fate& fate = fates_[i];
+    fate.is_idle = false;
+    fate.fixed = unfixed;
+    if (graph_.steps[i].kind == Kind::input) {
+      const bool rounds = is_fixed(fate.wanted) || (!is_stated_ && !fate.stays_float);
+      fate.held = rounds ? Held::as_int8 : Held::as_floats;
+      fate.fixed = fate.wanted;
+    } else if (decide_constant(i)) {
+      return;
+    } else if (const std::size_t read = operand(i, 0); sort(i) == Sort::fake_quantize) {
+      fate.held = Held::as_int8;
+      fate.fixed = natures_[i].fixed;
+      fate.is_idle = has_int8(read) && fixed_of(read) == fate.fixed;
+    } else if (sort(i) == Sort::copy) {
+      fate.is_idle = has_int8(read);
+      fate.held = fate.is_idle ? Held::as_int8 : Held::as_floats;
+    } else if (fate.base = base_of(i); fate.base != none) {
+      fate.held = Held::as_curve;
+    } else {
+      const Task task = draft(i);
+      for (std::size_t inside = i;; inside = fates_[inside].reader) {
+        fates_[inside].held = task.gives_floats ? Held::as_floats : Held::as_int8;
+        fates_[inside].fixed = task.fixed;
+        fates_[inside].is_fused = inside != i;
+        if (inside == task.last) break;
+      }
+    }
+  }
+
+  /// An input is not rounded if a float task or a fake_quantize gets it other than through a
+  /// filter. Gives whether that changes anything.
+  constexpr bool keep_an_input_float() {
+    bool changed = false;
+    for (std::size_t i = graph_.size; i-- > 0;) {
+      const Fate& fate = fates_[i];
+      if (!graph_.nodes[i].live || is_filter(i) || fate.held == Held::as_constant) continue;
+      const bool is_exact = fate.held == Held::as_floats || sort(i) == Sort::fake_quantize;
+      if (!is_exact && !fate.stays_float) continue;
+      for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
+        Fate& read = fates_[operand(i, k)];
+        if (read.held == Held::as_constant || read.stays_float) continue;
+        read.stays_float = true;
+        changed = changed || graph_.steps[operand(i, k)].kind == Kind::input;
+      }
+    }
+    return changed;
+  }
+
+  constexpr std::size_t add(Task task) {
+    task.size = graph_.steps[task.last].size;
+    task.owner = inherits(task) || task.job == Job::copy ? task.operands[0] : count_;
+    tasks_[count_] = task;
+    return count_++;
+  }
+
+  /// Rounds the value of step `i`, which is no constant.
+  constexpr std::size_t add_rounding(std::size_t i, Quantization fixed) {
+    const Fate& fate = fates_[i];
+    const bool is_float = fate.held == Held::as_floats;
+    const std::size_t base = fate.held == Held::as_curve ? fate.base : i;
+    return add({.job = is_float ? Job::to_int8 : Job::table,
+                .step = base,
+                .last = i,
+                .operand_count = 1,
+                .operands = {is_float ? float_task(i) : int8_task(base)},
+                .fixed = fixed});
+  }
+
+  constexpr std::size_t int8_task(std::size_t i) {
+    Fate& fate = fates_[i];
+    if (fate.int8_task != none) return fate.int8_task;
+    return fate.int8_task =
+               fate.held == Held::as_constant
+                   ? add({.job = Job::constant, .step = i, .last = i, .fixed = fixed_of(i)})
+                   : add_rounding(i, fate.wanted);
+  }
+
+  constexpr std::size_t float_task(std::size_t i) {
+    Fate& fate = fates_[i];
+    const Step& step = graph_.steps[i];
+    if (fate.float_task != none || step.kind == Kind::tensor || step.kind == Kind::constant)
+      return fate.float_task;
+    Task task{.step = i, .last = i, .gives_floats = true};
+    if (fate.held == Held::as_int8) {
+      task.job = Job::to_float;
+      task.operands[task.operand_count++] = fate.int8_task;
+    } else {
+      for (std::size_t k = 0; k < step.operand_count; ++k)
+        task.operands[task.operand_count++] = float_task(operand(i, k));
+    }
+    return fate.float_task = add(task);
+  }
+
+  constexpr void add_tasks(std::size_t i) {
+    Fate& fate = fates_[i];
+    if (graph_.steps[i].kind == Kind::input) {
+      const bool is_float = fate.held == Held::as_floats;
+      (is_float ? fate.float_task : fate.int8_task) = add(
+          {.job = Job::input, .step = i, .last = i, .gives_floats = is_float, .fixed = fate.fixed});
+    } else if (fate.held == Held::as_floats) {
+      float_task(i);
+    } else if (fate.held != Held::as_int8) {
+      return;
+    } else if (fate.is_idle) {
+      fate.int8_task = int8_task(operand(i, 0));
+    } else if (sort(i) == Sort::fake_quantize) {
+      fate.int8_task = add_rounding(operand(i, 0), fate.fixed);
+    } else {
+      Task task = draft(i);
+      for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
+        task.operands[task.operand_count++] =
+            task.job == Job::concatenate ? joined(task, operand(i, k)) : int8_task(operand(i, k));
+      }
+      const std::size_t added = fates_[task.last].int8_task = add(task);
+      for (std::size_t k = 0; k < task.operand_count; ++k) {
+        if (tasks_[task.operands[k]].owner == none) tasks_[task.operands[k]].owner = added;
+      }
+    }
+  }
+
+  /// The value of step `i` in the Quantization of a `concatenation`. A task that is yet to be told
+  /// which task that is has no owner.
+  constexpr std::size_t joined(const Task& concatenation, std::size_t i) {
+    std::size_t made = int8_task(i);
+    const Quantization own = tasks_[made].fixed;
+    if (is_fixed(own) && own == concatenation.fixed) return made;
+    if (is_fixed(own) || tasks_[made].owner != made || fates_[i].reader != concatenation.step) {
+      made = add({.job = Job::table,
+                  .step = i,
+                  .last = i,
+                  .operand_count = 1,
+                  .operands = {made},
+                  .fixed = concatenation.fixed});
+    }
+    tasks_[made].owner = none;
+    return made;
+  }
+
+  constexpr void deliver(std::size_t i) {
+    std::size_t made = has_int8(i) ? int8_task(i) : float_task(i);
+    if (tasks_[made].is_edge())
+      made = add({.job = Job::copy, .step = i, .last = i, .operand_count = 1, .operands = {made}});
+    tasks_[made].output = graph_.nodes[i].output;
+  }
+
+  Graph graph_;
+  const Nature* natures_;
+  bool is_stated_;
+  Fate* fates_;
+  Task* tasks_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace tautnn::detail::inline TAUTNN_TARGET::int8
