@@ -141,7 +141,7 @@ TEST_CASE("a folded filter is within its rounding errors of the float one") {
     flat = {3e38F, 0, 0, 0, 0, 0, -3e38F, 0, 0, 0, 0, 0};
     model.set("2.weight", {1e9F, -1e9F, 1, 1, 1});
     testing::check_error([&] { quantize(model, flat); },
-                         {"gives a NaN or infinity in or after layer \"2\""});
+                         {"gives a NaN or infinity in or after layer \"1\""});
   }
 }
 

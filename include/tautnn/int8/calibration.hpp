@@ -71,7 +71,7 @@ inline void widen_by_padding(const Outline& outline, std::vector<Extremes>& rang
          " of calibration sample ", row, " is ", *found, ", but must be finite");
   }
   const Step* const steps = recording.outline().steps;
-  std::size_t i = task.last;
+  std::size_t i = task.job == Job::table ? task.last : task.step;
   while (i > 0 && (steps[i].member == none || !steps[i].computes())) --i;
   fail("quantize: calibration sample ", row, " gives a NaN or infinity",
        i > 0 ? text(" in or after layer \"", keys[steps[i].member].view(), '"') : "");
