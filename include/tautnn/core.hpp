@@ -10,6 +10,7 @@
 #include "tautnn/graph/call_diagnostics.hpp"
 #include "tautnn/graph/diagnostics.hpp"
 #include "tautnn/graph/option_diagnostics.hpp"
+#include "tautnn/int8/diagnostics.hpp"
 // The rest.
 #include "tautnn/data/row_encoder.hpp"
 #include "tautnn/infer/constants.hpp"

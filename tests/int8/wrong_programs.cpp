@@ -1,4 +1,6 @@
 // Wrong uses of int8 models. Each case is one short error.
+#include <tautnn/core.hpp>
+
 #include "../io/networks.hpp"
 #include "../io/samples/nested_v1.hpp"
 #include "samples/stated_v3.hpp"

@@ -193,8 +193,8 @@ class Calls<Net, std::index_sequence<K...>, std::index_sequence<J...>> {
 
   template <class T>
   TAUTNN_INLINE void run_one(SampleAddresses<Net, T> sample, Room& workspace) const {
-    run_converting(program_, sample, &workspace.values[0], InputNumbers<Net>{},
-                   OutputNumbers<Net>{});
+    run_converting<Net, T>(program_, sample, &workspace.values[0], InputNumbers<Net>{},
+                           OutputNumbers<Net>{});
   }
 
   template <class T>
