@@ -234,7 +234,8 @@ inline void check_arithmetic(Report report) {
     const Quantization output{(kind == 2 ? 128 * a.scale * b.scale : std::max(a.scale, b.scale)) *
                                   dice.scale(-range / 2, range / 2),
                               dice.byte()};
-    const Clamp clamp = round % 4 == 0 ? Clamp{-100, 50} : Clamp{};
+    const Clamp clamp =
+        round % 4 == 0 ? Clamp{-100, 50} : Clamp{round % 4 == 1 ? output.zero_point : -128};
     for (size_t i = 0; i < size; ++i) {
       input[i] = dice.byte(), other[i] = dice.byte();
       const int64_t x = input[i] - a.zero_point, y = other[i * step] - b.zero_point;

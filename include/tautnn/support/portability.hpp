@@ -115,8 +115,11 @@
 // The same for an address. g++ would otherwise keep a counter for each constant offset from it.
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define TAUTNN_HIDE_ADDRESS(pointer) __asm__("" : "+r"(pointer))
+// This one also stays in its loop, so that nothing is worked out from the address beforehand.
+#define TAUTNN_RENEW_ADDRESS(pointer) __asm__ volatile("" : "+r"(pointer))
 #else
-#define TAUTNN_HIDE_ADDRESS(pointer)
+#define TAUTNN_HIDE_ADDRESS(pointer) static_cast<void>(pointer)
+#define TAUTNN_RENEW_ADDRESS(pointer) static_cast<void>(pointer)
 #endif
 
 // -ffast-math lets the compiler assume that no NaN exists, and so turn one into any number.

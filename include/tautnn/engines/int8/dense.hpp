@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 
 #include "tautnn/engines/int8/band.hpp"
 #include "tautnn/engines/int8/finish.hpp"
@@ -30,19 +31,32 @@ class DenseTile {
     const Byte* rows[pointers];
   };
 
-  /// All outputs of the pixels.
-  static TAUTNN_ONE_COPY void run(Inputs x, const Byte* blocks, bool is_general, Byte* y) {
-    for_each_width<Order, Outputs, Width>(
-        blocks, [&](auto outputs, const Byte* weights, const Byte* fields, std::size_t first)
-                    TAUTNN_LAMBDA { tile<outputs>(x, weights, fields, is_general, y + first); });
+  /// All outputs of the pixels. `blocks` comes in an odd register, since Helium sums in the even
+  /// ones.
+  static TAUTNN_ONE_COPY void run(Byte* y, const Byte* blocks, Inputs given, bool is_general) {
+    Spilled<const Byte*> rows[pointers];
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t p = 0; p < pointers; ++p) rows[p] = given.rows[p];
+    for_each_width<Order, Outputs, Width, Spilled<Byte*>>(
+        blocks, y,
+        [&](auto outputs, const Byte* weights, const Byte* fields, const auto& to) TAUTNN_LAMBDA {
+          Inputs x;
+          TAUTNN_UNROLL_LOOP
+          for (std::size_t p = 0; p < pointers; ++p) x.rows[p] = rows[p];
+          return tile<outputs>(x, weights, fields, is_general, to);
+        });
   }
 
  private:
   using Sum = typename Dot::Sum;
+  /// A run's loop takes `together` steps at a time, and `looped` in all.
+  static constexpr std::size_t together = In.steps / divide_up(In.steps, Dot::unrolled),
+                               looped = In.steps / together * together;
+  static constexpr std::size_t next_line = In.down_pitch - In.across * In.across_pitch;
 
   template <std::size_t Count>
-  static TAUTNN_INLINE void tile(Inputs x, const Byte* weights, const Byte* fields, bool is_general,
-                                 Byte* y) {
+  static TAUTNN_INLINE const Byte* tile(Inputs x, const Byte* weights, const Byte* fields,
+                                        bool is_general, const Spilled<Byte*>& y) {
     constexpr std::size_t width = divide_up(Count, Dot::outputs);
     constexpr std::size_t room = std::max(width, round_up(Count, Dot::Lanes::count) / Dot::outputs);
     Sum sums[height][room];
@@ -57,28 +71,35 @@ class DenseTile {
       for (std::size_t p = 0; p < height; ++p) sums[p][v] = start;
     }
 
-    if constexpr (In.down * In.across * In.steps <= Dot::unrolled) {
+    if constexpr (In.down * In.across * In.steps <= Dot::unrolled + 1) {
       TAUTNN_UNROLL_LOOP
       for (std::size_t r = 0; r < In.down * In.across; ++r) {
-        add_steps<width, In.steps>(sums, x,
-                                   r / In.across * In.down_pitch + r % In.across * In.across_pitch,
-                                   weights + r * In.steps * weight_step);
+        add_steps<width, In.steps>(sums, x, weights, r == 0);
+        weights += In.steps * weight_step;
+        advance(x, (r + 1) % In.across != 0 ? In.across_pitch : next_line + In.across_pitch);
+        if (Dot::farthest < In.down_pitch && r + 1 < In.down * In.across) {
+          hide(x);
+          TAUTNN_RENEW_ADDRESS(weights);
+        }
       }
     } else {
-      for (std::size_t down = 0; down < In.down; ++down) {
+      Spilled<const Byte*> end;
+      if constexpr (In.down > 1) end = weights + In.down * In.across * In.steps * weight_step;
+      do {
         for (std::size_t across = 0; across < In.across; ++across) {
           add_run<width>(sums, x, weights);
-          advance(x, In.across_pitch);
+          advance(x, In.across_pitch - looped * In.step);
         }
-        advance(x, In.down_pitch - In.across * In.across_pitch);
-      }
-      if constexpr (Width % Order.lanes == 0) fields = weights;
+        advance(x, next_line);
+      } while (In.down > 1 && weights != end);
     }
+    if constexpr (Width % Order.lanes == 0) fields = weights;
 
     finish_tile<Dot, Order, F, Pixels, Count>(
         [&](std::size_t p, std::size_t v)
             TAUTNN_LAMBDA { return Dot::result(&sums[p / Dot::pixels][0], p % Dot::pixels, v); },
         fields, is_general, y);
+    return fields;
   }
 
   static TAUTNN_INLINE void advance(Inputs& x, std::size_t bytes) {
@@ -86,31 +107,35 @@ class DenseTile {
     for (const Byte*& row : x.rows) row += static_cast<std::ptrdiff_t>(bytes);
   }
 
+  /// Or the compiler would keep an address for each load, and run out of registers.
+  static TAUTNN_INLINE void hide(Inputs& x) {
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t p = 0; p < pointers; ++p) TAUTNN_RENEW_ADDRESS(x.rows[p]);
+  }
+
   template <std::size_t Columns, class Sums>
-  static TAUTNN_INLINE void add_run(Sums& sums, Inputs x, const Byte*& weights) {
-    constexpr std::size_t together = In.steps / divide_up(In.steps, Dot::unrolled);
-    constexpr std::size_t rest = In.steps % together;
-    const Byte* const end = weights + (In.steps - rest) * weight_step;
+  static TAUTNN_INLINE void add_run(Sums& sums, Inputs& x, const Byte*& weights) {
+    Spilled<const Byte*> end;
+    if constexpr (together < In.steps) end = weights + looped * weight_step;
     do {
-      add_steps<Columns, together>(sums, x, 0, weights);
+      add_steps<Columns, together>(sums, x, weights, false);
       weights += together * weight_step;
       advance(x, together * In.step);
-      if constexpr (together < In.steps) {
-        TAUTNN_HIDE_ADDRESS(weights);
-        if constexpr (pointers == 1) TAUTNN_HIDE_ADDRESS(x.rows[0]);
-      }
-    } while (weights != end);
-    if constexpr (rest > 0) add_steps<Columns, rest>(sums, x, 0, weights);
-    weights += rest * weight_step;
+      TAUTNN_RENEW_ADDRESS(weights);
+      if constexpr (together < In.steps && pointers <= 2) hide(x);
+    } while (together < In.steps && weights != end);
+    if constexpr (looped < In.steps) add_steps<Columns, In.steps - looped>(sums, x, weights, false);
+    weights += (In.steps - looped) * weight_step;
   }
 
   template <std::size_t Columns, std::size_t Steps, class Sums>
-  static TAUTNN_INLINE void add_steps(Sums& sums, const Inputs& x, std::size_t at,
-                                      const Byte* weights) {
+  static TAUTNN_INLINE void add_steps(Sums& sums, const Inputs& x, const Byte* weights,
+                                      bool is_start) {
     TAUTNN_UNROLL_LOOP
-    for (std::size_t s = 0; s < Steps; ++s, at += In.step, weights += weight_step) {
+    for (std::size_t s = 0; s < Steps; ++s, weights += weight_step) {
+      const bool is_zero = is_start && s == 0;
       const auto input = [&](std::size_t p) TAUTNN_LAMBDA {
-        return Dot::input(x.rows[p % pointers] + p * In.spacing + at);
+        return Dot::input(x.rows[p % pointers] + p * In.spacing + s * In.step);
       };
       const auto weight = [&](std::size_t v) TAUTNN_LAMBDA {
         return Dot::weight(weights + Order.weights_of(v * Dot::outputs));
@@ -120,7 +145,7 @@ class DenseTile {
         const auto held = input(0);
         TAUTNN_UNROLL_LOOP
         for (std::size_t v = 0; v < Columns; ++v)
-          sums[0][v] = Dot::dot(sums[0][v], held, weight(v));
+          sums[0][v] = Dot::dot(sums[0][v], held, weight(v), is_zero);
       } else {
         typename Dot::Weight held[Columns];
         TAUTNN_UNROLL_LOOP
@@ -130,7 +155,7 @@ class DenseTile {
           const auto each = input(p);
           TAUTNN_UNROLL_LOOP
           for (std::size_t v = 0; v < Columns; ++v)
-            sums[p][v] = Dot::dot(sums[p][v], each, held[v]);
+            sums[p][v] = Dot::dot(sums[p][v], each, held[v], is_zero);
         }
       }
     }
@@ -170,6 +195,11 @@ class Dense {
   static constexpr bool gathers = Dot::gathers || Order.crosses_runs();
   static constexpr std::size_t band_bytes = band.bytes(Dot::input_bytes);
 
+  /// From one window of a tile to the next, or 0 if that varies.
+  static constexpr std::size_t spacing = line == 1            ? pitch * S.down.stride
+                                         : line % pixels == 0 ? position * S.across.stride
+                                                              : 0;
+
   static constexpr TileInputs in_band{
       .steps = Order.run / Dot::depth,
       .step = Dot::depth * Dot::input_bytes,
@@ -177,13 +207,13 @@ class Dense {
       .down_pitch = runs.down > 1 ? pitch* S.down.dilation : 0,
       .across = runs.across,
       .across_pitch = runs.across > 1 ? position* S.across.dilation : 0,
-      .spacing = line == 1            ? pitch * S.down.stride
-                 : line % pixels == 0 ? position * S.across.stride
-                                      : 0};
+      .spacing = spacing + Order.run <= Dot::farthest ? spacing : 0};
   static constexpr TileInputs in_panel{
       .steps = depth / Dot::depth,
       .step = Dot::depth * Dot::panel_bytes * (Dot::gathers ? pixels : 1),
-      .spacing = Dot::gathers ? Dot::depth * Dot::panel_bytes * Dot::pixels : depth};
+      .spacing = Dot::gathers                 ? Dot::depth * Dot::panel_bytes * Dot::pixels
+                 : 2 * depth <= Dot::farthest ? depth
+                                              : 0};
 
  public:
   static constexpr std::size_t temporary_bytes =
@@ -221,31 +251,42 @@ class Dense {
     const Byte* windows[pixels];
     TAUTNN_UNROLL_LOOP
     for (std::size_t p = 0; p < pixels; ++p)
-      windows[p] = in_band.spacing > 0 ? window(first) + p * in_band.spacing : window(first + p);
+      windows[p] = spacing > 0 ? window(first) + p * spacing : window(first + p);
 
     typename Tile::Inputs x;
-    if constexpr (gathers) {
-      x.rows[0] = temporary + band_bytes;
-      gather(temporary + band_bytes, windows);
-    } else {
-      TAUTNN_UNROLL_LOOP
-      for (std::size_t p = 0; p < Tile::pointers; ++p) x.rows[p] = windows[p];
-    }
-    Tile::run(x, blocks, How == Form::either && is_general, y);
+    if constexpr (gathers) gather(temporary + band_bytes, windows);
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t p = 0; p < Tile::pointers; ++p)
+      x.rows[p] = gathers ? temporary + band_bytes + p * depth : windows[p];
+    Tile::run(y, blocks, x, How == Form::either && is_general);
   }
 
-  static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&windows)[pixels]) {
-    constexpr std::size_t words = Order.run / 4, together = words % 4 == 0 ? 4
-                                                            : words < 4    ? words
-                                                                           : 1;
-    std::size_t k = 0;
-    for (std::size_t r = 0; r < runs.count(); ++r) {
-      std::size_t at =
-          r / runs.across * in_band.down_pitch + r % runs.across * in_band.across_pitch;
-      for (std::size_t left = words / together; left > 0; --left) {
-        TAUTNN_UNROLL_LOOP
-        for (std::size_t i = 0; i < together; ++i, k += 4, at += 4)
-          Dot::template gather<depth>(panel, k, windows, at);
+  static TAUTNN_INLINE void gather(Byte* panel, const Byte* (&windows)[pixels]) {
+    constexpr std::size_t together = std::gcd(Order.run, runs.count() * Order.run <= 48 ? 0 : 16);
+    constexpr std::size_t word_bytes = in_panel.step / Dot::depth;
+    const auto advance = [&](std::size_t bytes) TAUTNN_LAMBDA {
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t p = 0; p < pixels; ++p) {
+        windows[p] = p > 0 && spacing > 0 ? windows[0] + p * spacing
+                                          : windows[p] + static_cast<std::ptrdiff_t>(bytes);
+        if (p == 0 || spacing == 0) TAUTNN_RENEW_ADDRESS(windows[p]);
+      }
+    };
+    advance(0);
+    for (std::size_t down = 0; down < runs.down; ++down) {
+      for (std::size_t across = 0; across < runs.across; ++across) {
+        for (const Byte* const end = panel + Order.run * word_bytes; panel != end;) {
+          TAUTNN_RENEW_ADDRESS(panel);
+          TAUTNN_UNROLL_LOOP
+          for (std::size_t k = 0; k < together; k += 4)
+            Dot::template gather<depth>(panel + k * word_bytes, windows, k);
+          panel += together * word_bytes;
+          if (together == Order.run) break;
+          advance(together);
+        }
+        advance((across + 1 < runs.across ? in_band.across_pitch
+                                          : in_band.down_pitch - across * in_band.across_pitch) -
+                (together < Order.run ? Order.run : 0));
       }
     }
   }

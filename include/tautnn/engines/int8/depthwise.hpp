@@ -52,20 +52,20 @@ class Depthwise {
   template <Form How, std::size_t Pixels>
   static TAUTNN_ONE_COPY void all_channels(const Byte* x, const Byte* blocks, bool is_general,
                                            Byte* y) {
-    for_each_width<Order, S.outputs, Lanes::count>(blocks, [&](auto count, const Byte* weights,
-                                                               const Byte* fields,
-                                                               std::size_t) TAUTNN_LAMBDA {
-      Vector sums[Pixels];
-      TAUTNN_UNROLL_LOOP
-      for (Vector& sum : sums) sum = Dot::takes_bias ? Lanes::load(fields) : Vector{};
-      add_window(sums, x, weights);
-      finish_tile<Dot, Order, Finish{S.outputs, S.rectified, How}, Pixels, count>(
-          [&](std::size_t p, std::size_t) TAUTNN_LAMBDA { return sums[p]; }, fields, is_general, y);
-      x += count;
-      y += count;
-      TAUTNN_HIDE_ADDRESS(x);
-      TAUTNN_HIDE_ADDRESS(y);
-    });
+    for_each_width<Order, S.outputs, Lanes::count, Byte*>(
+        blocks, y,
+        [&](auto count, const Byte* weights, const Byte* fields, Byte* to) TAUTNN_LAMBDA {
+          Vector sums[Pixels];
+          TAUTNN_UNROLL_LOOP
+          for (Vector& sum : sums) sum = Dot::takes_bias ? Lanes::load(fields) : Vector{};
+          add_window(sums, x, weights);
+          finish_tile<Dot, Order, Finish{S.outputs, S.rectified, How}, Pixels, count>(
+              [&](std::size_t p, std::size_t) TAUTNN_LAMBDA { return sums[p]; }, fields, is_general,
+              to);
+          x += count;
+          TAUTNN_HIDE_ADDRESS(x);
+          return fields;
+        });
   }
 
   template <std::size_t Pixels>
@@ -75,7 +75,7 @@ class Depthwise {
       unroll<std::min<std::size_t>(Dot::parts, rows)>([&](auto part) TAUTNN_LAMBDA {
         add_part<divide_up(decltype(rows)::value - part, Dot::parts)>(
             sums, x + (step * Order.depth + part) * row_pitch,
-            weights + step * S.across.taps * weight_step, part);
+            weights + step * S.across.taps * weight_step, part, step + part == 0 && whole <= 3);
       });
     };
     if constexpr (whole <= 3) {
@@ -89,7 +89,7 @@ class Depthwise {
   /// Loads each column of `Rows` rows once, for all windows that have it.
   template <std::size_t Rows, std::size_t Pixels>
   static TAUTNN_INLINE void add_part(Vector (&sums)[Pixels], const Byte* x, const Byte* weights,
-                                     std::size_t part) {
+                                     std::size_t part, bool is_start) {
     constexpr std::size_t taps = S.across.taps, gap = S.across.dilation;
     constexpr std::size_t columns = (Pixels - 1) * stride + S.across.reach();
     const auto column_at = [&](std::size_t c) TAUTNN_LAMBDA {
@@ -100,7 +100,8 @@ class Depthwise {
         const auto weight = Dot::weight(weights + tap * weight_step, part);
         TAUTNN_UNROLL_LOOP
         for (std::size_t p = 0; p < Pixels; ++p)
-          sums[p] = Dot::template dot<Rows>(sums[p], column_at(p * stride + tap * gap), weight);
+          sums[p] =
+              Dot::template dot<Rows>(sums[p], column_at(p * stride + tap * gap), weight, false);
       }
     } else {
       decltype(Dot::weight(weights, part)) held[taps];
@@ -114,7 +115,7 @@ class Depthwise {
         for (std::size_t tap = 0; tap < taps; ++tap) {
           const std::size_t start = c - tap * gap, p = start / stride;  // It may wrap around.
           if (start % stride == 0 && p < Pixels)
-            sums[p] = Dot::template dot<Rows>(sums[p], column, held[tap]);
+            sums[p] = Dot::template dot<Rows>(sums[p], column, held[tap], is_start && tap == 0);
         }
       }
     }

@@ -14,12 +14,11 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 enum BinaryWord : std::uint8_t {
   swaps_word,
   first_zero_word,
-  first_factor_word,
   second_zero_word,
-  second_factor_word,
+  first_sign_word,
+  second_sign_word,
   second_fraction_word,
   second_shift_word,
-  second_sign_word,
   fraction_word,
   exponent_word,
   zero_word,
@@ -59,46 +58,77 @@ constexpr BinaryWords pack_add(Quantization a, Quantization b, Quantization outp
   BinaryWords words = pack_binary(first, second, common / (1 << 20), output, clamp);
   const Multiplier smaller = multiplier_for(second.scale / common);
   words[swaps_word] = swaps;
-  words[first_factor_word] = subtracts && swaps ? -(1 << 19) : 1 << 19;
-  // The quick form must shift, so where TFLite does not, it starts from twice as much.
-  words[second_factor_word] = smaller.exponent == 0 ? 1 << 21 : 1 << 20;
-  words[second_fraction_word] = smaller.fraction;
-  words[second_shift_word] = std::max<Word>(-smaller.exponent, 1);
+  words[first_sign_word] = subtracts && swaps ? -1 : 1;
   words[second_sign_word] = subtracts && !swaps ? -1 : 1;
+  // The quick form must shift. So for a half it multiplies by all but 1, which changes nothing.
+  const bool is_half = smaller.exponent == 0 && smaller.fraction != 0;
+  words[second_fraction_word] = is_half ? 0x7FFFFFFF : smaller.fraction;
+  words[second_shift_word] = std::max<Word>(-smaller.exponent, 1);
   return words;
 }
 
-/// What a sum or a product gives to its last multiplier, in the registers of `L`.
-template <class L, bool IsProduct>
+template <class L>
+TAUTNN_INLINE portable::Scale<L> scale_of(Word bias, Word fraction, Word zero_point, Word shift) {
+  return {L::everywhere(bias), L::everywhere(fraction),
+          L::everywhere(quick_offset(zero_point, shift)), L::everywhere(shift)};
+}
+
+/// A sum before a ReLU has a form of its own, since residual networks spend their time on it.
+enum class Binary : std::uint8_t { product, rectified_sum, signed_sum };
+
+/// What a sum or a product gives to its last multiplier, but for `bias`, in the registers of `L`.
+template <class L, Binary Kind>
 class Combination {
   using Vector = typename L::Vector;
 
  public:
+  Word bias;
+
   TAUTNN_INLINE explicit Combination(const Word* words)
-      : first_zero_(L::everywhere(words[first_zero_word])),
-        first_factor_(L::everywhere(words[first_factor_word])),
-        second_zero_(L::everywhere(words[second_zero_word])),
-        second_factor_(L::everywhere(words[second_factor_word])),
-        second_sign_(L::everywhere(words[second_sign_word])),
-        second_{{},
-                L::everywhere(words[second_fraction_word]),
-                L::everywhere(IsProduct ? 0 : quick_offset(0, words[second_shift_word])),
-                L::everywhere(words[second_shift_word])} {}
+      : bias(Kind == Binary::product
+                 ? 0
+                 : -words[first_zero_word] * words[first_sign_word] * (1 << 19)),
+        first_(L::everywhere(words[Kind == Binary::product ? first_zero_word : first_sign_word])),
+        second_(
+            L::everywhere(words[Kind == Binary::product ? second_zero_word : second_sign_word])),
+        scale_(scale_of<L>(-words[second_zero_word] * (1 << 20), words[second_fraction_word], 0,
+                           Kind == Binary::product ? 1 : words[second_shift_word])) {}
 
   TAUTNN_INLINE Vector operator()(const Byte* first, const Byte* second) const {
-    const Vector a = L::widened(first) - first_zero_, b = L::widened(second) - second_zero_;
-    if constexpr (IsProduct) {
-      return a * b;
-    } else {
-      const Vector scaled = L::template unshifted<false>(b * second_factor_, second_);
-      return a * first_factor_ + (scaled >> second_.shift) * second_sign_;
-    }
+    const Vector a = L::widened(first), b = L::widened(second);
+    if constexpr (Kind == Binary::product) return (a - first_) * (b - second_);
+    const Vector scaled = L::template unshifted<false>(b << 20, scale_) >> scale_.shift;
+    return Kind == Binary::rectified_sum ? (a << 19) + scaled
+                                         : (a << 19) * first_ + scaled * second_;
   }
 
  private:
-  Vector first_zero_, first_factor_, second_zero_, second_factor_, second_sign_;
-  portable::Scale<L> second_;
+  /// The zero points of a product's operands, or the signs of a sum's.
+  Vector first_, second_;
+  portable::Scale<L> scale_;
 };
+
+template <Binary Kind>
+TAUTNN_NOINLINE void combine_runs(const Byte* a, const Byte* b, const Word* words, Byte* y,
+                                  std::size_t size) {
+  using L = native::Lanes;
+  const Multiplier multiplier{words[fraction_word], words[exponent_word]};
+  const Byte* const end = y + size;
+  if (has_quick_shift(multiplier)) {
+    const Combination<L, Kind> combined{words};
+    const auto scale =
+        scale_of<L>(combined.bias, multiplier.fraction, words[zero_word], -multiplier.exponent);
+    for (std::size_t left = size / (2 * L::count); left > 0; --left) {
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t i = 0; i < 2; ++i, a += L::count, b += L::count, y += L::count)
+        L::store(y, L::template unshifted < Kind == Binary::rectified_sum > (combined(a, b), scale),
+                 scale.shift);
+    }
+  }
+  const Combination<portable::Lanes, Kind> combined{words};
+  while (y != end)
+    *y++ = Clamp{}(std::int64_t{multiplier(combined(a++, b++) + combined.bias)} + words[zero_word]);
+}
 
 /// An operand of a sum or a product. With a `step` of 0, its one element serves all.
 struct Operand {
@@ -106,38 +136,22 @@ struct Operand {
   std::size_t step = 1;
 };
 
-/// Whole registers of `size` results, in the quick form.
-template <bool IsProduct, class L = native::Lanes>
-TAUTNN_INLINE void combine_quickly(Operand a, Operand b, const Word* words, Byte* y,
-                                   std::size_t size) {
-  Byte first[L::count], second[L::count];
-  if (a.step == 0) a.values = std::fill_n(&first[0], L::count, *a.values) - L::count;
-  if (b.step == 0) b.values = std::fill_n(&second[0], L::count, *b.values) - L::count;
-  const Combination<L, IsProduct> combined{words};
-  const Word shift = -words[exponent_word];
-  const portable::Scale<L> scale{{},
-                                 L::everywhere(words[fraction_word]),
-                                 L::everywhere(quick_offset(words[zero_word], shift)),
-                                 L::everywhere(shift)};
-  for (const Byte* const end = y + size; y != end; y += L::count) {
-    L::store(y, L::template unshifted<false>(combined(a.values, b.values), scale), scale.shift);
-    a.values += a.step * L::count;
-    b.values += b.step * L::count;
-  }
-}
-
 /// `words` are from `pack_multiply` if it `IsProduct`, and else from `pack_add`.
 template <bool IsProduct>
 TAUTNN_NOINLINE void combine(Operand a, Operand b, const Word* words, Byte* y, std::size_t size) {
   if (words[swaps_word] != 0) std::swap(a, b);
-  const Multiplier multiplier{words[fraction_word], words[exponent_word]};
-  const std::size_t quick = has_quick_shift(multiplier) ? size - size % native::Lanes::count : 0;
-  if (quick > 0) combine_quickly<IsProduct>(a, b, words, y, quick);
-  const Combination<portable::Lanes, IsProduct> combined{words};
-  for (std::size_t i = quick; i < size; ++i) {
-    const Word scaled = multiplier(combined(a.values + i * a.step, b.values + i * b.step));
-    y[i] = Clamp{}(std::int64_t{scaled} + words[zero_word]);
+  auto* run = combine_runs < IsProduct ? Binary::product : Binary::signed_sum > ;
+  if constexpr (!IsProduct) {
+    if (words[low_word] >= words[zero_word] && words[first_sign_word] == words[second_sign_word])
+      run = combine_runs<Binary::rectified_sum>;
   }
+  constexpr std::size_t few = 16 * native::Lanes::count;
+  Byte repeated[2][few];
+  if (a.step == 0) a.values = std::fill_n(&repeated[0][0], few, *a.values) - few;
+  if (b.step == 0) b.values = std::fill_n(&repeated[1][0], few, *b.values) - few;
+  const std::size_t most = a.step == 0 || b.step == 0 ? few : size;
+  for (std::size_t i = 0; i < size; i += most)
+    run(a.values + i * a.step, b.values + i * b.step, words, y + i, std::min(most, size - i));
   clamp_all(y, size, {words[low_word], words[high_word]});
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 
 #include "tautnn/engines/int8/instructions.hpp"
 
@@ -80,27 +81,34 @@ TAUTNN_INLINE void finish_tile(const Sum& sum, const Byte* fields, bool is_gener
   }
 }
 
-/// Calls `tile(Index<outputs>, weights, fields, first)` for each `Width` of `Outputs`, and then for
-/// the rest. It starts at output `first`.
-template <WeightOrder Order, std::size_t Outputs, std::size_t Width, class Tile>
-TAUTNN_INLINE void for_each_width(const Byte* blocks, const Tile& tile) {
+/// A variable that a tile seldom needs. A microcontroller has no register to spare for it.
+template <class T>
+using Spilled = std::conditional_t<TAUTNN_HAS_OPERATING_SYSTEM, T, volatile T>;
+
+/// Calls `tile(Index<outputs>, weights, fields, y)` for each `Width` of `Outputs`, and then for the
+/// rest. `y` is a `Pointer` to where those outputs go. A tile returns `fields`, which it may have
+/// reached through its weights, so that one register serves both.
+template <WeightOrder Order, std::size_t Outputs, std::size_t Width, class Pointer, class Tile>
+TAUTNN_INLINE void for_each_width(const Byte* blocks, Byte* first, const Tile& tile) {
   constexpr std::size_t whole = Outputs / Width * Width;
-  std::size_t first = 0;
-  if constexpr (Width % Order.lanes == 0) {
-    for (; first != whole; first += Width, blocks += Order.weights_of(Width)) {
-      TAUTNN_HIDE_ADDRESS(blocks);
-      tile(Index<Width>{}, blocks, blocks + Order.field_of(0, 0), first);
-    }
+  Pointer y = first;
+  const Pointer end = first + whole;
+  if constexpr (Width % Order.lanes != 0) {
+    for (std::size_t i = 0; i != whole; i += Width, y = y + Width)
+      tile(Index<Width>{}, blocks + Order.weights_of(i), blocks + Order.field_of(i, 0), y);
+  } else if constexpr (whole > 0) {
+    Byte* next = nullptr;
+    do {
+      TAUTNN_RENEW_ADDRESS(blocks);
+      blocks = tile(Index<Width>{}, blocks, blocks + Order.field_of(0, 0), y) +
+               (Order.weights_of(Width) - Order.field_of(0, 0));
+      y = next = y + Width;
+    } while (whole > Width && next != end);
     blocks -= Order.weights_of(whole);
-  } else {
-    for (; first != whole; first += Width)
-      tile(Index<Width>{}, blocks + Order.weights_of(first), blocks + Order.field_of(first, 0),
-           first);
   }
-  if constexpr (whole < Outputs) {
+  if constexpr (whole < Outputs)
     tile(Index<Outputs - whole>{}, blocks + Order.weights_of(whole),
-         blocks + Order.field_of(whole, 0), whole);
-  }
+         blocks + Order.field_of(whole, 0), y);
 }
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8

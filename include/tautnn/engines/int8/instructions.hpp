@@ -35,8 +35,9 @@ TAUTNN_INLINE void fill(Byte* to, Byte value, std::size_t size) {
 TAUTNN_NOINLINE inline void clamp_all(Byte* y, std::size_t size, Clamp clamp) {
   if (clamp.only_saturates()) return;
   const auto low = static_cast<Byte>(clamp.low), high = static_cast<Byte>(clamp.high);
-  const auto limit = [&](std::size_t i)
-                         TAUTNN_LAMBDA { y[i] = std::min(std::max(y[i], low), high); };
+  const auto limit = [&](std::size_t i) TAUTNN_LAMBDA {
+    y[i] = y[i] < low ? low : y[i] > high ? high : y[i];
+  };
   // Compilers vectorise the loop whose length they know.
   for (constexpr std::size_t run = 32; size >= run; size -= run, y += run) {
     for (std::size_t i = 0; i < run; ++i) limit(i);

@@ -25,9 +25,11 @@ inline constexpr auto native_target = static_cast<Int8Target>(TAUTNN_INT8_TARGET
 struct Walk {
   std::size_t size = 1, windows = 1, taps = 1, stride = 1, dilation = 1, before = 0, after = 0;
 
-  constexpr std::size_t reach() const { return (taps - 1) * dilation + 1; }
+  TAUTNN_INLINE constexpr std::size_t reach() const { return (taps - 1) * dilation + 1; }
   /// The positions that `count` neighbouring windows span, with padding.
-  constexpr std::size_t span(std::size_t count) const { return (count - 1) * stride + reach(); }
+  TAUTNN_INLINE constexpr std::size_t span(std::size_t count) const {
+    return (count - 1) * stride + reach();
+  }
   constexpr bool is_padded() const { return before > 0 || span(windows) > size; }
   constexpr bool is_pointwise() const { return taps == 1 && windows == size && !is_padded(); }
   constexpr bool is_absent() const { return size == 1 && is_pointwise(); }
@@ -73,7 +75,7 @@ struct Runs {
     down = 1;
   }
 
-  constexpr std::size_t count() const { return down * across; }
+  TAUTNN_INLINE constexpr std::size_t count() const { return down * across; }
 };
 
 /// After its weights, a block has four words for each output. In the general form, the last two
@@ -121,10 +123,12 @@ struct WeightOrder {
   /// Whether a step takes inputs of several runs, so that a kernel must gather them.
   constexpr bool crosses_runs() const { return run % depth != 0; }
 
-  constexpr std::size_t weight_bytes() const { return steps * depth * lanes; }
-  constexpr std::size_t block_bytes() const { return weight_bytes() + field_count * 4 * lanes; }
+  TAUTNN_INLINE constexpr std::size_t weight_bytes() const { return steps * depth * lanes; }
+  TAUTNN_INLINE constexpr std::size_t block_bytes() const {
+    return weight_bytes() + field_count * 4 * lanes;
+  }
   /// Where a last word follows, with what belongs to the whole filter.
-  constexpr std::size_t all_bytes() const { return blocks * block_bytes(); }
+  TAUTNN_INLINE constexpr std::size_t all_bytes() const { return blocks * block_bytes(); }
 
   /// Where weight `k` of a step lies in that step, for output `lane`.
   TAUTNN_INLINE constexpr std::size_t byte_of(std::size_t lane, std::size_t k) const {

@@ -30,10 +30,11 @@ constexpr Word fixed(double number, int bits_after_point) {
 
 inline constexpr Word nearly_one = 0x7FFFFFFF;
 
-/// From 26 bits after the point to 31, for `x` <= 0.
+/// From `Bits` bits after the point to 31, for `x` <= 0.
+template <int Bits = 26>
 TAUTNN_NOINLINE constexpr Word fixed_exp(Word x) {
   if (x == 0) return nearly_one;
-  constexpr Word quarter = 1 << 24, third = fixed(1.0 / 3, 31);
+  constexpr Word quarter = 1 << (Bits - 2), third = fixed(1.0 / 3, 31);
   // exp(-1/8), and exp(-1/4), exp(-1/2) and so on to exp(-16).
   constexpr Word at_middle = fixed(0.8824969025845955, 31);
   constexpr Word powers[] = {fixed(0.7788007830714049, 31),   fixed(0.6065306597126334, 31),
@@ -41,7 +42,7 @@ TAUTNN_NOINLINE constexpr Word fixed_exp(Word x) {
                              fixed(0.01831563888873418, 31),  fixed(3.354626279025118e-4, 31),
                              fixed(1.1253517471925912e-7, 31)};
   // Four terms of the series about -1/8 serve the last quarter, and a factor each bit above it.
-  const Word last = (x & (quarter - 1)) - quarter, d = last * 32 + (1 << 28);
+  const Word last = (x & (quarter - 1)) - quarter, d = last * (1 << (31 - Bits)) + (1 << 28);
   const Word square = high_product(d, d);
   const Word higher = rounded_shift(high_product(square, square), 2) + high_product(square, d);
   Word result = at_middle +

@@ -38,7 +38,7 @@ struct Dot : UnsignedDot<Lanes, std::uint16_t> {
     return {_mm256_cvtepi8_epi16(load_as<__m128i>(weights)),
             _mm256_cvtepi8_epi16(load_as<__m128i>(weights + 16))};
   }
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool) {
     return {add_two_products(sum.low, x, weight.low), add_two_products(sum.high, x, weight.high)};
   }
   static TAUTNN_INLINE Lanes::Vector result(const Sum* sums, std::size_t, std::size_t vector) {
@@ -67,7 +67,7 @@ struct ColumnDot : UnsignedDot<Lanes> {
   }
 
   template <std::size_t>
-  static TAUTNN_INLINE Vector dot(Vector sum, __m256i column, __m256i weight) {
+  static TAUTNN_INLINE Vector dot(Vector sum, __m256i column, __m256i weight, bool) {
     return Vector(add_two_products(__m256i(sum), column, weight));
   }
 };

@@ -39,7 +39,7 @@ struct Dot : UnsignedDot<X86Lanes<Order.lanes>> {
     if (Pixels > 1) __asm__("" : "+v"(loaded));  // Or each use would load it again.
     return loaded;
   }
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool) {
     return add_four_products(sum, x, weight);
   }
 };
@@ -75,7 +75,7 @@ struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
   static TAUTNN_INLINE Vector weight(const Byte* step, std::size_t) { return Lanes::load(step); }
 
   template <std::size_t>
-  static TAUTNN_INLINE Vector dot(Vector sum, Vector column, Vector weight) {
+  static TAUTNN_INLINE Vector dot(Vector sum, Vector column, Vector weight, bool) {
     return add_four_products(sum, column, weight);
   }
 

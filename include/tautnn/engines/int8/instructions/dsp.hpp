@@ -12,9 +12,10 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
 
 using portable::PlainDot;
 
-struct __attribute__((may_alias)) TwoWords {
+struct TwoWords {
   Word first, second;
 };
+using TwoWordsInMemory __attribute__((may_alias, aligned(4))) = std::int64_t;
 
 /// A tile takes all 14 registers, so its instructions must stay in the order that they have here.
 TAUTNN_INLINE Word in_order(Word value) {
@@ -34,13 +35,13 @@ TAUTNN_INLINE TwoWords load_two(const Byte* aligned) {
   Word first, second;
   __asm__ volatile("ldrd %0, %1, %2"
                    : "=r"(first), "=r"(second)
-                   : "Uv"(*reinterpret_cast<const TwoWords*>(aligned)));
+                   : "m"(*reinterpret_cast<const TwoWordsInMemory*>(aligned)));
   return {first, second};
 }
 
 TAUTNN_INLINE void store_two(Byte* aligned, Word first, Word second) {
   __asm__ volatile("strd %1, %2, %0"
-                   : "=Uv"(*reinterpret_cast<TwoWords*>(aligned))
+                   : "=m"(*reinterpret_cast<TwoWordsInMemory*>(aligned))
                    : "r"(first), "r"(second));
 }
 
@@ -64,8 +65,8 @@ TAUTNN_INLINE Word add_high_word(Word sum, Word a, Word b) {
   return result;
 }
 
-TAUTNN_INLINE Word add_two_products(Word sum, Word a, Word b) {
-  return in_order(__builtin_constant_p(sum) && sum == 0 ? __smuad(a, b) : __smlad(a, b, sum));
+TAUTNN_INLINE Word add_two_products(Word sum, Word a, Word b, bool is_zero) {
+  return in_order(is_zero ? __smuad(a, b) : __smlad(a, b, sum));
 }
 
 struct Lanes : portable::Lanes {
@@ -119,13 +120,12 @@ struct TileDot : PairedDot<Quick> {
   };
 
   template <std::size_t>
-  static TAUTNN_INLINE void gather(Byte* panel, std::size_t k, const Byte* const (&x)[4],
-                                   std::size_t at) {
+  static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&x)[4], std::size_t at) {
     TAUTNN_UNROLL_LOOP
     for (std::size_t p = 0; p < 4; p += 2) {
       const Word a = load_word(x[p] + at), b = load_word(x[p + 1] + at);
-      store_two(panel + 8 * k + 4 * p, __sxtb16(a), __sxtb16(b));
-      store_two(panel + 8 * k + 4 * p + 16, odd_bytes(a), odd_bytes(b));
+      store_two(panel + 4 * p, __sxtb16(a), __sxtb16(b));
+      store_two(panel + 4 * p + 16, odd_bytes(a), odd_bytes(b));
     }
   }
 
@@ -135,12 +135,12 @@ struct TileDot : PairedDot<Quick> {
     return {__sxtb16(both), TileDot::second_weights(both)};
   }
 
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool is_zero) {
     TAUTNN_UNROLL_LOOP
     for (std::size_t p = 0; p < pixels; ++p) {
       const Word inputs = p == 0 ? x.first : x.second;
-      sum.each[p].first = add_two_products(sum.each[p].first, inputs, weight.first);
-      sum.each[p].second = add_two_products(sum.each[p].second, inputs, weight.second);
+      sum.each[p].first = add_two_products(sum.each[p].first, inputs, weight.first, is_zero);
+      sum.each[p].second = add_two_products(sum.each[p].second, inputs, weight.second, is_zero);
     }
     return sum;
   }
@@ -160,20 +160,21 @@ struct RowDot : PairedDot<Quick> {
   using Sum = TwoWords;
 
   template <std::size_t>
-  static TAUTNN_INLINE void gather(Byte* panel, std::size_t k, const Byte* const (&x)[1],
-                                   std::size_t at) {
+  static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&x)[1], std::size_t at) {
     const Word inputs = load_word(x[0] + at);
-    store_two(panel + 2 * k, __sxtb16(inputs), odd_bytes(inputs));
+    store_two(panel, __sxtb16(inputs), odd_bytes(inputs));
   }
 
   static TAUTNN_INLINE Input input(const Byte* x) { return load_two(x); }
   static TAUTNN_INLINE Weight weight(const Byte* weights) { return load_two(weights); }
 
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
-    sum.second = add_two_products(sum.second, x.first, RowDot::second_weights(weight.first));
-    sum.first = add_two_products(sum.first, x.first, __sxtb16(weight.first));
-    sum.second = add_two_products(sum.second, x.second, RowDot::second_weights(weight.second));
-    sum.first = add_two_products(sum.first, x.second, __sxtb16(weight.second));
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool is_zero) {
+    sum.second =
+        add_two_products(sum.second, x.first, RowDot::second_weights(weight.first), is_zero);
+    sum.first = add_two_products(sum.first, x.first, __sxtb16(weight.first), is_zero);
+    sum.second =
+        add_two_products(sum.second, x.second, RowDot::second_weights(weight.second), false);
+    sum.first = add_two_products(sum.first, x.second, __sxtb16(weight.second), false);
     return sum;
   }
 
@@ -199,9 +200,9 @@ struct ColumnDot : PlainDot<Lanes> {
   }
 
   template <std::size_t Rows>
-  static TAUTNN_INLINE Word dot(Word sum, Word column, Word weight) {
+  static TAUTNN_INLINE Word dot(Word sum, Word column, Word weight, bool is_zero) {
     return Rows == 1 ? in_order(__smlabb(column, weight, sum))
-                     : add_two_products(sum, column, weight);
+                     : add_two_products(sum, column, weight, is_zero);
   }
 };
 

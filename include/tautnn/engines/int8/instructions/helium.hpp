@@ -16,14 +16,34 @@ TAUTNN_INLINE int32x4_t in_order(int32x4_t value) {
   return value;
 }
 
+// g++ 12 copies the pointer of its intrinsics' loads to advance it, and runs out of registers.
+
+TAUTNN_INLINE int8x16_t load_bytes(const Byte* bytes) {
+  using InMemory __attribute__((may_alias, aligned(1))) = int8x16_t;
+  int8x16_t loaded;
+  __asm__ volatile("vldrb.8 %q0, %1"
+                   : "=w"(loaded)
+                   : "m"(*reinterpret_cast<const InMemory*>(bytes)));
+  return loaded;
+}
+
+/// It reaches further from its pointer, but only to whole words.
+template <class V>
+TAUTNN_INLINE V load_words(const Byte* words) {
+  using InMemory __attribute__((may_alias, aligned(4))) = int32x4_t;
+  V loaded;
+  __asm__ volatile("vldrw.32 %q0, %1"
+                   : "=w"(loaded)
+                   : "m"(*reinterpret_cast<const InMemory*>(words)));
+  return loaded;
+}
+
 struct Lanes {
   using Vector = int32x4_t;
   static constexpr std::size_t count = 4;
 
   static TAUTNN_INLINE Vector everywhere(Word value) { return Vector{value, value, value, value}; }
-  static TAUTNN_INLINE Vector load(const Byte* words) {
-    return *reinterpret_cast<const Vector __attribute__((may_alias, aligned(4)))*>(words);
-  }
+  static TAUTNN_INLINE Vector load(const Byte* words) { return load_words<Vector>(words); }
   static TAUTNN_INLINE Vector widened(const Byte* bytes) { return vldrbq_s32(bytes); }
 
   template <bool Rectified>
@@ -35,11 +55,11 @@ struct Lanes {
 
   /// A shift into the top byte saturates.
   static TAUTNN_INLINE void store(Byte* y, Vector value, Vector shift) {
-    vstrbq_s32(y, in_order(vshrq_n_s32(vqshlq_s32(value, 24 - shift), 24)));
+    vstrbq_s32(y, in_order(vshrq_n_s32(vqshlq_s32(value, vdupq_n_s32(24) - shift), 24)));
   }
 
   static constexpr std::size_t chunk_bytes = 16;
-  static TAUTNN_INLINE int8x16_t chunk(const Byte* from) { return vldrbq_s8(from); }
+  static TAUTNN_INLINE int8x16_t chunk(const Byte* from) { return load_bytes(from); }
   static TAUTNN_INLINE int8x16_t chunk_of(Byte value) { return vdupq_n_s8(value); }
   static TAUTNN_INLINE void put(Byte* to, int8x16_t chunk) { vstrbq_s8(to, chunk); }
 };
@@ -47,21 +67,19 @@ struct Lanes {
 /// Two pixels by four outputs. Each sum is one of the eight even core registers.
 template <WeightOrder, bool, std::size_t>
 struct Dot : PlainDot<Lanes> {
-  static constexpr std::size_t outputs = 1, depth = 16, most_sums = 8, widest = 4, unrolled = 8;
+  static constexpr std::size_t outputs = 1, depth = 16, most_sums = 8, widest = 4, unrolled = 8,
+                               farthest = 127;
 
   using Input = int8x16_t;
   using Weight = int8x16_t;
   using Sum = Word;
 
-  static TAUTNN_INLINE Input input(const Byte* x) { return vldrbq_s8(x); }
-  static TAUTNN_INLINE Weight weight(const Byte* weights) {
-    return vreinterpretq_s8_s32(in_order(Lanes::load(weights)));
-  }
+  static TAUTNN_INLINE Input input(const Byte* x) { return load_bytes(x); }
+  static TAUTNN_INLINE Weight weight(const Byte* weights) { return load_words<Weight>(weights); }
 
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
-    sum = __builtin_constant_p(sum) && sum == 0 ? vmladavq_s8(x, weight)
-                                                : vmladavaq_s8(sum, x, weight);
-    __asm__ volatile("" : : "r"(sum));
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool is_zero) {
+    sum = is_zero ? vmladavq_s8(x, weight) : vmladavaq_s8(sum, x, weight);
+    __asm__ volatile("" : : "Te"(sum));
     return sum;
   }
 
@@ -87,7 +105,7 @@ struct ColumnDot : PlainDot<Lanes> {
   }
 
   template <std::size_t>
-  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int32x4_t column, int32x4_t weight) {
+  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int32x4_t column, int32x4_t weight, bool) {
     return in_order(sum + column * weight);
   }
 };

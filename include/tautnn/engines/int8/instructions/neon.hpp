@@ -62,7 +62,7 @@ struct Dot : DotOfFour {
   using Sum = int32x4_t;
 
   static TAUTNN_INLINE Sum start(int32x4_t bias) { return bias; }
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool) {
     return vdotq_s32(sum, x, weight);
   }
 };
@@ -81,7 +81,7 @@ struct ColumnDot : DotOfFour {
   static TAUTNN_INLINE Weight weight(const Byte* step, std::size_t) { return vld1q_s8(step); }
 
   template <std::size_t>
-  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int8x16_t column, Weight weight) {
+  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int8x16_t column, Weight weight, bool) {
     return vdotq_s32(sum, column, weight);
   }
 };
@@ -99,7 +99,7 @@ struct Dot : DotOfFour {
   static TAUTNN_INLINE Sum start(int32x4_t bias) {
     return {vzip1q_s32(bias, int32x4_t{}), vzip2q_s32(bias, int32x4_t{})};
   }
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight) {
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool) {
     return {vpadalq_s16(sum.low, vmull_s8(vget_low_s8(x), vget_low_s8(weight))),
             vpadalq_s16(sum.high, vmull_high_s8(x, weight))};
   }
@@ -121,7 +121,7 @@ struct ColumnDot : DotOfFour {
   }
 
   template <std::size_t>
-  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int16x4_t column, int16x4_t weight) {
+  static TAUTNN_INLINE int32x4_t dot(int32x4_t sum, int16x4_t column, int16x4_t weight, bool) {
     return vmlal_s16(sum, column, weight);
   }
 };

@@ -54,8 +54,8 @@ TAUTNN_INLINE void write_bytes(Byte*& to, const Byte*& from, std::size_t size, c
   const auto write = [&](auto count) TAUTNN_LAMBDA {
     constexpr std::size_t bytes = count * L::chunk_bytes;
     for (const Byte* const end = to + size / bytes * bytes; to != end; to += bytes, from += bytes) {
-      TAUTNN_HIDE_ADDRESS(to);
-      TAUTNN_HIDE_ADDRESS(from);
+      TAUTNN_RENEW_ADDRESS(to);
+      TAUTNN_RENEW_ADDRESS(from);
       TAUTNN_UNROLL_LOOP
       for (std::size_t i = 0; i < bytes; i += L::chunk_bytes) L::put(to + i, chunk(i));
     }
@@ -64,7 +64,7 @@ TAUTNN_INLINE void write_bytes(Byte*& to, const Byte*& from, std::size_t size, c
   write(Index<8>{});
   write(Index<1>{});
   for (; size > 0; --size, ++from) {
-    TAUTNN_HIDE_ADDRESS(to);
+    TAUTNN_RENEW_ADDRESS(to);
     *to++ = byte();
   }
 }
@@ -120,13 +120,14 @@ struct PlainDot : PlainBand<L> {
   static constexpr bool gathers = false;
   /// The bytes of an input in a panel.
   static constexpr std::size_t panel_bytes = 1;
+  /// The largest offset that a load of an input can add to its pointer.
+  static constexpr std::size_t farthest = ~std::size_t{0};
 
-  /// Brings the four inputs from `x[p] + at` on to place `k` of a panel of `Depth` for each pixel.
+  /// Brings the four inputs from `x[p] + at` on to a panel that has `Depth` for each pixel.
   template <std::size_t Depth, std::size_t Pixels>
-  static TAUTNN_INLINE void gather(Byte* panel, std::size_t k, const Byte* const (&x)[Pixels],
-                                   std::size_t at) {
+  static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&x)[Pixels], std::size_t at) {
     TAUTNN_UNROLL_LOOP
-    for (std::size_t p = 0; p < Pixels; ++p) std::memcpy(panel + p * Depth + k, x[p] + at, 4);
+    for (std::size_t p = 0; p < Pixels; ++p) std::memcpy(panel + p * Depth, x[p] + at, 4);
   }
 
   /// Register `vector` of one pixel, from the `sums` that have that pixel.
@@ -152,7 +153,8 @@ struct Dot : PlainDot<Lanes> {
   static TAUTNN_INLINE Input input(const Byte* x) { return x; }
   static TAUTNN_INLINE Weight weight(const Byte* weights) { return weights; }
 
-  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weights) {
+  /// The last argument says that `sum` is `Sum{}`.
+  static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weights, bool) {
     TAUTNN_UNROLL_LOOP
     for (std::size_t k = 0; k < depth; ++k) {
       const Word value = x[k] + Order.input_offset, low{weights[Order.byte_of(0, k)]};
@@ -182,7 +184,7 @@ struct ColumnDot : PlainDot<Lanes> {
   static TAUTNN_INLINE Word weight(const Byte* step, std::size_t part) { return Word{step[part]}; }
 
   template <std::size_t Rows>
-  static TAUTNN_INLINE Word dot(Word sum, Word column, Word weight) {
+  static TAUTNN_INLINE Word dot(Word sum, Word column, Word weight, bool) {
     return wrapping_sum(sum, column * weight);
   }
 };
