@@ -152,6 +152,11 @@ constexpr void mark_tensors(P& result, std::size_t i) {
   }
 }
 
+/// Where a float task's scratch for the whole batch starts, after that for its sample.
+constexpr std::size_t shared_temporary(const Step& step) {
+  return round_up(step.temporary.per_sample, line_elements);
+}
+
 template <class Net, std::size_t T>
 constexpr std::size_t temporary_size() {
   constexpr const Task& task = lowered<Net>.tasks[T];
@@ -199,17 +204,28 @@ constexpr auto complete_plan(std::index_sequence<T...>) {
     result.floats += layout<Net>.tensors[j].state.size();
   }
   result.digest = digest.value;
-  result.arena = place_values<count, output_count<Net>>(result.tasks.data(), plan<Net>.steps.data(),
-                                                        natures<Net>.data());
   return result;
 }
 
+/// All but the offsets. It is a constant of its own, since compilers limit the work for each.
+template <class Net>
+inline constexpr auto unplaced_tasks =
+    complete_plan<Net>(std::make_index_sequence<lowered<Net>.count>{});
+
+template <class Net>
+inline constexpr auto task_demands =
+    demands_of(unplaced_tasks<Net>.tasks, plan<Net>.steps.data(), natures<Net>.data());
+
 template <class Net>
 constexpr auto make_task_plan() {
-  if constexpr (has_plan<Net>)
-    return complete_plan<Net>(std::make_index_sequence<lowered<Net>.count>{});
-  else
+  if constexpr (has_plan<Net>) {
+    auto result = unplaced_tasks<Net>;
+    result.arena =
+        place_values<most_alive(task_demands<Net>)>(result.tasks, task_demands<Net>.data());
+    return result;
+  } else {
     return TaskPlan<0, 0, 0>{};
+  }
 }
 
 template <class Net>
