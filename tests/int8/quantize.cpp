@@ -66,7 +66,8 @@ double largest_difference(const Values& a, const Values& b) {
 
 /// The last word of the summary's first row that has `layer`.
 std::string runs_in(const std::string& summary, const std::string& layer) {
-  const std::size_t end = summary.find('\n', summary.find(layer)), start = summary.rfind(' ', end);
+  const std::size_t end = summary.find('\n', summary.find(layer) + 1),
+                    start = summary.rfind(' ', end);
   return summary.substr(start + 1, end - start - 1);
 }
 
@@ -143,6 +144,13 @@ TEST_CASE("a folded filter is within its rounding errors of the float one") {
     testing::check_error([&] { quantize(model, flat); },
                          {"gives a NaN or infinity in or after layer \"1\""});
   }
+}
+
+TEST_CASE("only a last softmax runs in int8") {
+  const Model<Sequential<Linear<2, 3>, Softmax, Linear<3, 4>, Softmax>, std::int8_t> model;
+  const std::string summary = testing::printed(model);
+  CHECK(runs_in(summary, "\n1 ") == "float");
+  CHECK(runs_in(summary, "\n3 ") == "int8");
 }
 
 TEST_CASE("branches, tables and float layers") {

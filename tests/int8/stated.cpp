@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <tautnn/tautnn.hpp>
 #include <vector>
@@ -180,6 +181,18 @@ void check_network(const View<Stated, std::int8_t>& network) {
   }
 }
 
+struct Activations {
+  static constexpr bool is_fake_quantized = true;
+  using Input = Shape<256>;
+
+  constexpr auto forward(auto given) const {
+    const auto x = fake_quantize<0.047, 9>(given);
+    return std::tuple{fake_quantize<1 / 256.0, -128>(sigmoid(x)),
+                      fake_quantize<1 / 128.0, 0>(tanh(x)),
+                      fake_quantize<0.021, -110>(hardswish(x)), fake_quantize<0.2, -7>(relu(x))};
+  }
+};
+
 std::span<const std::byte> as_file(const std::string& bytes) {
   return std::as_bytes(std::span{bytes});
 }
@@ -207,6 +220,22 @@ TEST_CASE("an int8 model has TFLite's arithmetic") {
   CHECK(model.output_quantization<2>().scale == 0.025F);
   CHECK(testing::check_arena(detail::int8::outline_of<Stated>(),
                              scratch_bytes<Stated, std::int8_t>) >= 3);
+}
+
+TEST_CASE("tables have TFLite Micro's bytes") {
+  std::array<std::int8_t, 256> x{};
+  std::iota(x.begin(), x.end(), -128);
+  const auto [a, b, c, d] = quantize(Model<Activations>{})(x);
+  const auto checksum = [](const std::array<std::int8_t, 256>& y) {
+    int sum = 0, place = 0;
+    for (const std::int8_t entry : y) sum += ++place * entry;
+    return sum;
+  };
+  // From its reference kernels.
+  CHECK(checksum(a) == 1588487);
+  CHECK(checksum(b) == 1714152);
+  CHECK(checksum(c) == -462508);
+  CHECK(checksum(d) == 130970);
 }
 
 TEST_CASE("the stored header of version 3 still runs") {

@@ -98,6 +98,13 @@ class Lowering {
     return !is_stated_ || is_fixed(fates_[i].wanted);
   }
 
+  /// Whether only an output gets the value. Steps of 1/256 are too coarse for small shares that
+  /// further layers compute with.
+  constexpr bool is_final(std::size_t i) const {
+    while (sort(fates_[i].reader) == Sort::move) i = fates_[i].reader;
+    return graph_.nodes[i].output != none && graph_.nodes[i].readers == 1;
+  }
+
   constexpr bool has_int8(std::size_t i) const {
     return fates_[i].held == Held::as_int8 || (fates_[i].held == Held::as_curve && may_round(i));
   }
@@ -196,8 +203,8 @@ class Lowering {
       become(Job::mean, reads_int8);
       fuse_means(task);
     } else if (sort(i) == Sort::softmax) {
-      become(Job::softmax,
-             reads_int8 && (is_fixed(wanted) ? wanted == softmax_quantization : !is_stated_));
+      become(Job::softmax, reads_int8 && (is_fixed(wanted) ? wanted == softmax_quantization
+                                                           : !is_stated_ && is_final(i)));
     } else if (sort(i) == Sort::move) {
       become(Job::move, reads_int8);
     } else if (sort(i) == Sort::concatenate) {
