@@ -85,7 +85,7 @@ inline Word integer_squash(Word steps, float input, bool is_tanh) {
   if (x == 0) return is_tanh ? 0 : 128;
   const Word below = x < 0 ? x : -x;
   const Word y =
-      fixed_reciprocal((is_tanh ? fixed_exp(below) : fixed_exp(below / 2)) / 2 + (1 << 30));
+      fixed_reciprocal((is_tanh ? fixed_exp(below) : fixed_exp<27>(below)) / 2 + (1 << 30));
   if (is_tanh) return rounded_shift((x < 0 ? -2 : 2) * (y - (1 << 30)), 24);
   return rounded_shift(x < 0 ? nearly_one - y : y, 23);
 }
