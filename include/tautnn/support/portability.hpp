@@ -201,6 +201,8 @@
 #define TAUTNN_INT8_VNNI
 #elif defined(__x86_64__) && defined(__AVX2__)
 #define TAUTNN_INT8_AVX2
+#elif defined(__x86_64__) && defined(__SSE2__)
+#define TAUTNN_INT8_SSE2
 #endif
 #endif
 

@@ -65,7 +65,7 @@ class DenseTile {
       Sum start{};
       if constexpr (Dot::takes_bias) {
         const std::size_t at = Order.field_of(v * Dot::outputs, 0) - Order.field_of(0, 0);
-        start = Dot::start(Dot::Lanes::load(fields + at));
+        start = Dot::start(Dot::Lanes::load(fields + at) ^ Dot::flipped);
       }
       TAUTNN_UNROLL_LOOP
       for (std::size_t p = 0; p < height; ++p) sums[p][v] = start;

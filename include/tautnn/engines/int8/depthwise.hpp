@@ -57,7 +57,8 @@ class Depthwise {
         [&](auto count, const Byte* weights, const Byte* fields, Byte* to) TAUTNN_LAMBDA {
           Vector sums[Pixels];
           TAUTNN_UNROLL_LOOP
-          for (Vector& sum : sums) sum = Dot::takes_bias ? Lanes::load(fields) : Vector{};
+          for (Vector& sum : sums)
+            sum = Dot::takes_bias ? Lanes::load(fields) ^ Dot::flipped : Vector{};
           add_window(sums, x, weights);
           finish_tile<Dot, Order, Finish{S.outputs, S.rectified, How}, Pixels, count>(
               [&](std::size_t p, std::size_t) TAUTNN_LAMBDA { return sums[p]; }, fields, is_general,

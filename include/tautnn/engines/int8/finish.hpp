@@ -48,7 +48,7 @@ TAUTNN_INLINE void finish_tile(const Sum& sum, const Byte* fields, bool is_gener
     Word all[vectors][Pixels][L::count];
     TAUTNN_UNROLL_LOOP
     for (std::size_t i = 0; i < vectors * Pixels; ++i) {
-      const auto each = sum(i % Pixels, i / Pixels);
+      const auto each = sum(i % Pixels, i / Pixels) ^ Dot::flipped;
       std::memcpy(all[i / Pixels][i % Pixels], &each, sizeof each);
     }
     for (std::size_t i = 0; i < vectors * Pixels; ++i) {
@@ -64,8 +64,9 @@ TAUTNN_INLINE void finish_tile(const Sum& sum, const Byte* fields, bool is_gener
     const auto field = [&](std::size_t which) TAUTNN_LAMBDA {
       return L::load(fields_of(v) + which * Order.lanes * 4);
     };
-    const portable::Scale<L> scale{Dot::takes_bias ? typename L::Vector{} : field(bias_field),
-                                   field(fraction_field), field(offset_field), field(shift_field)};
+    const portable::Scale<L> scale{
+        Dot::takes_bias ? L::everywhere(Dot::flipped) : field(bias_field), field(fraction_field),
+        field(offset_field), field(shift_field)};
     TAUTNN_UNROLL_LOOP
     for (std::size_t p = 0; p < Pixels; ++p) {
       const auto value = L::template unshifted<F.rectified>(sum(p, v), scale);
@@ -102,7 +103,8 @@ TAUTNN_INLINE void for_each_width(const Byte* blocks, Byte* first, const Tile& t
       TAUTNN_RENEW_ADDRESS(blocks);
       blocks = tile(Index<Width>{}, blocks, blocks + Order.field_of(0, 0), y) +
                (Order.weights_of(Width) - Order.field_of(0, 0));
-      y = next = y + Width;
+      next = y + Width;
+      y = next;
     } while (whole > Width && next != end);
     blocks -= Order.weights_of(whole);
   }

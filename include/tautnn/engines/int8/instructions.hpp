@@ -13,6 +13,8 @@
 #include "tautnn/engines/int8/instructions/avx512.hpp"
 #elif defined(TAUTNN_INT8_AVX2)
 #include "tautnn/engines/int8/instructions/avx2.hpp"
+#elif defined(TAUTNN_INT8_SSE2)
+#include "tautnn/engines/int8/instructions/sse2.hpp"
 #else
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 namespace native = portable;

@@ -116,6 +116,8 @@ struct PlainDot : PlainBand<L> {
   static constexpr std::size_t pixels = 1, outputs = L::count;
   /// Whether the sums start from the bias. Otherwise they start from `Sum{}`.
   static constexpr bool takes_bias = false;
+  /// The bits of the bias that they start with turned over, if that suits `unshifted`.
+  static constexpr Word flipped = 0;
   /// Whether it has its own `gather`, and always wants a tile's inputs in a panel.
   static constexpr bool gathers = false;
   /// The bytes of an input in a panel.

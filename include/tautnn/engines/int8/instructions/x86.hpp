@@ -1,11 +1,12 @@
-// What the int8 operations of AVX2 and AVX-512 share: requantising, and unsigned inputs.
+// What the int8 operations of SSE2, AVX2 and AVX-512 share: requantising, and unsigned inputs.
 #pragma once
 
-#include <type_traits>
+#include <limits>
+#include <utility>
 
 #include "tautnn/engines/int8/instructions/portable.hpp"
 
-#if defined(TAUTNN_INT8_AVX2) || defined(TAUTNN_INT8_VNNI)
+#if defined(TAUTNN_INT8_SSE2) || defined(TAUTNN_INT8_AVX2) || defined(TAUTNN_INT8_VNNI)
 #include <immintrin.h>
 
 TAUTNN_BEGIN_INTRINSICS
@@ -33,7 +34,6 @@ struct Register {
 template <std::size_t Count>
 struct X86Lanes {
   using Vector = typename Register<Word, Count>::Type;
-  using Pairs = typename Register<std::uint64_t, Count / 2>::Type;
   static constexpr std::size_t count = Count, chunk_bytes = 0;
 
   static TAUTNN_INLINE Vector everywhere(Word value) { return Vector{} + value; }
@@ -45,23 +45,30 @@ struct X86Lanes {
   }
 
   static TAUTNN_INLINE Vector widened(const Byte* bytes) {
-    if constexpr (Count == 16)
+    if constexpr (Count == 16) {
       return Vector(_mm512_cvtepi8_epi32(load_as<__m128i>(bytes)));
-    else
+    } else if constexpr (Count == 8) {
       return Vector(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load_as<long long>(bytes))));
+    } else {
+      const __m128i four = _mm_cvtsi32_si128(load_as<Word>(bytes)),
+                    twice = _mm_unpacklo_epi8(four, four);
+      return Vector(_mm_unpacklo_epi16(twice, twice)) >> 24;
+    }
   }
 
-  /// Products have 64 bits, so the even and the odd lanes take turns.
+  /// The sum plus 2^31 and twice the fraction are unsigned, and the high word of their product is
+  /// too large by the fraction. Products have 64 bits, so the even and the odd lanes take turns.
   template <bool Rectified>
   static TAUTNN_INLINE Vector unshifted(Vector sum, const portable::Scale<X86Lanes>& scale) {
-    sum += scale.bias;
-    const Vector doubled = sum + sum;
-    const Pairs offsets = Pairs(scale.offset), half = Pairs{} + 0x80000000U;
-    const Pairs even = products(doubled, scale.fraction) + (offsets << 32 | half);
-    const Pairs odd = products(odd_lanes(doubled), odd_lanes(scale.fraction)) +
+    const Unsigned raised = Unsigned(sum) + (Unsigned(scale.bias) ^ 0x80000000U);
+    const Unsigned doubled = Unsigned(scale.fraction) << 1;
+    const auto offsets = Pairs(Unsigned(scale.offset) - Unsigned(scale.fraction) - !Rectified);
+    const Pairs half = Pairs{} + 0x80000000U;
+    const Pairs even = products(raised, doubled) + (offsets << 32 | half);
+    const Pairs odd = products(odd_lanes(raised), odd_lanes(doubled)) +
                       ((offsets & ~std::uint64_t{0xFFFFFFFF}) | half);
     const Vector rounded = high_words(even, odd);
-    return Rectified ? rounded : rounded + (sum >> 31);
+    return Rectified ? rounded : rounded + Vector(raised >> 31);
   }
 
   static TAUTNN_INLINE void store(Byte* y, Vector value, Vector shift) {
@@ -72,28 +79,46 @@ struct X86Lanes {
     } else if constexpr (has_avx512) {
       bytes = _mm256_cvtsepi32_epi8(__m256i(value));
     } else {
-      bytes = _mm_packs_epi32(_mm256_castsi256_si128(__m256i(value)),
-                              _mm256_extracti128_si256(__m256i(value), 1));
+      if constexpr (Count == 8) {
+        bytes = _mm_packs_epi32(_mm256_castsi256_si128(__m256i(value)),
+                                _mm256_extracti128_si256(__m256i(value), 1));
+      } else {
+        bytes = _mm_packs_epi32(__m128i(value), __m128i(value));
+      }
       bytes = _mm_packs_epi16(bytes, bytes);
     }
     std::memcpy(y, &bytes, Count);
   }
 
  private:
-  static TAUTNN_INLINE Vector odd_lanes(Vector x) { return Vector(Pairs(x) >> 32); }
+  using Unsigned = typename Register<std::uint32_t, Count>::Type;
+  using Pairs = typename Register<std::uint64_t, Count / 2>::Type;
 
-  static TAUTNN_INLINE Pairs products(Vector a, Vector b) {
+  static TAUTNN_INLINE Unsigned odd_lanes(Unsigned x) {
     if constexpr (Count == 16)
-      return Pairs(_mm512_mul_epi32(__m512i(a), __m512i(b)));
+      return Unsigned(_mm512_shuffle_epi32(__m512i(x), _MM_PERM_DDBB));
     else
-      return Pairs(_mm256_mul_epi32(__m256i(a), __m256i(b)));
+      return Unsigned(Pairs(x) >> 32);
+  }
+
+  static TAUTNN_INLINE Pairs products(Unsigned a, Unsigned b) {
+    if constexpr (Count == 16)
+      return Pairs(_mm512_mul_epu32(__m512i(a), __m512i(b)));
+    else if constexpr (Count == 8)
+      return Pairs(_mm256_mul_epu32(__m256i(a), __m256i(b)));
+    else
+      return Pairs(_mm_mul_epu32(__m128i(a), __m128i(b)));
   }
 
   static TAUTNN_INLINE Vector high_words(Pairs even, Pairs odd) {
     if constexpr (Count == 16)
       return Vector(_mm512_mask_shuffle_epi32(__m512i(odd), 0x5555, __m512i(even), _MM_PERM_DDBB));
-    else
+    else if constexpr (has_avx512)
+      return Vector(_mm256_mask_shuffle_epi32(__m256i(odd), 0x55, __m256i(even), _MM_PERM_DDBB));
+    else if constexpr (Count == 8)
       return Vector(_mm256_blend_epi32(__m256i(odd), __m256i(even >> 32), 0x55));
+    else
+      return Vector(even >> 32 | (odd & ~std::uint64_t{0xFFFFFFFF}));
   }
 };
 
@@ -102,8 +127,10 @@ template <class L, class Element = std::uint8_t>
 struct UnsignedDot : portable::PlainDot<L> {
   static constexpr std::size_t input_bytes = sizeof(Element);
   static constexpr bool takes_bias = true;
+  static constexpr Word flipped = std::numeric_limits<Word>::min();
 
-  template <std::size_t Chunk = (has_avx512 ? 64 : 32) / input_bytes>
+  template <std::size_t Chunk = std::max<std::size_t>(16,
+                                                      has_avx512 ? 64 : 4 * L::count / input_bytes)>
   static TAUTNN_INLINE void stage(Byte* band, const Byte* x, std::size_t inputs) {
     using Bytes = typename Register<std::uint8_t, Chunk>::Type;
     for (; inputs >= Chunk; inputs -= Chunk, x += Chunk, band += Chunk * input_bytes) {
