@@ -95,9 +95,11 @@ TAUTNN_INLINE void for_each_width(const Byte* blocks, Byte* first, const Tile& t
   Pointer y = first;
   const Pointer end = first + whole;
   if constexpr (Width % Order.lanes != 0) {
-    for (std::size_t i = 0; i != whole; i += Width, y = y + Width)
+    for (std::size_t i = 0; i != whole; i += Width) {
       tile(Index<Width>{}, blocks + Order.weights_of(i), blocks + Order.field_of(i, 0), y);
-  } else if constexpr (whole > 0) {
+      y = y + Width;
+    }
+} else if constexpr (whole > 0) {
     Byte* next = nullptr;
     do {
       TAUTNN_RENEW_ADDRESS(blocks);
