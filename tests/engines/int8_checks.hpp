@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "tautnn/engines/int8/elementwise.hpp"
 #include "tautnn/engines/int8/filter.hpp"
@@ -201,6 +202,7 @@ inline void check_filters(Report report) {
   constexpr FilterShape first_layer{walk(23, 5, 2, 2, 2), walk(9, 3, 2, 0, 1), 3, 7, 1, true};
   constexpr FilterShape depthwise{walk(7, 3, 1, 1, 1), walk(13, 3, 1, 1, 1), 19, 19, 19, true};
   check_filter<FilterShape{{}, {}, 203, 152}>(report, "a Linear");
+  check_filter<FilterShape{{}, {}, 272, 5, 1, true}>(report, "a Linear without a band");
   check_filter<FilterShape{{}, {3, 3}, 5, 3, 1, true}>(report, "a small Linear on three rows");
   check_filter<FilterShape{walk(27, 1), walk(13, 1), 24, 70, 1, true}>(report, "1 x 1");
   check_filter<first_layer>(report, "a first layer");
@@ -323,8 +325,9 @@ inline void check_softmax(Report report) {
 
 inline void check_conversions(Report report) {
   constexpr Quantization grid{0.5F, -3};
-  constexpr std::array reals{0.25F, -0.25F, 0.24F, -0.24F, 0.75F, -1.3F, 65.F, 1e30F, -62.8F};
-  constexpr std::array<Byte, reals.size()> steps{-2, -4, -3, -3, -1, -6, 127, 127, -128};
+  constexpr std::array reals{0.25F, -0.25F, 0.24F, -0.24F, 0.75F,
+                             -1.3F, 65.F,   1e30F, -62.8F, std::numeric_limits<float>::quiet_NaN()};
+  constexpr std::array<Byte, reals.size()> steps{-2, -4, -3, -3, -1, -6, 127, 127, -128, -128};
   convert<reals.size()>(reals.data(), grid, other.data());
   if (!std::equal(steps.begin(), steps.end(), other.data())) report("quantising", 0);
   std::array<float, 70> back{};

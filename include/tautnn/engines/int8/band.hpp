@@ -37,9 +37,16 @@ struct BandShape {
   }
 };
 
+/// A wide Linear has no band, if its kernel takes the inputs as they are. No step reads past them.
+constexpr bool may_lack_band(const FilterShape& shape) {
+  return shape.down.is_absent() && shape.across.is_absent() && shape.groups == 1 &&
+         shape.inputs >= 256 && shape.inputs % 16 == 0;
+}
+
 /// How far before its input a filter's output must start, so as to spare what is not yet in a band.
 constexpr std::size_t lead_bytes(const FilterShape& given) {
   const FilterShape shape = given.upright();
+  if (may_lack_band(shape)) return shape.outputs;
   const std::size_t line_in = shape.across.size * shape.inputs;
   std::size_t most = 0;
   for (const std::size_t rows : {std::size_t{1}, shape.down.windows}) {
@@ -73,8 +80,8 @@ TAUTNN_INLINE void stage_lines(Byte* to, const Byte* x, std::size_t first, std::
   }
 }
 
-/// Moves a band down the input, and calls `work(y, fresh)` each time. The band's output starts at
-/// `y`. The last band stops at the edge, so its rows before row `fresh` are done already.
+/// Moves a band down the input, and calls `work(band, y, fresh)` each time. The band's output
+/// starts at `y`. The last band stops at the edge, so its rows before row `fresh` are done already.
 template <FilterShape S, BandShape B, class Dot, class Work>
 TAUTNN_INLINE void for_each_band(const Byte* x, Byte zero_point, Byte* band, Byte* y,
                                  const Work& work) {
@@ -84,7 +91,7 @@ TAUTNN_INLINE void for_each_band(const Byte* x, Byte zero_point, Byte* band, Byt
   for (std::size_t top = 0, kept = 0, fresh = 0;;) {
     stage_lines<S, B, Dot>(band + kept * pitch, x, top * S.down.stride + kept, B.lines - kept,
                            zero_point);
-    work(y + top * S.across.windows * S.outputs, fresh);
+    work(band, y + top * S.across.windows * S.outputs, fresh);
     if (top == last_top) return;
     const std::size_t step = last_top % B.rows == 0 ? B.rows : std::min(+B.rows, last_top - top);
     const std::size_t left = std::min(step * S.down.stride, +B.lines);

@@ -193,7 +193,8 @@ class Dense {
                                pitch = band.pitch * Dot::input_bytes,
                                depth = Order.steps * Order.depth;
   static constexpr bool gathers = Dot::gathers || Order.crosses_runs();
-  static constexpr std::size_t band_bytes = band.bytes(Dot::input_bytes);
+  static constexpr bool has_band = Dot::converts || !may_lack_band(S);
+  static constexpr std::size_t band_bytes = has_band ? band.bytes(Dot::input_bytes) : 0;
 
   /// From one window of a tile to the next, or 0 if that varies.
   static constexpr std::size_t spacing = line == 1            ? pitch * S.down.stride
@@ -222,31 +223,34 @@ class Dense {
   template <Form How>
   static TAUTNN_INLINE void run(const Byte* x, const Byte* blocks, Byte* y, Byte* temporary) {
     const Byte* const settings = blocks + Order.all_bytes();
-    for_each_band<S, band, Dot>(
-        x, settings[zero_setting], temporary, y, [&](Byte* top, std::size_t fresh) TAUTNN_LAMBDA {
-          // The last tile stops at the end of the band, and so repeats some pixels.
-          constexpr std::size_t last = band.rows * line - pixels;
-          for (std::size_t next = fresh * line; next < band.rows * line; next += pixels) {
-            const std::size_t first = std::min(next, +last);
-            for (std::size_t group = 0; group < S.groups; ++group) {
-              tile<How>(temporary, first, group * runs.length * Dot::input_bytes,
-                        blocks + group * (Order.all_bytes() / S.groups),
-                        settings[general_setting] != 0, top + first * S.outputs + group * outputs);
-            }
-          }
-        });
+    const auto all_tiles = [&](const Byte* inputs, Byte* top, std::size_t fresh) TAUTNN_LAMBDA {
+      // The last tile stops at the end of the band, and so repeats some pixels.
+      constexpr std::size_t last = band.rows * line - pixels;
+      for (std::size_t next = fresh * line; next < band.rows * line; next += pixels) {
+        const std::size_t first = next < last ? next : last;
+        for (std::size_t group = 0; group < S.groups; ++group) {
+          tile<How>(inputs + group * runs.length * Dot::input_bytes, first, temporary + band_bytes,
+                    blocks + group * (Order.all_bytes() / S.groups), settings[general_setting] != 0,
+                    top + first * S.outputs + group * outputs);
+        }
+      }
+    };
+    if constexpr (has_band)
+      for_each_band<S, band, Dot>(x, settings[zero_setting], temporary, y, all_tiles);
+    else
+      all_tiles(x, y, 0);
   }
 
  private:
   template <Form How>
-  static TAUTNN_INLINE void tile(Byte* temporary, std::size_t first, std::size_t channel,
+  static TAUTNN_INLINE void tile(const Byte* inputs, std::size_t first, Byte* panel,
                                  const Byte* blocks, bool is_general, Byte* y) {
     using Tile =
         DenseTile<Dot, Order, gathers ? in_panel : in_band, Finish{S.outputs, S.rectified, How},
                   pixels, columns * Dot::outputs, outputs>;
     const auto window = [&](std::size_t pixel) TAUTNN_LAMBDA {
-      return temporary + pixel / line * pitch * S.down.stride +
-             pixel % line * position * S.across.stride + channel;
+      return inputs + pixel / line * pitch * S.down.stride +
+             pixel % line * position * S.across.stride;
     };
     const Byte* windows[pixels];
     TAUTNN_UNROLL_LOOP
@@ -254,10 +258,10 @@ class Dense {
       windows[p] = spacing > 0 ? window(first) + p * spacing : window(first + p);
 
     typename Tile::Inputs x;
-    if constexpr (gathers) gather(temporary + band_bytes, windows);
+    if constexpr (gathers) gather(panel, windows);
     TAUTNN_UNROLL_LOOP
     for (std::size_t p = 0; p < Tile::pointers; ++p)
-      x.rows[p] = gathers ? temporary + band_bytes + p * depth : windows[p];
+      x.rows[p] = gathers ? panel + p * depth : windows[p];
     Tile::run(y, blocks, x, How == Form::either && is_general);
   }
 

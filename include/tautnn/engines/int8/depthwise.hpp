@@ -33,9 +33,10 @@ class Depthwise {
     const Byte* const settings = blocks + Order.all_bytes();
     const bool is_general = How == Form::either && settings[general_setting] != 0;
     for_each_band<S, band, Dot>(
-        x, settings[zero_setting], temporary, y, [&](Byte* top, std::size_t fresh) TAUTNN_LAMBDA {
+        x, settings[zero_setting], temporary, y,
+        [&](const Byte* inputs, Byte* top, std::size_t fresh) TAUTNN_LAMBDA {
           for (std::size_t row = goes_down ? 0 : fresh; row < (goes_down ? 1 : band.rows); ++row) {
-            const Byte* from = temporary + row * band.pitch * S.down.stride;
+            const Byte* from = inputs + row * band.pitch * S.down.stride;
             Byte* to = top + row * length * S.outputs;
             for (std::size_t left = length / pixels; left > 0; --left) {
               all_channels<How, pixels>(from, blocks, is_general, to);

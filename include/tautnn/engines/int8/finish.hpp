@@ -99,7 +99,7 @@ TAUTNN_INLINE void for_each_width(const Byte* blocks, Byte* first, const Tile& t
       tile(Index<Width>{}, blocks + Order.weights_of(i), blocks + Order.field_of(i, 0), y);
       y = y + Width;
     }
-} else if constexpr (whole > 0) {
+  } else if constexpr (whole > 0) {
     Byte* next = nullptr;
     do {
       TAUTNN_RENEW_ADDRESS(blocks);

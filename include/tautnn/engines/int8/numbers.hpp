@@ -36,8 +36,12 @@ struct Clamp {
 
 /// Rounds ties away from zero. NaN becomes the least number.
 TAUTNN_INLINE constexpr Byte to_int8(float real, Quantization to) {
-  const float steps = real / to.scale;
-  const float raised = steps > -256.F ? steps : -256.F, held = raised < 256.F ? raised : 256.F;
+  // Limiting the size by its bits lets compilers vectorise, and holds under -ffast-math.
+  const auto bits = TAUTNN_BIT_CAST(Word, real / to.scale);
+  constexpr Word size_bits = 0x7FFFFFFF, infinite = 0x7F800000,
+                 limit = TAUTNN_BIT_CAST(Word, 256.F);
+  const Word size = bits & size_bits, sign = (bits | (infinite - size)) & ~size_bits;
+  const auto held = TAUTNN_BIT_CAST(float, static_cast<Word>(sign | (size < limit ? size : limit)));
   const auto halves = static_cast<Word>(held + held);
   const Word q = ((halves + 1 + (halves >> 31)) >> 1) + to.zero_point;
   return static_cast<Byte>(q < -128 ? -128 : q > 127 ? 127 : q);

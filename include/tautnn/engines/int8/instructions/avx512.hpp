@@ -1,6 +1,8 @@
 // The operations of portable.hpp with AVX-512 VNNI, on registers of 8 or 16 words.
 #pragma once
 
+#include <type_traits>
+
 #include "tautnn/engines/int8/instructions/x86.hpp"
 
 #ifdef TAUTNN_INT8_VNNI
@@ -22,8 +24,8 @@ TAUTNN_INLINE V add_four_products(V sum, V x, V weights) {
 #endif
 }
 
-template <WeightOrder Order, bool, std::size_t Pixels>
-struct Dot : UnsignedDot<X86Lanes<Order.lanes>> {
+template <WeightOrder Order, std::size_t Pixels>
+struct DotOfFour : UnsignedDot<X86Lanes<Order.lanes>> {
   using Lanes = X86Lanes<Order.lanes>;
   static constexpr std::size_t depth = 4, most_sums = 24, widest = Pixels == 1 ? 8 : 4,
                                unrolled = 4;
@@ -43,6 +45,30 @@ struct Dot : UnsignedDot<X86Lanes<Order.lanes>> {
     return add_four_products(sum, x, weight);
   }
 };
+
+/// With one pixel and few outputs, each step would wait for the last. So four sums take turns.
+template <WeightOrder Order>
+struct DotInTurns : DotOfFour<Order, 1> {
+  using Vector = typename X86Lanes<Order.lanes>::Vector;
+  struct Sum {
+    Vector each[4];
+  };
+
+  static TAUTNN_INLINE Sum start(Vector bias) { return {{bias}}; }
+  static TAUTNN_INLINE Sum dot(Sum sum, Vector x, Vector weight, bool) {
+    return {{sum.each[1], sum.each[2], sum.each[3], add_four_products(sum.each[0], x, weight)}};
+  }
+  static TAUTNN_INLINE Vector result(const Sum* sums, std::size_t, std::size_t vector) {
+    const auto each = [&](std::size_t i) TAUTNN_LAMBDA {
+      return typename Register<std::uint32_t, Order.lanes>::Type(sums[vector].each[i]);
+    };
+    return Vector(each(0) + each(1) + (each(2) + each(3)));
+  }
+};
+
+template <WeightOrder Order, bool, std::size_t Pixels>
+using Dot = std::conditional_t<(Pixels == 1 && Order.blocks <= 2 && Order.steps >= 16),
+                               DotInTurns<Order>, DotOfFour<Order, Pixels>>;
 
 template <WeightOrder Order>
 struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {

@@ -150,10 +150,12 @@ struct TileDot : PairedDot<Quick> {
   }
 };
 
-/// One pixel by up to eight outputs.
-template <bool Quick, std::size_t Outputs>
+/// One pixel by up to eight outputs. A panel spares two instructions in 30, if it serves several
+/// tiles. That is not worth more than 2 KB.
+template <bool Quick, std::size_t Outputs, bool Gathers>
 struct RowDot : PairedDot<Quick> {
   static constexpr std::size_t depth = 4, most_sums = Outputs / 2, widest = most_sums, unrolled = 8;
+  static constexpr bool gathers = Gathers;
 
   using Input = TwoWords;
   using Weight = TwoWords;
@@ -161,11 +163,16 @@ struct RowDot : PairedDot<Quick> {
 
   template <std::size_t>
   static TAUTNN_INLINE void gather(Byte* panel, const Byte* const (&x)[1], std::size_t at) {
-    const Word inputs = load_word(x[0] + at);
-    store_two(panel, __sxtb16(inputs), odd_bytes(inputs));
+    const TwoWords inputs = widened(x[0] + at);
+    store_two(panel, inputs.first, inputs.second);
   }
 
-  static TAUTNN_INLINE Input input(const Byte* x) { return load_two(x); }
+  static TAUTNN_INLINE Input widened(const Byte* x) {
+    const Word inputs = in_order(load_word(x));
+    return {__sxtb16(inputs), odd_bytes(inputs)};
+  }
+
+  static TAUTNN_INLINE Input input(const Byte* x) { return Gathers ? load_two(x) : widened(x); }
   static TAUTNN_INLINE Weight weight(const Byte* weights) { return load_two(weights); }
 
   static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool is_zero) {
@@ -184,7 +191,9 @@ struct RowDot : PairedDot<Quick> {
 };
 
 template <WeightOrder Order, bool Quick, std::size_t Pixels>
-using Dot = std::conditional_t<(Pixels >= 4), TileDot<Quick>, RowDot<Quick, Order.lanes>>;
+using Dot =
+    std::conditional_t<(Pixels >= 4), TileDot<Quick>,
+                       RowDot<Quick, Order.lanes, (Order.blocks > 1 && Order.steps <= 256)>>;
 
 template <WeightOrder>
 struct ColumnDot : PlainDot<Lanes> {

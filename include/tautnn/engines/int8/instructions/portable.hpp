@@ -101,6 +101,8 @@ struct PlainBand {
   static constexpr std::size_t input_bytes = 1,
                                band_bytes = TAUTNN_HAS_OPERATING_SYSTEM ? 8192 : 256;
 
+  static constexpr bool converts = false;
+
   static TAUTNN_INLINE void stage(Byte* band, const Byte* x, std::size_t inputs) {
     copy_bytes<L>(band, x, inputs);
   }

@@ -126,7 +126,7 @@ struct X86Lanes {
 template <class L, class Element = std::uint8_t>
 struct UnsignedDot : portable::PlainDot<L> {
   static constexpr std::size_t input_bytes = sizeof(Element);
-  static constexpr bool takes_bias = true;
+  static constexpr bool converts = true, takes_bias = true;
   static constexpr Word flipped = std::numeric_limits<Word>::min();
 
   template <std::size_t Chunk = std::max<std::size_t>(16,
