@@ -8,8 +8,13 @@
 extern "C" std::uint32_t data_in_flash[], data_begin[], data_end[], bss_begin[], bss_end[];
 
 extern "C" [[noreturn]] void reset() {
-  // Full access to the floating-point unit, in the coprocessor access control register.
+#if defined(__ARM_ARCH_6M__)
+  // A Cortex-M0+ faults on unaligned accesses. This makes the Cortex-M3 that stands in do the same.
+  *reinterpret_cast<volatile std::uint32_t*>(0xE000ED14) = 0x208;
+#else
+  // Full access to the floating-point unit and Helium, in the coprocessor access control register.
   *reinterpret_cast<volatile std::uint32_t*>(0xE000ED88) = 0xFU << 20;
+#endif
   asm volatile("dsb\n isb" ::: "memory");
   // Volatile, or the compiler calls memcpy and memset, and every image would seem to need them.
   const std::uint32_t* from = data_in_flash;
@@ -43,6 +48,25 @@ void print_digits(std::size_t number, int at_least) {
   board::print(digit);
 }
 
+constexpr std::uint32_t known_instructions = 1'000'000;
+
+void run_known_instructions() {
+  std::uint32_t turns = known_instructions / 2;
+  asm volatile(".syntax unified\n 1: subs %0, #1\n bne 1b" : "+l"(turns) : : "cc");
+}
+
+/// SysTick counts down through 24 bits, at a rate that QEMU's -icount ties to instructions.
+std::uint64_t ticks(void (*function)(), std::size_t repeats) {
+  enum Register : std::uint8_t { control, reload, current };
+  constexpr std::uint32_t top = 0xFFFFFF, enable_on_processor_clock = 5;
+  auto* const timer = reinterpret_cast<volatile std::uint32_t*>(0xE000E010);
+  timer[reload] = top;
+  timer[control] = enable_on_processor_clock;
+  const std::uint32_t start = timer[current];
+  for (std::size_t i = 0; i < repeats; ++i) function();
+  return (start - timer[current]) & top;
+}
+
 }  // namespace
 
 void board::print(const char* text) { ask_host(Request::write_text, text); }
@@ -71,4 +95,9 @@ std::size_t board::stack_use(void (*function)()) {
   function();
   while (word != top && *word == paint) ++word;
   return static_cast<std::size_t>(top - word) * sizeof *word;
+}
+
+std::size_t board::count_instructions(void (*function)(), std::size_t repeats) {
+  return static_cast<std::size_t>(ticks(function, repeats) * known_instructions /
+                                  ticks(run_known_instructions, 1) / repeats);
 }

@@ -1,4 +1,4 @@
-// What a program gets from the board: text output, and a way to stop.
+// What a program gets from the board: text output, a way to stop, and measurements.
 #pragma once
 
 #include <cstddef>
@@ -23,5 +23,8 @@ void print_line(Parts... parts) {
 
 /// Runs `function`, and returns the most bytes of stack that it used.
 std::size_t stack_use(void (*function)());
+
+/// The instructions of one call under QEMU, as a mean. All repeats must take under 500 million.
+std::size_t count_instructions(void (*function)(), std::size_t repeats);
 
 }  // namespace board

@@ -1,7 +1,8 @@
-/* Arm's MPS2 board with the AN386 Cortex-M4 image, as QEMU emulates it. */
+/* Arm's MPS2 board with the AN386 Cortex-M4 image, as QEMU emulates it. The AN385 and the MPS3
+   AN547 have memory at the same addresses, and the toolchain file of the last says how little. */
 MEMORY {
-  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M
-  RAM (rw) : ORIGIN = 0x20000000, LENGTH = 4M
+  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = DEFINED(memory_bytes) ? memory_bytes : 4M
+  RAM (rw) : ORIGIN = 0x20000000, LENGTH = DEFINED(memory_bytes) ? memory_bytes : 4M
 }
 
 ENTRY(reset)

@@ -1,0 +1,27 @@
+# The images of .ci/firmware-int8, which builds those that it wants for each processor.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_executable(export_int8_budgets export.cpp)
+  target_link_libraries(export_int8_budgets PRIVATE tautnn::tautnn)
+  target_compile_definitions(export_int8_budgets PRIVATE TAUTNN_NO_FORCED_INLINING)
+  add_custom_command(TARGET export_int8_budgets POST_BUILD COMMAND export_int8_budgets)
+  return()
+endif()
+
+add_library(measure_int8 OBJECT measure.cpp)
+target_compile_options(measure_int8 PRIVATE -Os)
+target_link_libraries(measure_int8 PRIVATE board)
+
+foreach(level -O2 -Os)
+  foreach(name Nothing Kws Vww ResNet Autoencoder)
+    add_executable(${name}${level} EXCLUDE_FROM_ALL subject.cpp)
+    target_compile_options(${name}${level} PRIVATE ${level})
+    target_link_libraries(${name}${level} PRIVATE board measure_int8)
+    if(NOT name STREQUAL "Nothing")
+      target_compile_definitions(${name}${level} PRIVATE NETWORK="budgets/int8/${name}.hpp")
+    endif()
+  endforeach()
+
+  add_executable(kernels${level} EXCLUDE_FROM_ALL kernels.cpp)
+  target_compile_options(kernels${level} PRIVATE ${level})
+  target_link_libraries(kernels${level} PRIVATE board)
+endforeach()
