@@ -1,4 +1,5 @@
-# Install rules and the CPack archive. Nothing needs building first, other than the importer if it is on.
+# Install rules, the CPack archive, and the packages for Arduino and PlatformIO. Nothing needs building
+# first, other than the importer if it is on.
 
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/tautnn")
@@ -22,6 +23,13 @@ if(TARGET tautnn-import)
   install(TARGETS tautnn-import)
 else()
   set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+  add_custom_target(firmware_packages WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/packages" VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} "-DDESCRIPTION=${PROJECT_DESCRIPTION}"
+            -P "${PROJECT_SOURCE_DIR}/packaging/pack.cmake")
 endif()
 
 set(CPACK_GENERATOR TGZ)
