@@ -46,7 +46,7 @@ if(ZLIB_FOUND)
   target_link_libraries(fashion_mnist PRIVATE signal_options ZLIB::ZLIB)
   add_test(NAME fashion_mnist COMMAND fashion_mnist --limit 3000)
   set_tests_properties(fashion_mnist PROPERTIES
-    PASS_REGULAR_EXPRESSION "Test accuracy: 0[.](7[5-9]|[89]).*Results are in"
+    PASS_REGULAR_EXPRESSION "Test accuracy: 0[.](7[5-9]|[89]).*in int8: 0[.](7[5-9]|[89]).*Results are in"
     SKIP_REGULAR_EXPRESSION "install Debian's dataset-fashion-mnist")
 else()
   message(STATUS "Skipping the example fashion_mnist, which needs zlib")

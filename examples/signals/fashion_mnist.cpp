@@ -1,11 +1,13 @@
-// Pictures of clothes in ten classes: a convolutional network, and a data set of images.
+// Pictures of clothes in ten classes: a convolutional network, a data set of images, and int8.
 #include <zlib.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <iostream>
 #include <memory>
+#include <span>
 #include <string>
 #include <tautnn/tautnn.hpp>
 #include <vector>
@@ -95,6 +97,12 @@ void run(const signals::Options& options) {
   const ConfusionMatrix confusion = confusion_matrix(scores, test.y, test.class_names);
   std::cout << '\n' << confusion << "\nTest accuracy: " << accuracy(scores, test.y) << '\n';
   save_svg(plot_confusion(confusion), options.out / "confusion.svg");
+
+  // Some of the training images show the range of each value.
+  const std::span some{training.x.data(), std::min(training.x.size(), 500 * side * side)};
+  const Model<fashion::Network, std::int8_t> quantized = quantize(model, some);
+  save(quantized, options.out / "model_int8.safetensors", training);
+  std::cout << "Test accuracy in int8: " << accuracy(Logits{quantized(test.x)}, test.y) << '\n';
 }
 
 }  // namespace
