@@ -2,7 +2,8 @@
 #
 # Imports the model in FILE before TARGET is built, and again when it or its external data
 # changes. TARGET's sources can then include "name.hpp", which has the namespace `name`: by default,
-# FILE's name up to its first dot. OPTIONS go to tautnn-import.
+# FILE's name up to its first dot. OPTIONS go to tautnn-import. With --c-api among them, TARGET
+# also compiles the C interface, and its C sources can include "name.h".
 #
 # The importer is the first of: the program TAUTNN_IMPORTER; this build's own; one that is built for
 # the host from tautnn's sources; the one installed with the package; one on the PATH.
@@ -87,6 +88,12 @@ function(tautnn_import target file)
     list(APPEND outputs "${folder}/${arg_NAME}_weights.hpp")
   endif()
 
+  set(c_source "")
+  if("--c-api" IN_LIST arg_OPTIONS)
+    set(c_source "${folder}/${arg_NAME}.cpp")
+    list(APPEND outputs "${c_source}" "${folder}/${arg_NAME}.h")
+  endif()
+
   _tautnn_find_importer(importer)
   list(GET importer 0 program)
   add_custom_command(OUTPUT ${outputs}
@@ -101,8 +108,11 @@ function(tautnn_import target file)
 
   get_target_property(type ${target} TYPE)
   set(scope PUBLIC)
+  set(source_scope PRIVATE)
   if(type STREQUAL "INTERFACE_LIBRARY")
     set(scope INTERFACE)
+    set(source_scope INTERFACE)
   endif()
+  target_sources(${target} ${source_scope} ${c_source})
   target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${folder}>")
 endfunction()

@@ -1,4 +1,4 @@
-"""Imports mutants of ONNX files that still parse, to try all that comes after the parser.
+"""Imports mutants of ONNX and TFLite files, most of which still parse, to try all that follows.
 
 It is a finding if the importer ends with anything but 0 or 1, or takes over 5 s. A sample of what
 it accepts must also compile, and agree with ONNX Runtime if that takes it too. For a long run,
@@ -209,6 +209,25 @@ def mutant(groups: list[list[Path]], seed: int) -> onnx.ModelProto:
     return model
 
 
+def tflite_mutant(files: list[Path], seed: int) -> bytes:
+    """Mostly changes small words, which are the sizes, indices and options, and a few offsets."""
+    random = Random(seed)
+    data = bytearray(random.choice(files).read_bytes())
+    words = np.frombuffer(data, "<i4", len(data) // 4)
+    small = np.flatnonzero((words >= -1) & (words < 120))
+    for _ in range(random.choice([1, 1, 2, 4])):
+        choice, place = random.random(), int(random.choice(small))
+        if choice < 0.6:
+            words[place] = np.int64(integer(random)).astype("<i4")
+        elif choice < 0.7:
+            words[place] = random.randrange(162)  # Every operator's code.
+        elif choice < 0.8:
+            words.view("<f4")[random.randrange(len(words))] = random.choice(REALS)
+        else:
+            data[random.randrange(len(data))] = random.choice(SMALL) % 256
+    return bytes(data)
+
+
 def reference(file: Path, timed: bool) -> tuple[list[np.ndarray], list[np.ndarray]] | None:
     """Inputs and ONNX Runtime's outputs, if it takes the file."""
     try:
@@ -219,15 +238,15 @@ def reference(file: Path, timed: bool) -> tuple[list[np.ndarray], list[np.ndarra
         return None
 
 
-def compare(network: Network) -> bool:
+def compare(network: Network, file: Path) -> bool:
     """Whether there was anything to compare with."""
     if network.program is None:
         raise Failure(f"it does not compile: {network.compile_error}")
+    if file.suffix != ".onnx":
+        return False
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as apart:
         try:
-            known = apart.submit(
-                reference, network.header.with_suffix(".onnx"), network.timed
-            ).result()
+            known = apart.submit(reference, file, network.timed).result()
         except BrokenProcessPool:  # A mutant may crash ONNX Runtime too.
             return False
     # Runtimes differ in how they pass on NaN, and in where huge values overflow or cancel.
@@ -240,18 +259,22 @@ def compare(network: Network) -> bool:
 
 
 def fuzz(tools: Tools, arguments: argparse.Namespace) -> int:
-    groups = [sorted(folder.rglob("*.onnx")) for folder in arguments.folders]
+    suffix = f".{arguments.format}"
+    groups = [sorted(folder.rglob(f"*{suffix}")) for folder in arguments.folders]
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     findings = []
 
     def note(header: Path, failure: Failure) -> None:
         arguments.findings.mkdir(parents=True, exist_ok=True)
-        findings.append(shutil.copy(header.with_suffix(".onnx"), arguments.findings))
+        findings.append(shutil.copy(header.with_suffix(suffix), arguments.findings))
         print(f"{findings[-1]}: {str(failure)[:1500]}", flush=True)
 
     def attempt(seed: int) -> Network | None:
-        file = tools.header(str(seed)).with_suffix(".onnx")
-        file.write_bytes(mutant(groups, seed).SerializeToString())
+        file = tools.header(str(seed)).with_suffix(suffix)
+        if suffix == ".onnx":
+            file.write_bytes(mutant(groups, seed).SerializeToString())
+        else:
+            file.write_bytes(tflite_mutant(groups[seed % len(groups)], seed))
         try:
             return tools.import_file(file, str(seed), ["--class-only"], seconds=5)
         except Refusal:
@@ -267,7 +290,7 @@ def fuzz(tools: Tools, arguments: argparse.Namespace) -> int:
     compared = 0
     for network in sample:
         try:
-            compared += compare(network)
+            compared += compare(network, network.header.with_suffix(suffix))
         except Failure as failure:
             note(network.header, failure)
     print(f"Of {len(seeds)} mutants, {len(accepted)} were accepted, {len(sample)} compiled", end="")
@@ -279,6 +302,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     own = [ROOT / "tests" / "importer" / "models"]
     parser.add_argument("folders", nargs="*", type=Path, default=own, help="each is as likely")
+    parser.add_argument("--format", choices=["onnx", "tflite"], default="onnx")
     parser.add_argument("--seed", type=int, default=0, help="of the first mutant")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--sample", type=int, default=20, help="how many to compile")

@@ -5,6 +5,7 @@
 #include "classifier.hpp"
 #include "cnn_dynamo.hpp"
 #include "importer/results.hpp"
+#include "moves.hpp"
 #include "pedal_dynamo.hpp"
 #include "pedal_script.hpp"
 #include "policy_script.hpp"
@@ -16,6 +17,7 @@
 #include "transformer_script.hpp"
 #include "unet_dynamo.hpp"
 #include "unet_script.hpp"
+#include "windows.hpp"
 
 using namespace tautnn;
 using testing::check_sample;
@@ -57,6 +59,11 @@ TEST_CASE("a scikit-learn pipeline gives its label and probabilities") {
 
 TEST_CASE("a channels-last model takes its input in that order") {
   check_sample(loaded<channels_last::Network>("channels_last"), "channels_last");
+}
+
+TEST_CASE("float TFLite models give TensorFlow Lite's results") {
+  check_sample(loaded<windows::Network>("windows"), "windows", "tflite");
+  check_sample(loaded<moves::Network>("moves"), "moves", "tflite");
 }
 
 TEST_CASE("an imported model can be fine-tuned") {

@@ -140,6 +140,34 @@ class CommandLine(unittest.TestCase):
                 self.refuses(data[:size])
         self.refuses(b"version https://git-lfs.github.com/spec/v1\n")
 
+    def test_refuses_damaged_tflite_files(self) -> None:
+        data = (MODELS / "integers.tflite").read_bytes()
+        for size in (8, 40, len(data) // 2, len(data) - 8):
+            with self.subTest(size):
+                self.refuses(data[:size], "damaged")
+        softmax_scale = np.float32(1 / 256).tobytes()
+        for scale in np.float32([0, -1, np.nan, np.inf]):
+            with self.subTest(scale):
+                self.refuses(data.replace(softmax_scale, scale.tobytes()), "scale")
+
+    def test_lists_all_unsupported_tflite_operators_at_once(self) -> None:
+        data = (MODELS / "unsupported.tflite").read_bytes()
+        self.assertNotIn("TANH", self.refuses(data, "2 nodes", "CUMSUM", "TOPK_V2"))
+
+    def test_refuses_options_that_do_not_fit(self) -> None:
+        model = model_of("y = Relu(x)")
+        self.refuses(model, "int8", options="--target neon")
+        (self.out / "net.cpp").write_text("mine")
+        self.refuses(model, "net.cpp", "--force", options="--c-api")
+
+    def test_computes_in_float_where_int8_would_change_the_weights(self) -> None:
+        body = "s = Constant<value_float = 0.07>() z = Constant<value = int8 {3}>()"
+        body += " a = QuantizeLinear(x, s, z) b = DequantizeLinear(a, s, z)"
+        body += " c = QuantizeLinear(w, s, z) d = DequantizeLinear(c, s, z)"
+        body += " e = MatMul(b, d) f = QuantizeLinear(e, s) y = DequantizeLinear(f, s)"
+        self.check_results((model_of(body), ""))
+        self.assertNotIn(b"is_fake_quantized", self.written()["net_0.hpp"])
+
     def test_refuses_cyclic_and_inconsistent_graphs(self) -> None:
         for body in (
             "a = Add(x, y) y = Relu(a)",

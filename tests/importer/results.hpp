@@ -1,4 +1,4 @@
-// Compares an imported model with its case in models/results.txt.
+// Compares an imported model with its case in a file of results in models/.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -15,8 +15,16 @@
 
 namespace testing {
 
-inline Fixture results_of(const std::string& name) {
-  return read_fixture("importer/models/results.txt", name);
+inline Fixture results_of(const std::string& name, const std::string& file = "results") {
+  return read_fixture("importer/models/" + file + ".txt", name);
+}
+
+template <class T>
+std::vector<T> converted(const Numbers& numbers) {
+  std::vector<T> values(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), values.begin(),
+                 [](double value) { return static_cast<T>(value); });
+  return values;
 }
 
 /// Calls `visit(array, number)` on an array, or on each of a tuple.
@@ -30,9 +38,10 @@ void for_each_array(Arrays& arrays, auto visit) {
 }
 
 template <class Weights>
-void check_sample(const Weights& model, const std::string& name) {
+void check_sample(const Weights& model, const std::string& name,
+                  const std::string& file = "results") {
   INFO(name);
-  const Fixture fixture = results_of(name);
+  const Fixture fixture = results_of(name, file);
   typename Weights::Sample x{};
   for_each_array(x, [&](auto& input, const std::string& number) {
     const Numbers& values = fixture.at("input" + number);

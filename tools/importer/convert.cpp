@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
-#include "importer/onnx/reader.hpp"
+#include "importer/onnx/file.hpp"
 #include "importer/passes/passes.hpp"
+#include "importer/reader/bytes.hpp"
+#include "importer/reader/reader.hpp"
+#include "importer/tflite/file.hpp"
 
 namespace tautnn::importer {
 namespace {
@@ -15,11 +18,12 @@ bool are_equal(const Network& a, const Network& b) {
                                         });
 }
 
-Network network_of(const onnx::File& file, const Options& options) {
-  const onnx::Inputs inputs = onnx::resolve_inputs(file.body, options);
+Network network_of(const File& file, const Options& options) {
+  const Inputs inputs = resolve_inputs(file.body, options);
   const auto graph_at = [&](std::size_t length) {
-    Graph graph = onnx::read_graph(file, inputs, options, length);
+    Graph graph = read_graph(file, inputs, options, length);
     run_passes(graph);
+    if (graph.is_int8 && length != none) fail("an int8 network cannot stream");
     return graph;
   };
   if (inputs.remedy.empty()) return write_network(graph_at(none));
@@ -41,7 +45,9 @@ Network network_of(const onnx::File& file, const Options& options) {
 }  // namespace
 
 Converted convert(const std::filesystem::path& model, const Options& options) {
-  const onnx::File file = onnx::read_file(model);
+  const std::string bytes = read_model(model);
+  const File file =
+      tflite::has_identifier(bytes) ? tflite::parse(bytes) : onnx::parse(bytes, model);
   return {network_of(file, options), file.data_files};
 }
 

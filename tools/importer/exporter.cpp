@@ -19,8 +19,14 @@ namespace fs = std::filesystem;
 
 // It has no name that the network's namespace could have too.
 constexpr const char* program = R"(
+#include <fstream>
 #include <iostream>
 #include <tautnn/io/export_header.hpp>
+#ifdef IMPORTED_TARGET
+#include <tautnn/int8/quantize.hpp>
+#include <tautnn/io/export_int8.hpp>
+#include <tautnn/io/int8_weights.hpp>
+#endif
 
 #include "network.hpp"
 
@@ -28,11 +34,39 @@ int main(int, char** arguments) try {
   using Net = ::IMPORTED::Network;
   tautnn::Model<Net> model;
   tautnn::load(model, arguments[1]);
+#ifdef IMPORTED_TARGET
+  std::map<std::string, tautnn::detail::int8::GivenFilter> filters;
+  std::ifstream in{arguments[4]};
+  const auto read = [&](auto& list) {
+    std::size_t size = 0;
+    in >> size;
+    list.resize(size);
+    for (auto& number : list) in >> number;
+  };
+  for (std::string key; in >> key;) {
+    read(filters[key].scales);
+    read(filters[key].bias);
+  }
+  const auto small = tautnn::detail::int8::as_stated(model, filters);
+  tautnn::export_header(small, arguments[2], arguments[3], tautnn::Int8Target::IMPORTED_TARGET);
+  tautnn::save(small, arguments[5]);
+  using enum tautnn::Int8Target;
+  constexpr auto order = IMPORTED_TARGET == every ? cortex_m4 : IMPORTED_TARGET;
+  const std::size_t flash = 4 * (tautnn::detail::int8::words_before<Net, order> +
+                                 tautnn::detail::int8::task_plan<Net>.floats),
+                    scratch = tautnn::scratch_bytes<Net, std::int8_t>;
+  const std::string of_flash =
+      " for " + std::string{tautnn::detail::io::target_names[static_cast<std::size_t>(order)]};
+  const char* of_scratch = " here; sizeof(Workspace) differs on another processor";
+#else
   tautnn::export_header(model, arguments[2], arguments[3]);
+  const std::size_t flash = tautnn::weight_bytes<Net>, scratch = tautnn::scratch_bytes<Net>;
+  const char *of_flash = "", *of_scratch = "";
+#endif
   std::cout << "Parameters     " << tautnn::parameter_count<Net> << "\n"
             << "Multiply-adds  " << tautnn::multiply_adds<Net> << "\n"
-            << "Flash          " << tautnn::weight_bytes<Net> << " bytes of weights, and the code\n"
-            << "Scratch        " << tautnn::scratch_bytes<Net> << " bytes\n";
+            << "Flash          " << flash << " bytes of weights" << of_flash << ", and the code\n"
+            << "Scratch        " << scratch << " bytes" << of_scratch << "\n";
   if (tautnn::state_bytes<Net> > 0)
     std::cout << "State          " << tautnn::state_bytes<Net> << " bytes\n";
 } catch (const std::exception& error) {
@@ -85,23 +119,38 @@ std::string run(std::vector<std::string> command, const fs::path& log, const cha
   return contents_of(log);
 }
 
+/// A line for each: its key, and then the length and the numbers of each list.
+std::string filters_text(const Network& network) {
+  std::string lines;
+  for (const auto& [key, filter] : network.filters) {
+    lines += text(key, " ", filter.scales.size());
+    for (const double scale : filter.scales) lines += " " + literal(scale);
+    lines += text(" ", filter.bias.size());
+    for (const double bias : filter.bias) lines += text(" ", static_cast<std::int64_t>(bias));
+    lines += '\n';
+  }
+  return lines;
+}
+
 }  // namespace
 
-Exported export_weights(const std::string& compiler, const std::string& network,
-                        const std::string& space, const std::string& safetensors,
-                        const std::string& variable) {
+Exported export_weights(const Network& network, const ExportJob& job) {
   const TemporaryFolder folder{fs::temp_directory_path()};
   const fs::path source = folder.add("exporter.cpp", program),
-                 weights = folder.add("weights", safetensors);
+                 weights = folder.add("weights", job.safetensors),
+                 filters = folder.add("filters", filters_text(network));
   const fs::path exporter = folder.path() / "exporter", header = folder.path() / "weights.hpp",
-                 log = folder.path() / "log";
-  folder.add("network.hpp", network);
-  run({compiler, "-std=c++20", "-w", "-DTAUTNN_NO_SIMD", "-DTAUTNN_NO_FORCED_INLINING",
-       "-DIMPORTED=" + space, "-I", library_headers(), "-idirafter", TAUTNN_JSON_HEADERS, source,
-       "-o", exporter},
+                 int8_file = folder.path() / "int8.safetensors", log = folder.path() / "log";
+  folder.add("network.hpp", job.header);
+  run({job.compiler, "-std=c++20", "-w", "-DTAUTNN_NO_SIMD", "-DTAUTNN_NO_FORCED_INLINING",
+       "-DIMPORTED=" + job.space,
+       network.is_int8 ? "-DIMPORTED_TARGET=" + job.target : "-UIMPORTED_TARGET", "-I",
+       library_headers(), "-idirafter", TAUTNN_JSON_HEADERS, source, "-o", exporter},
       log, "compile the network");
-  const std::string totals = run({exporter, weights, header, variable}, log, "lay out the weights");
-  return {text("// ", import_mark, ".\n", contents_of(header)), totals};
+  const std::string totals = run({exporter, weights, header, job.variable, filters, int8_file}, log,
+                                 "lay out the weights");
+  return {text("// ", import_mark, ".\n", contents_of(header)), totals,
+          network.is_int8 ? with_mark(contents_of(int8_file)) : ""};
 }
 
 }  // namespace tautnn::importer

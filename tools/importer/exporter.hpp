@@ -4,17 +4,29 @@
 
 #include <string>
 
+#include "importer/writer/header.hpp"
+
 namespace tautnn::importer {
 
 struct Exported {
   std::string header;
   /// The network's counts and sizes, as lines for the user.
   std::string totals;
+  /// What `save` writes for an int8 model.
+  std::string int8_file;
 };
 
-/// `network` is a header with the class in the namespace `space`. The weights become `variable`.
-Exported export_weights(const std::string& compiler, const std::string& network,
-                        const std::string& space, const std::string& safetensors,
-                        const std::string& variable);
+struct ExportJob {
+  std::string compiler;
+  /// A header with the class in the namespace `space`.
+  std::string header, space;
+  std::string safetensors;
+  /// The name of the weights.
+  std::string variable;
+  /// That of an `Int8Target`.
+  std::string target;
+};
+
+Exported export_weights(const Network& network, const ExportJob& job);
 
 }  // namespace tautnn::importer

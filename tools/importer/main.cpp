@@ -1,4 +1,4 @@
-// tautnn-import: an ONNX model becomes a header with its class, and two files of its weights.
+// tautnn-import: an ONNX or TFLite model becomes a header with its class, and files of its weights.
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <iostream>
@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
 
 struct Command {
-  std::string model, output, name, depfile, compiler = TAUTNN_HOST_COMPILER;
+  std::string model, output, name, depfile, target, compiler = TAUTNN_HOST_COMPILER;
   Texts dims, shapes, values, outputs;
-  bool class_only = false, force = false;
+  bool class_only = false, force = false, for_c = false;
 };
 
 /// "NAME=1,2,3" for each of `given`. A name may have an equals sign of its own.
@@ -77,15 +77,22 @@ void run(const Command& command) {
   if (!is_variable_name(space))
     fail("--name expects a name that a namespace can have, found ", in_quotes(space));
   const std::string weights_file = stem + "_weights" + extension,
-                    tensors_file = stem + ".safetensors";
+                    tensors_file = stem + ".safetensors", int8_file = stem + "_int8.safetensors",
+                    c_header = stem + ".h", c_source = stem + ".cpp";
+  if (command.for_c && extension == ".h")
+    fail("--c-api writes ", c_header, ", so -o needs another ending, such as .hpp");
   if (!command.depfile.empty() && !command.depfile.ends_with(".d"))
     fail("--depfile expects a name that ends in .d, found ", in_quotes(command.depfile));
 
   auto [network, sources] = converted(command);
   sources.insert(fs::absolute(command.model));
-  check_replaceable(output, command.force);
-  check_replaceable(folder / tensors_file, command.force);
-  if (!command.class_only) check_replaceable(folder / weights_file, command.force);
+  if (!command.target.empty() && !network.is_int8) fail("--target is only for an int8 model");
+  Texts written{output.filename(), tensors_file};
+  if (!command.class_only) written.push_back(weights_file);
+  if (!command.class_only && network.is_int8) written.push_back(int8_file);
+  if (command.for_c) written.insert(written.end(), {c_header, c_source});
+  for (const std::string& name : written)
+    check_replaceable(output.parent_path() / name, command.force);
 
   HeaderNames names{fs::path{command.model}.filename(), space};
   std::map<std::string, std::string> files{{output.filename(), write_header(network, names)},
@@ -94,11 +101,18 @@ void run(const Command& command) {
   if (!command.class_only) {
     names.weights_file = weights_file;
     names.weights = space + "_weights";
-    Exported exported = export_weights(command.compiler, files[output.filename()], space,
-                                       files[tensors_file], names.weights);
+    Exported exported = export_weights(
+        network, {command.compiler, files[output.filename()], space, files[tensors_file],
+                  names.weights, command.target.empty() ? "every" : command.target});
+    if (network.is_int8) files[int8_file] = std::move(exported.int8_file);
     files[output.filename()] = write_header(network, names);
     files[weights_file] = sealed(std::move(exported.header));
     totals = exported.totals + "\n";
+  }
+  if (command.for_c) {
+    const CInterface interface = write_c_interface(network, names, output.filename(), c_header);
+    files[c_header] = sealed(interface.header);
+    files[c_source] = sealed(interface.source);
   }
   files[output.filename()] = sealed(files[output.filename()]);
   write_all(folder, files);
@@ -113,8 +127,8 @@ void run(const Command& command) {
 
 int main(int count, char** arguments) {
   tautnn::importer::Command command;
-  CLI::App app{"Turns an ONNX model into a header for tautnn.", "tautnn-import"};
-  app.add_option("model", command.model, "The .onnx file")->required();
+  CLI::App app{"Turns an ONNX or TFLite model into a header for tautnn.", "tautnn-import"};
+  app.add_option("model", command.model, "The .onnx or .tflite file")->required();
   app.add_option("-o", command.output, "The header to write; the weights go beside it")->required();
   app.add_option("--name", command.name, "The namespace; by default the header's name");
   const auto add_list = [&](const char* name, auto& list, const char* form, const char* help) {
@@ -125,8 +139,13 @@ int main(int count, char** arguments) {
   add_list("--value", command.values, "INPUT=X,...", "Makes an input a constant");
   add_list("--output", command.outputs, "NAME",
            "Returns this value, in place of the file's outputs");
-  app.add_flag("--class-only", command.class_only,
-               "Writes no header of weights, and needs no compiler");
+  auto* class_only = app.add_flag("--class-only", command.class_only,
+                                  "Writes no header of weights, and needs no compiler");
+  app.add_flag("--c-api", command.for_c, "Also writes a header and a source file for a C project")
+      ->excludes(class_only);
+  app.add_option("--target", command.target, "Orders int8 weights for one processor alone")
+      ->check(CLI::IsMember({"every", "cortex_m4", "cortex_m55", "neon", "x86"}))
+      ->excludes(class_only);
   app.add_flag("--force", command.force,
                "Also replaces files that are edited, or not from an import");
   app.add_option("--compiler", command.compiler, "A C++20 compiler for this machine")

@@ -58,6 +58,7 @@ Function function_named(std::string_view name) {
       {"pow", [](Operands x) { return std::pow(x[0], x[1]); }},
       {"relu", [](Operands x) { return std::max(x[0], 0.0); }},
       {"relu6", [](Operands x) { return clamp(x[0], 0, 6); }},
+      {"round", [](Operands x) { return std::nearbyint(x[0]); }},  // Only for constants.
       {"sigmoid", [](Operands x) { return sigmoid(x[0]); }},
       {"silu", [](Operands x) { return x[0] * sigmoid(x[0]); }},
       {"sin", [](Operands x) { return std::sin(x[0]); }},
@@ -100,13 +101,15 @@ Value fold_map(const std::string& name, const Values& operands, const Dims& shap
 bool is_number(const std::string& name, std::size_t k, const Value& x) {
   if (name == "&&" || name == "||" || (k == 0 && (name == "where" || name == "clamp")))
     return false;
+  // Integer arithmetic needs the bytes of both operands.
+  if (x.grid && (name == "+" || name == "-" || name == "*")) return false;
   return x.is_uniform() && (x.size() == 1 ? !looks_trained(x.name) : x.name.empty());
 }
 
 /// Which operand is the result as it is, or `none`.
 std::size_t unchanged_operand(const std::string& name, const Values& operands) {
   const auto is = [&](std::size_t k, double number) {
-    return operands[k].is_constant() && operands[k].is(number) &&
+    return operands[k].is_constant() && operands[k].is(number) && !operands[k].grid &&
            (name == "where" || !looks_trained(operands[k].name));
   };
   if (name == "where") return is(0, 1) ? 1 : is(0, 0) ? 2 : none;

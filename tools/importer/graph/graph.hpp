@@ -45,6 +45,16 @@ struct Origin {
   bool is_stated = false;
 };
 
+/// The integers of a Linear or a convolution in an int8 network, beside its weight's.
+struct Filter {
+  /// Of the weight: one, or one for each output.
+  Numbers scales{};
+  /// In steps of the input's scale times the weight's.
+  Numbers bias{};
+
+  bool operator==(const Filter&) const = default;
+};
+
 /// `name<axes..., sizes..., options...>(operands...)`.
 struct Node {
   Kind kind = Kind::function;
@@ -55,16 +65,23 @@ struct Node {
   Dims shape{}, axes{};
   std::vector<std::int64_t> sizes{};
   std::vector<std::string> options{};
-  /// A number's value, a norm's eps, or what `pad` fills with.
+  /// A number's value, a norm's eps, what `pad` fills with, or the scale of `fake_quantize`.
   double number = 0;
   std::vector<Slide> window{};
   /// By the names and in the layouts of PyTorch. A Parameter's or a Buffer's name is empty.
   std::map<std::string, Tensor> tensors{};
+  Filter filter{};
   Origin origin{};
   bool batched = true, timed = false;
 
   bool has(std::string_view option) const;
   void drop(std::string_view option);
+};
+
+/// How a file keeps a value as bytes. An unsigned one is the grid's q plus 128.
+struct Coding {
+  Grid grid;
+  bool is_unsigned = false;
 };
 
 /// An input or an output.
@@ -75,6 +92,7 @@ struct Port {
   Id id;
   /// Whether its numbers are positions in a list of texts.
   bool is_text = false;
+  std::optional<Coding> coding{};
 };
 
 struct Graph {
@@ -83,6 +101,9 @@ struct Graph {
   std::vector<Port> inputs, outputs;
   /// That of the nodes which are being added.
   Origin origin;
+  /// Whether it runs on integers. If it is quantised and does not, `why_float` gives the reason.
+  bool is_int8 = false;
+  std::string why_float;
 
   Id add(Node node);
   const Node& operand(const Node& node, std::size_t k) const { return nodes[node.operands.at(k)]; }

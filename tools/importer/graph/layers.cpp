@@ -1,7 +1,6 @@
 #include "importer/graph/layers.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "importer/graph/tensor_names.hpp"
@@ -22,21 +21,6 @@ Value add_layer(const Value& x, const Dims& order, Node node, const Dims& shape,
   node.kind = Kind::layer;
   node.operands.insert(node.operands.begin(), arrange(graph, x, order));
   return add_result(graph, std::move(node), shape, result_order);
-}
-
-/// Each of `results(sample)`, joined over the samples.
-Values for_each_sample(std::size_t samples, const std::function<Values(std::size_t)>& results) {
-  if (samples == 0 || samples > most_samples)
-    fail("it has a batch of ", samples, ", and the limit is ", most_samples);
-  std::vector<Values> parts;
-  for (std::size_t sample = 0; sample < samples; ++sample) {
-    const Values own = results(sample);
-    parts.resize(own.size());
-    for (std::size_t k = 0; k < own.size(); ++k) parts[k].push_back(own[k]);
-  }
-  Values all;
-  for (const Values& each : parts) all.push_back(cat(each, 0));
-  return all;
 }
 
 /// The channels, and the axes of the positions. Keras makes a Conv1d an image of height 1, so such
@@ -113,6 +97,31 @@ bool are_constants(const Values& values) { return graph_of(values) == nullptr; }
 
 }  // namespace
 
+Values for_each_sample(std::size_t samples, const std::function<Values(std::size_t)>& results) {
+  if (samples == 0 || samples > most_samples)
+    fail("it has a batch of ", samples, ", and the limit is ", most_samples);
+  std::vector<Values> parts;
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    const Values own = results(sample);
+    parts.resize(own.size());
+    for (std::size_t k = 0; k < own.size(); ++k) parts[k].push_back(own[k]);
+  }
+  Values all;
+  for (const Values& each : parts) all.push_back(cat(each, 0));
+  return all;
+}
+
+void pad_to_same(Slide& slide, std::size_t size, bool odd_one_last) {
+  size = std::max<std::size_t>(size, 1);
+  const std::size_t end = (size - 1) / slide.stride * slide.stride + slide.reach();
+  share_padding(slide, std::max(end, size) - size, odd_one_last);
+}
+
+void share_padding(Slide& slide, std::size_t total, bool odd_one_last) {
+  slide.before = odd_one_last ? total / 2 : total - total / 2;
+  slide.after = total - slide.before;
+}
+
 Value linear(const Value& x, const Tensor& weight) {
   const Node node{.name = "Linear",
                   .sizes = {to_signed(weight.shape[1]), to_signed(weight.shape[0])},
@@ -157,12 +166,13 @@ Value per_channel(const Value& numbers, const Value& x) {
 Value convolution(const Value& x, const Tensor& weight, const Window& window, std::size_t groups) {
   const std::size_t in = x.shape[1], out = weight.shape[0];
   if (weight.shape[1] * groups != in || out % groups != 0) refuse_weight(x, weight, groups);
-  // On one position it is a Linear, unless that would change the shape of a named module's weight.
+  // On one position it is a Linear, unless that would change the shape of a named module's weight,
+  // or the rounding of an integer one's multiplier.
   const Dims counts = window_counts(x, window);
   const bool is_padded =
       std::any_of(window.begin(), window.end(), [](Slide slide) { return slide.before > 0; });
   if (x.size() == in && size_of(weight.shape) == in * out && size_of(counts) == 1 && !is_padded &&
-      groups == 1 && module_of(weight.name).empty())
+      groups == 1 && module_of(weight.name).empty() && !weight.grid)
     return reshape(linear(reshape(x, {in}), reshape(weight, {out, in})), chained({1, out}, counts));
   return image_layer(x, convolution_node("Conv", in, out, weight, window, groups),
                      chained({out}, counts));

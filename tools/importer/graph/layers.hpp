@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,13 @@
 namespace tautnn::importer {
 
 using Window = std::vector<Slide>;
+
+/// Each of `results(sample)`, joined over the samples.
+Values for_each_sample(std::size_t samples, const std::function<Values(std::size_t)>& results);
+
+/// Pads so that there is a window for each stride of `size` positions.
+void pad_to_same(Slide& slide, std::size_t size, bool odd_one_last);
+void share_padding(Slide& slide, std::size_t total, bool odd_one_last);
 
 /// Along the last axis.
 Value linear(const Value& x, const Tensor& weight);
@@ -32,6 +40,9 @@ struct Pooling {
 Value pool(const Value& x, const Window& window, Pooling pooling);
 /// `nn.Upsample` of the positions to `sizes`, with options such as "LinearMode".
 Value upsample(const Value& x, const Dims& sizes, std::vector<std::string> options);
+/// Position `i` along axis `a` of the result lies at `places[a][i]` of `x`. Unless it
+/// `interpolates`, those are whole numbers. PyTorch's places make it an Upsample.
+Value resize(const Value& x, const std::vector<Numbers>& places, bool interpolates);
 
 struct BatchNorm {
   Value weight, bias, mean, variance;

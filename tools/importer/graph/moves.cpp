@@ -1,5 +1,6 @@
 // The operations of value.hpp that move elements and compute nothing.
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "importer/graph/value.hpp"
@@ -38,9 +39,10 @@ Value along(const Value& x, std::size_t axis, std::size_t count, Node node) {
 std::size_t source_in(Border border, std::int64_t i, std::int64_t size) {
   if (border == Border::replicate || size == 1)
     return to_size(std::clamp<std::int64_t>(i, 0, size - 1));
-  const std::int64_t period = border == Border::wrap ? size : 2 * size - 2;
+  const std::int64_t edge = border == Border::symmetric ? 1 : 0;  // Whether it comes twice.
+  const std::int64_t period = border == Border::wrap ? size : 2 * (size - 1 + edge);
   const std::int64_t phase = (i % period + period) % period;
-  return to_size(phase < size ? phase : period - phase);
+  return to_size(phase < size ? phase : period - edge - phase);
 }
 
 Value pad_axis(const Value& x, std::size_t axis, std::size_t before, std::size_t after,
@@ -120,6 +122,32 @@ Value slice(const Value& x, std::size_t axis, std::size_t first, std::size_t cou
   return along(x, axis, count, {.name = "slice", .sizes = {start, stop, step}});
 }
 
+Value slice_between(const Value& x, std::size_t axis, std::int64_t start, std::int64_t stop,
+                    std::int64_t step) {
+  const std::int64_t size = to_signed(x.shape[axis]), back = step < 0 ? 1 : 0;
+  if (step == 0) fail("it has a step of 0");
+  if (size == 0) return x;
+  const auto within = [&](std::int64_t position, std::int64_t least) {
+    return std::clamp(position < 0 ? position + size : position, least, size - back);
+  };
+  const std::int64_t first = within(start, 0), end = within(stop, -back);
+  const std::int64_t reach = back == 1 ? first - end : end - first;
+  return slice(x, axis, to_size(first), reach > 0 ? to_size((reach - 1) / std::abs(step) + 1) : 0,
+               step);
+}
+
+Values split(const Value& x, std::size_t axis, const Dims& sizes) {
+  if (std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) != x.shape[axis])
+    fail("it cannot split ", x.shape[axis], " into these ", sizes.size(), " parts");
+  Values parts;
+  std::size_t first = 0;
+  for (const std::size_t size : sizes) {
+    parts.push_back(slice(x, axis, first, size));
+    first += size;
+  }
+  return parts;
+}
+
 Value take(const Value& x, std::size_t axis, const Dims& positions) {
   if (x.is_constant()) return {taken(x, axis, positions), x.type};
   struct Run {
@@ -170,9 +198,20 @@ Value cat(const Values& parts, std::size_t axis) {
   return add_result(*graph, std::move(node), shape, order, type);
 }
 
+Value depth_to_space(const Value& x, std::size_t block, bool blocks_first) {
+  const Dims& shape = x.shape;
+  if (shape.size() != 4) fail("its input, ", shape_text(shape), ", is no batch of images");
+  const std::size_t n = shape[0], c = shape[1] / block / block, h = shape[2], w = shape[3];
+  const Value moved = blocks_first
+                          ? permute(reshape(x, {n, block, block, c, h, w}), {0, 3, 4, 1, 5, 2})
+                          : permute(reshape(x, {n, c, block, block, h, w}), {0, 1, 4, 2, 5, 3});
+  return reshape(moved, {n, c, h * block, w * block});
+}
+
 Value pad(const Value& x, const Dims& before, const Dims& after, Border border, const Value& fill) {
   Dims shape = x.shape, axes;
-  bool has_function = !x.is_constant() && fill.is_constant() && border != Border::wrap;
+  bool has_function = !x.is_constant() && fill.is_constant() && border != Border::wrap &&
+                      border != Border::symmetric;
   for (std::size_t a = 0; a < x.rank(); ++a) {
     shape[a] += before[a] + after[a];
     if (shape[a] != x.shape[a]) axes.push_back(a);

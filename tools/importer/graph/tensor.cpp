@@ -20,6 +20,14 @@ Dims strides_of(const Dims& shape) {
   return strides;
 }
 
+/// `numbers`, which `move` took from those of `x`, with what else is known of them.
+Tensor moved(const Tensor& x, const Dims& shape, Numbers numbers, const auto& move) {
+  Tensor y = make_tensor(shape, std::move(numbers), x.name);
+  y.grid = x.grid;
+  if (x.scales) y.scales = move(Tensor{x.shape, x.scales}).numbers;
+  return y;
+}
+
 /// Element `index` of the result lies at the sum of `index[a] * strides[a]` in `x`.
 Tensor strided(const Tensor& x, const Dims& shape, const Dims& strides) {
   Numbers numbers(stored_size(shape));
@@ -33,7 +41,8 @@ Tensor strided(const Tensor& x, const Dims& shape, const Dims& strides) {
       offset -= strides[a] * std::exchange(index[a], 0);
     }
   }
-  return make_tensor(shape, std::move(numbers), x.name);
+  return moved(x, shape, std::move(numbers),
+               [&](const Tensor& scales) { return strided(scales, shape, strides); });
 }
 
 void append(Numbers& to, const Tensor& x, std::size_t first, std::size_t count) {
@@ -151,7 +160,7 @@ Tensor permuted(const Tensor& x, const Dims& order) {
 }
 
 Tensor broadcast(const Tensor& x, const Dims& shape) {
-  if (size_of(shape) == x.numbers->size()) return {shape, x.numbers, x.name};
+  if (size_of(shape) == x.numbers->size()) return {shape, x.numbers, x.name, x.grid, x.scales};
   return strided(x, shape, strides_of(with_rank(x.shape, shape.size())));
 }
 
@@ -164,7 +173,8 @@ Tensor taken(const Tensor& x, std::size_t axis, const Dims& positions) {
     for (const std::size_t position : positions)
       append(numbers, x, (outer * x.shape[axis] + position) * inner, inner);
   }
-  return make_tensor(shape, std::move(numbers), x.name);
+  return moved(x, shape, std::move(numbers),
+               [&](const Tensor& scales) { return taken(scales, axis, positions); });
 }
 
 Tensor concatenated(const std::vector<Tensor>& parts, std::size_t axis, const Dims& shape) {

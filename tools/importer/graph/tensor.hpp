@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,11 +40,23 @@ std::size_t index_of(const Dims& dims, std::size_t value);
 /// By NumPy's rules.
 Dims broadcast_shape(const Dims& a, const Dims& b);
 
+/// The 256 numbers `scale * (q - zero_point)` that an int8 q stands for.
+struct Grid {
+  double scale;
+  std::int64_t zero_point;
+
+  bool operator==(const Grid&) const = default;
+};
+
 struct Tensor {
   Dims shape{};
   std::shared_ptr<const Numbers> numbers{};
   /// The file's name for it. Moving the numbers keeps the name, and computing with them does not.
   std::string name{};
+  /// If the file holds bytes: the grid of them all, or else each number's scale, where all zero
+  /// points are 0. Moves keep these too.
+  std::optional<Grid> grid{};
+  std::shared_ptr<const Numbers> scales{};
 
   bool is_uniform() const;
   /// Whether every number is `number`.

@@ -21,7 +21,9 @@ namespace tautnn::importer {
 enum class Type : std::uint8_t {
   real,
   whole,
-  /// Whole numbers whose arithmetic often wraps around: the narrow and the unsigned ones.
+  int8,
+  uint8,
+  /// The other whole numbers whose arithmetic often wraps around: the narrow and the unsigned ones.
   wrapping,
   boolean,
   /// A constant of 16-bit floats. A file may cast it, but not compute with it.
@@ -30,6 +32,10 @@ enum class Type : std::uint8_t {
   text,
   other,
 };
+
+inline bool may_wrap(Type type) {
+  return type == Type::int8 || type == Type::uint8 || type == Type::wrapping;
+}
 
 struct Value : Tensor {
   Type type = Type::real;
@@ -85,10 +91,17 @@ Value transpose(const Value& x, std::size_t a, std::size_t b);
 Value expand(const Value& x, const Dims& shape);
 Value slice(const Value& x, std::size_t axis, std::size_t first, std::size_t count,
             std::int64_t step = 1);
+/// Python's `start:stop:step`.
+Value slice_between(const Value& x, std::size_t axis, std::int64_t start, std::int64_t stop,
+                    std::int64_t step);
+Values split(const Value& x, std::size_t axis, const Dims& sizes);
 Value take(const Value& x, std::size_t axis, const Dims& positions);
 Value cat(const Values& parts, std::size_t axis);
+/// Of [samples, channels, height, width]. A block's positions are the channels' outer or inner
+/// axes.
+Value depth_to_space(const Value& x, std::size_t block, bool blocks_first);
 
-enum class Border : std::uint8_t { constant, reflect, replicate, wrap };
+enum class Border : std::uint8_t { constant, reflect, symmetric, replicate, wrap };
 Value pad(const Value& x, const Dims& before, const Dims& after, Border border, const Value& fill);
 
 // Arithmetic: arithmetic.cpp

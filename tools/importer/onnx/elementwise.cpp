@@ -3,7 +3,8 @@
 #include <numbers>
 
 #include "importer/graph/layers.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/file.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -18,7 +19,7 @@ auto binary(const char* name) {
 
 /// Floats do not wrap around.
 Value without_wrapping(const Value& x) {
-  if (x.type == Type::wrapping) fail("arithmetic on narrow or unsigned integers is not supported");
+  if (may_wrap(x.type)) fail("arithmetic on narrow or unsigned integers is not supported");
   return x;
 }
 
@@ -81,19 +82,7 @@ Value activation_with(Call& call, const std::string& name, double usual) {
 
 Value gelu(Call& call) {
   if (call.choice("approximate", {"none", "tanh"}) == "none") return map("gelu", {call[0]});
-  const Value& x = call[0];
-  const Value inner = std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * map("pow", {x, 3.0}));
-  return 0.5 * x * (1.0 + map("tanh", {inner}));
-}
-
-Value cast(const Value& x, Type to) {
-  if (to == Type::other || x.type == Type::text)
-    fail("a cast between these types is not supported");
-  if (x.type == Type::half) return cast(as(Type::real, x), to);
-  if (to == Type::boolean && x.type != to) return map("!=", {x, 0.0});
-  if (to == Type::wrapping && x.type != Type::real && x.type != Type::boolean)
-    fail("a cast that may wrap around is not supported");
-  return as(to, x.type == Type::real && to != Type::real ? map("trunc", {x}) : x);
+  return approximate_gelu(call[0]);
 }
 
 /// In inference, which is all that a file without `training_mode` does.
@@ -107,6 +96,21 @@ Value dropout(Call& call) {
 }
 
 }  // namespace
+
+Value cast(const Value& x, Type to) {
+  if (to == Type::other || x.type == Type::text)
+    fail("a cast between these types is not supported");
+  if (x.type == Type::half) return cast(as(Type::real, x), to);
+  if (to == Type::boolean && x.type != to) return map("!=", {x, 0.0});
+  if (may_wrap(to) && x.type != Type::real && x.type != Type::boolean)
+    fail("a cast that may wrap around is not supported");
+  return as(to, x.type == Type::real && to != Type::real ? map("trunc", {x}) : x);
+}
+
+Value approximate_gelu(const Value& x) {
+  const Value inner = std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * map("pow", {x, 3.0}));
+  return 0.5 * x * (1.0 + map("tanh", {inner}));
+}
 
 Operators elementwise_operators() {
   return {

@@ -4,12 +4,10 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
-#include <cmath>
-#include <cstring>
-#include <fstream>
-#include <limits>
+
+#include "importer/onnx/operators.hpp"
+#include "importer/reader/bytes.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -17,49 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 namespace proto = ::ONNX_NAMESPACE;
 using Data = proto::TensorProto;
-
-static_assert(std::endian::native == std::endian::little, "ONNX's raw data is little-endian");
-
-std::string read_bytes(const fs::path& path, std::uint64_t offset, std::size_t count) {
-  std::string bytes(count, '\0');
-  std::ifstream in{path, std::ios::binary};
-  in.seekg(static_cast<std::streamoff>(offset));
-  if (!in.read(bytes.data(), static_cast<std::streamsize>(count)))
-    fail("cannot read ", in_quotes(path.filename().string()));
-  return bytes;
-}
-
-template <class T>
-double load(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return static_cast<double>(value);
-}
-
-double from_half(double stored) {
-  const auto bits = static_cast<unsigned>(static_cast<std::int64_t>(stored));
-  const int exponent = static_cast<int>(bits >> 10 & 31), fraction = static_cast<int>(bits & 1023);
-  double size = std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-  if (exponent == 31) size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  return (bits >> 15 & 1) != 0 ? -size : size;
-}
-
-double from_brain_float(double stored) {
-  return std::bit_cast<float>(static_cast<std::uint32_t>(static_cast<std::int64_t>(stored)) << 16);
-}
-
-struct Format {
-  Type type;
-  std::size_t bytes;
-  double (*read)(const char*);
-  /// For floats that are stored as their bits.
-  double (*decode)(double) = nullptr;
-};
-
-template <class T>
-Format format(Type type, double (*decode)(double) = nullptr) {
-  return {type, sizeof(T), load<T>, decode};
-}
 
 const Format* format_of(std::int64_t data_type) {
   static const std::map<std::int64_t, Format> formats{
@@ -69,9 +24,9 @@ const Format* format_of(std::int64_t data_type) {
       {Data::BFLOAT16, format<std::uint16_t>(Type::half, from_brain_float)},
       {Data::INT32, format<std::int32_t>(Type::whole)},
       {Data::INT64, format<std::int64_t>(Type::whole)},
-      {Data::INT8, format<std::int8_t>(Type::wrapping)},
+      {Data::INT8, format<std::int8_t>(Type::int8)},
       {Data::INT16, format<std::int16_t>(Type::wrapping)},
-      {Data::UINT8, format<std::uint8_t>(Type::wrapping)},
+      {Data::UINT8, format<std::uint8_t>(Type::uint8)},
       {Data::UINT16, format<std::uint16_t>(Type::wrapping)},
       {Data::UINT32, format<std::uint32_t>(Type::wrapping)},
       {Data::UINT64, format<std::uint64_t>(Type::wrapping)},
@@ -162,15 +117,16 @@ class Reader {
                         .domain = node.domain() == "ai.onnx" ? "" : node.domain(),
                         .inputs = {node.input().begin(), node.input().end()},
                         .outputs = {node.output().begin(), node.output().end()},
-                        .attributes = {},
-                        .name_scopes = {}};
+                        .attributes = {}};
     for (const auto& attribute : node.attribute()) {
       if (!operation.attributes.emplace(attribute.name(), attribute_of(attribute)).second)
         fail("the node ", in_quotes(node.name()), " has ", in_quotes(attribute.name()), " twice");
     }
+    std::string name_scopes;
     for (const auto& entry : metadata_of(node)) {
-      if (entry.key() == "pkg.torch.onnx.name_scopes") operation.name_scopes = entry.value();
+      if (entry.key() == "pkg.torch.onnx.name_scopes") name_scopes = entry.value();
     }
+    operation.origin = origin_of(operation, name_scopes);
     return operation;
   }
 
@@ -204,10 +160,7 @@ class Reader {
       if (size < 0) fail("it has a size of ", size);
       shape.push_back(to_size(size));
     }
-    const std::size_t size = stored_size(shape);
-    numbers_ += size;
-    if (numbers_ > 2 * limits::constant_size)
-      fail("with it the file is over the limit of ", 2 * limits::constant_size, " numbers");
+    const std::size_t size = budget_.take(shape);
     if (data.data_type() == Data::STRING)
       return {make_tensor(shape, numbers_in(counting(to_size(data.string_data_size())))),
               Type::text};
@@ -217,15 +170,11 @@ class Reader {
     Numbers numbers = typed_numbers(data);
     const bool is_external = data.data_location() == Data::EXTERNAL;
     if (is_external || data.has_raw_data()) {
-      const std::string bytes =
-          is_external ? external(data, size * format->bytes) : data.raw_data();
-      if (bytes.size() != size * format->bytes)
-        fail("its shape needs ", size * format->bytes, " bytes, but it has ", bytes.size());
-      numbers.resize(size);
-      for (std::size_t i = 0; i < size; ++i) numbers[i] = format->read(&bytes[i * format->bytes]);
-    }
-    if (format->decode != nullptr)
+      numbers = format->numbers_in(
+          is_external ? external(data, size * format->bytes) : data.raw_data(), size);
+    } else if (format->decode != nullptr) {
       std::transform(numbers.begin(), numbers.end(), numbers.begin(), format->decode);
+    }
     return {make_tensor(shape, std::move(numbers), data.name()), format->type};
   } catch (const Error& error) {
     fail("the tensor ", in_quotes(data.name()), ": ", error.what());
@@ -262,7 +211,8 @@ class Reader {
 
   fs::path folder_;
   std::set<fs::path> data_files_;
-  std::size_t nodes_ = 0, numbers_ = 0;
+  std::size_t nodes_ = 0;
+  Budget budget_;
 };
 
 }  // namespace
@@ -272,25 +222,23 @@ Type type_from(std::int64_t data_type) {
   return format == nullptr || format->type == Type::half ? Type::other : format->type;
 }
 
-File read_file(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) fail("cannot read it: ", error.message());
-  if (size > limits::file_bytes)
-    fail("it has ", size, " bytes, and the limit is ", limits::file_bytes);
-  const std::string bytes = read_bytes(path, 0, size);
-  if (bytes.starts_with("version https://git-lfs"))
-    fail("it is a pointer of Git LFS, and not the model; run git lfs pull");
+File parse(const std::string& bytes, const fs::path& path) {
   proto::ModelProto model;
   if (!model.ParseFromString(bytes) || !model.has_graph() || model.opset_import_size() == 0)
-    fail("it is not an ONNX model, or it is cut short");
+    fail("it is neither an ONNX nor a TFLite model, or it is cut short");
 
   Reader reader{path};
-  File file{.body = reader.body_of(model.graph()), .data_files = reader.data_files()};
+  File file{
+      .body = reader.body_of(model.graph()), .convert = convert, .data_files = reader.data_files()};
   for (const auto& set : model.opset_import()) {
     if (set.domain().empty() || set.domain() == "ai.onnx")
       file.opset = std::max(file.opset, set.version());
   }
+  const bool uses_opset = std::any_of(file.body.operations.begin(), file.body.operations.end(),
+                                      [](const Operation& each) { return each.domain.empty(); });
+  if (uses_opset && (file.opset < 1 || file.opset > last_opset))
+    fail("its opset is ", file.opset, ", and those from ", first_opset, " to ", last_opset,
+         " are supported");
   return file;
 }
 

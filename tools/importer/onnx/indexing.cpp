@@ -1,11 +1,10 @@
 // The operators that pick, join and pad along axes.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "importer/graph/layers.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -21,7 +20,7 @@ Value concat(Call& call) {
   return cat(call.inputs(), axis_in(axis, call[0].rank()));
 }
 
-Values split(Call& call) {
+Values parts_of(Call& call) {
   const std::int64_t given_axis = call.integer("axis", 0);
   const std::size_t count = call.output_count();
   if (count == 0 || call.integer("num_outputs", to_signed(count)) != to_signed(count))
@@ -32,16 +31,8 @@ Values split(Call& call) {
   Dims sizes(count, (length + count - 1) / count);
   if (call.opset() >= 18) sizes.back() = length - std::min(length, (count - 1) * sizes[0]);
   if (given) sizes = to_sizes(*given, "split");
-  if (sizes.size() != count ||
-      std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) != length)
-    fail("it cannot split ", length, " into these ", count, " parts");
-  Values parts;
-  std::size_t first = 0;
-  for (const std::size_t size : sizes) {
-    parts.push_back(slice(x, axis, first, size));
-    first += size;
-  }
-  return parts;
+  if (sizes.size() != count) fail("it has ", sizes.size(), " sizes for ", count, " parts");
+  return split(x, axis, sizes);
 }
 
 Value sliced(Call& call) {
@@ -54,18 +45,8 @@ Value sliced(Call& call) {
   const Dims axes = given ? axes_in(*given, x.rank()) : counting(std::min(count, x.rank()));
   if (axes.size() != count || ends->size() != count || steps.size() != count)
     fail("its starts, ends, axes and steps differ in length");
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::int64_t size = to_signed(x.shape[axes[i]]), step = steps[i], back = step < 0 ? 1 : 0;
-    if (step == 0) fail("it has a step of 0");
-    if (size == 0) continue;
-    const auto within = [&](std::int64_t position, std::int64_t least) {
-      return std::clamp(position < 0 ? position + size : position, least, size - back);
-    };
-    const std::int64_t first = within((*starts)[i], 0), end = within((*ends)[i], -back);
-    const std::int64_t reach = back == 1 ? first - end : end - first;
-    x = slice(x, axes[i], to_size(first), reach > 0 ? to_size((reach - 1) / std::abs(step) + 1) : 0,
-              step);
-  }
+  for (std::size_t i = 0; i < count; ++i)
+    x = slice_between(x, axes[i], (*starts)[i], (*ends)[i], steps[i]);
   return x;
 }
 
@@ -283,7 +264,7 @@ Operators indexing_operators() {
       {"ScatterElements", scatter_elements},
       {"ScatterND", scatter_nd},
       {"Slice", sliced},
-      {"Split", split},
+      {"Split", parts_of},
       {"Tile", tile},
       {"Trilu", triangle},
   };

@@ -1,5 +1,5 @@
 // The operators of ai.onnx.ml that scikit-learn's networks and linear models become.
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "importer/onnx/reader.hpp"
+#include "importer/onnx/file.hpp"
 #include "importer/writer/names.hpp"
 
 namespace tautnn::importer::onnx {
@@ -35,9 +35,9 @@ std::string keras_layer(std::vector<std::string> parts) {
 
 }  // namespace
 
-Origin origin_of(const Operation& operation) {
+Origin origin_of(const Operation& operation, const std::string& name_scopes) {
   // ['', 'body', 'body.0', 'linear'] ends in the module and the node.
-  const std::vector<std::string> quoted = split(operation.name_scopes, '\'');
+  const std::vector<std::string> quoted = split(name_scopes, '\'');
   if (quoted.size() >= 5) return {quoted[quoted.size() - 4], true};
 
   const std::string name = operation.name.substr(0, operation.name.find_first_of(";:"));

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "importer/graph/layers.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {

@@ -1,10 +1,9 @@
-// Resize has many rules for where a new position lies. Each gives a list of places on each axis,
-// and those that are PyTorch's become an Upsample.
+// Resize has many rules for where a new position lies. Each gives a list of places on each axis.
 #include <algorithm>
 #include <cmath>
 
 #include "importer/graph/layers.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -49,46 +48,6 @@ Numbers places_of(Axis axis, const Rules& rules) {
                            static_cast<double>(axis.in - 1));
   }
   return places;
-}
-
-/// Whether Upsample, whose rules are `theirs`, takes the same places.
-bool is_same(Axis axis, const Rules& ours, const Rules& theirs) {
-  const Numbers found = places_of(axis, ours);
-  const double ratio = static_cast<double>(axis.in) / static_cast<double>(axis.out);
-  Numbers expected = places_of({axis.in, axis.out, static_cast<float>(1 / ratio)}, theirs);
-  for (std::size_t i = 0; i < axis.out && !theirs.interpolates; ++i)
-    expected[i] = std::floor(static_cast<float>(ratio) * static_cast<float>(i));
-  return std::equal(found.begin(), found.end(), expected.begin(),
-                    [](double a, double b) { return std::abs(a - b) <= 1e-6 * (1 + a); });
-}
-
-std::optional<Value> as_upsample(const Value& x, const std::vector<Axis>& axes, const Rules& ours) {
-  const auto is_kept = [](Axis axis) { return axis.in == axis.out && axis.scale == 1; };
-  if (x.is_constant() || x.rank() < 3 || x.rank() > 4 || x.shape[0] != 1 || !is_kept(axes[0]) ||
-      !is_kept(axes[1]) || std::all_of(axes.begin(), axes.end(), is_kept))
-    return {};
-  for (const bool aligns : {false, true}) {
-    const Rules theirs{ours.interpolates, aligns ? "align_corners" : "half_pixel", ""};
-    if (!is_same(axes[2], ours, theirs) || !is_same(axes.back(), ours, theirs)) continue;
-    std::vector<std::string> options;
-    if (ours.interpolates) options.emplace_back("LinearMode");
-    if (ours.interpolates && aligns) options.emplace_back("AlignCorners");
-    return upsample(x, part_of({axes[2].out, axes.back().out}, 4 - x.rank()), options);
-  }
-  return {};
-}
-
-Value resize_axis(const Value& x, std::size_t a, Numbers places) {
-  Dims below(places.begin(), places.end()), above = below;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    places[i] -= static_cast<double>(below[i]);
-    if (places[i] > 0) ++above[i];
-  }
-  Value first = take(x, a, below);
-  if (above == below) return first;
-  const Value shares =
-      reshape(vector_of(places), with_replaced(Dims(x.rank(), 1), a, places.size()));
-  return first + (take(x, a, above) - first) * shares;
 }
 
 Rules rules_of(Call& call, bool is_upsample) {
@@ -146,22 +105,21 @@ std::vector<Axis> axes_of(Call& call, std::size_t scales_input, const Rules& rul
   return axes;
 }
 
-Value resize(Call& call, bool is_upsample) {
+Value resized(Call& call, bool is_upsample) {
   const Rules rules = rules_of(call, is_upsample);
   const std::vector<Axis> axes = axes_of(call, is_upsample || call.opset() < 11 ? 1 : 2, rules);
-  Value x = call[0];
-  if (rules.interpolates && x.type != Type::real) fail("it interpolates between integers");
-  if (const auto layer = as_upsample(x, axes, rules)) return as(x.type, *layer);
-  for (std::size_t a = 0; a < axes.size(); ++a) x = resize_axis(x, a, places_of(axes[a], rules));
-  return x;
+  std::vector<Numbers> places;
+  places.reserve(axes.size());
+  for (const Axis axis : axes) places.push_back(places_of(axis, rules));
+  return resize(call[0], places, rules.interpolates);
 }
 
 }  // namespace
 
 Operators resize_operators() {
   return {
-      {"Resize", [](Call& call) { return resize(call, false); }},
-      {"Upsample", [](Call& call) { return resize(call, true); }},
+      {"Resize", [](Call& call) { return resized(call, false); }},
+      {"Upsample", [](Call& call) { return resized(call, true); }},
   };
 }
 

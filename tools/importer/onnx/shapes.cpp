@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -119,16 +119,10 @@ Value transposed(Call& call) {
   return permute(call[0], {axes.rbegin(), axes.rend()});
 }
 
-Value depth_to_space(Call& call) {
+Value to_space(Call& call) {
   const std::size_t block = to_sizes({call.integer("blocksize")}, "blocksize", 1)[0];
   const bool blocks_first = call.choice("mode", {"DCR", "CRD"}) == "DCR";
-  const Dims& shape = call[0].shape;
-  if (shape.size() != 4) fail("its input, ", shape_text(shape), ", is no batch of images");
-  const std::size_t n = shape[0], c = shape[1] / block / block, h = shape[2], w = shape[3];
-  const Value moved =
-      blocks_first ? permute(reshape(call[0], {n, block, block, c, h, w}), {0, 3, 4, 1, 5, 2})
-                   : permute(reshape(call[0], {n, c, block, block, h, w}), {0, 1, 4, 2, 5, 3});
-  return reshape(moved, {n, c, h * block, w * block});
+  return depth_to_space(call[0], block, blocks_first);
 }
 
 }  // namespace
@@ -137,7 +131,7 @@ Operators shape_operators() {
   return {
       {"Constant", constant},
       {"ConstantOfShape", constant_of_shape},
-      {"DepthToSpace", depth_to_space},
+      {"DepthToSpace", to_space},
       {"Expand",
        [](Call& call) { return expand(call[0], to_sizes(call.integers(1, "shape"), "size")); }},
       {"Flatten", flatten},

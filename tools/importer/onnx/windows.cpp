@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "importer/graph/layers.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/onnx/operators.hpp"
 
 namespace tautnn::importer::onnx {
 namespace {
@@ -33,18 +33,10 @@ Window window_of(Call& call, const Dims& taps) {
   return window;
 }
 
-void share_padding(Slide& slide, std::size_t total, bool odd_one_last) {
-  slide.before = odd_one_last ? total / 2 : total - total / 2;
-  slide.after = total - slide.before;
-}
-
 Window with_auto_pad(Call& call, Window window) {
   const std::string mode = auto_pad(call);
-  for (std::size_t a = 0; a < window.size() && mode.starts_with("SAME"); ++a) {
-    const std::size_t size = std::max<std::size_t>(call[0].shape[2 + a], 1);
-    const std::size_t end = (size - 1) / window[a].stride * window[a].stride + window[a].reach();
-    share_padding(window[a], std::max(end, size) - size, mode == "SAME_UPPER");
-  }
+  for (std::size_t a = 0; a < window.size() && mode.starts_with("SAME"); ++a)
+    pad_to_same(window[a], call[0].shape[2 + a], mode == "SAME_UPPER");
   return window;
 }
 

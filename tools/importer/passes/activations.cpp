@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "importer/graph/value.hpp"
+#include "importer/graph/quantization.hpp"
 #include "importer/passes/passes.hpp"
 
 namespace tautnn::importer {
@@ -86,6 +86,10 @@ std::vector<Id> sources_of(const Graph& graph, Id id) {
 
 void find_activations(Graph& graph) {
   for (Id id = 0; id < graph.nodes.size(); ++id) {
+    // A product of bytes rounds in another way than a table of squares.
+    if (graph.nodes[id].name == "*" && grid_of(graph, graph.inside(id, "*")) &&
+        graph.inside(id, "*") == graph.inside(id, "*", 1))
+      continue;
     for (const Id source : sources_of(graph, id)) {
       const auto found =
           std::find_if(activations.begin(), activations.end(),

@@ -22,14 +22,19 @@ void merge_padding(Graph& graph);
 void find_cells(Graph& graph);
 /// The levels of one GRU or LSTM.
 void merge_levels(Graph& graph);
+/// Puts the constant operands of integer arithmetic on their grids.
+void quantize_constants(Graph& graph);
+/// Decides whether it is an int8 network, and finds the integers of its filters.
+void find_filters(Graph& graph);
 
 inline void run_passes(Graph& graph) {
   simplify(graph);
-  for (const auto pass :
-       {find_activations, find_norms, merge_weights, merge_padding, find_cells, merge_levels}) {
+  for (const auto pass : {find_activations, find_norms, merge_weights, merge_padding, find_cells,
+                          merge_levels, quantize_constants}) {
     pass(graph);
     simplify(graph);
   }
+  find_filters(graph);
 }
 
 /// Makes the free axis of each input the steps of a TimeSeries. Refuses a network that a Stream

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "importer/graph/quantization.hpp"
 #include "importer/passes/passes.hpp"
 
 namespace tautnn::importer {
@@ -95,6 +96,8 @@ void shorten(const Graph& graph, Node& node, const Dims& readers) {
 }
 
 bool changes_nothing(const Graph& graph, const Node& node) {
+  if (node.name == "fake_quantize")
+    return grid_of(graph, node.operands[0]) == Grid{node.number, node.sizes[0]};
   if (node.name == "permute") return std::is_sorted(node.axes.begin(), node.axes.end());
   return (node.name == "reshape" || node.name == "narrow") &&
          graph.operand(node, 0).shape == node.shape;

@@ -91,7 +91,9 @@ class Writer {
       values_[id].layers = layers;
       is_inline_[id] = true;
       if (write_states(id)) return;
-      if (readers_[id] > 1 || (graph_.outputs.size() > 1 && output_at(id) != nullptr))
+      const bool ends_line =
+          node.name == "fake_quantize" && node.batched && output_at(id) == nullptr;
+      if (ends_line || readers_[id] > 1 || (graph_.outputs.size() > 1 && output_at(id) != nullptr))
         name_value(id);
     }
   }
@@ -250,6 +252,8 @@ class Writer {
     std::string callee = node.kind == Kind::layer ? member_name(id) : function_name(graph_, node);
     if (node.kind == Kind::function)
       callee = with_arguments(callee, template_arguments(node, callee));
+    if (node.name == "fake_quantize")
+      callee += text("<", literal(node.number, true), ", ", node.sizes[0], ">");
     if (node.name == "leaky_relu" || node.name == "elu") {
       const std::string constant = literal(graph_.operand(node, 1).number, true);
       if (constant != (node.name == "elu" ? "1.0" : "0.01")) callee += "<" + constant + ">";

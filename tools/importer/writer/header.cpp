@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "importer/writer/forward.hpp"
 #include "importer/writer/library.hpp"
@@ -25,7 +26,13 @@ void check_limits(const Graph& graph) {
 std::string port_text(const Port& port) {
   Texts sizes;
   for (const std::size_t size : port.shape) sizes.push_back(size == none ? "time" : text(size));
-  return text(in_quotes(port.name), " [", joined_text(sizes), "]",
+  std::string coding;
+  if (port.coding) {
+    coding = text(", in steps of ", literal(port.coding->grid.scale), " from the int8 ",
+                  port.coding->grid.zero_point);
+    if (port.coding->is_unsigned) coding += ", which is the file's uint8 less 128";
+  }
+  return text(in_quotes(port.name), " [", joined_text(sizes), "]", coding,
               port.is_text ? ", as positions in the file's list of texts" : "");
 }
 
@@ -35,6 +42,17 @@ std::string ports_text(const Graph& graph, const std::string& margin) {
   for (const Port& port : graph.inputs) lines += margin + "Input  " + port_text(port) + "\n";
   for (const Port& port : graph.outputs) lines += margin + "Output " + port_text(port) + "\n";
   return lines;
+}
+
+std::vector<Edge> edges_of(const Graph& graph, const std::vector<Port>& ports) {
+  std::vector<Edge> edges;
+  edges.reserve(ports.size());
+  for (Port port : ports) {
+    const auto coding = std::exchange(port.coding, std::nullopt);
+    edges.push_back({port_text(port), size_of(graph.nodes[port.id].shape),
+                     graph.is_int8 ? coding : std::nullopt});
+  }
+  return edges;
 }
 
 std::string input_alias(const Graph& graph) {
@@ -109,15 +127,33 @@ Network write_network(const Graph& graph) {
   if (weights > limits::weights)
     fail("the network has ", weights, " weights, and the limit is ", limits::weights);
 
-  const std::string body = text(input_alias(graph), members.list.empty() ? "" : "\n",
-                                declarations(members), "\n", write_forward(graph, members, names));
-  const std::string summary = ports_text(graph, "") + "\n" + layer_table(graph, members);
-  return {text(ports_text(graph, "/// "), "struct Network {\n", body, "};\n"),
-          std::move(members.tensors), summary, calls, has_macro_name(body)};
+  const std::string body =
+      text(input_alias(graph),
+           graph.is_int8 ? "  static constexpr bool is_fake_quantized = true;\n" : "",
+           members.list.empty() ? "" : "\n", declarations(members), "\n",
+           write_forward(graph, members, names));
+  Network network{.code = text(ports_text(graph, "/// "), "struct Network {\n", body, "};\n"),
+                  .tensors = std::move(members.tensors),
+                  .summary = ports_text(graph, "") + "\n" + layer_table(graph, members),
+                  .calls = calls,
+                  .fears_macros = has_macro_name(body),
+                  .is_int8 = graph.is_int8,
+                  .inputs = edges_of(graph, graph.inputs),
+                  .outputs = edges_of(graph, graph.outputs),
+                  .is_timed = graph.nodes[graph.inputs[0].id].timed};
+  if (!graph.why_float.empty())
+    network.summary +=
+        "\nThe model takes, gives and computes floats, since " + graph.why_float + ".\n";
+  for (const Member& member : members.list) {
+    const Filter& filter = graph.nodes[member.id].filter;
+    if (graph.is_int8 && !filter.scales.empty()) network.filters[member.key] = filter;
+  }
+  return network;
 }
 
 std::string write_header(const Network& network, const HeaderNames& names) {
   const bool has_model = !names.weights.empty();
+  const std::string arguments = network.is_int8 ? "<Network, std::int8_t>" : "<Network>";
   const auto if_macros = [&](const char* lines) { return network.fears_macros ? lines : ""; };
   return text(
       "// ", import_mark, " from ", in_quotes(names.source), ".\n#pragma once\n\n",
@@ -127,8 +163,8 @@ std::string write_header(const Network& network, const HeaderNames& names) {
       "namespace ", names.space, " {\n\nusing namespace tautnn;\n",
       network.calls.contains(names.space) ? "using tautnn::" + names.space + ";\n" : "", "\n",
       network.code, "\n",
-      has_model ? "inline constexpr View<Network> model{::" + names.weights + "};\n" : "",
-      "using Workspace = tautnn::Workspace<Network>;\n\n}  // namespace ", names.space, "\n",
+      has_model ? "inline constexpr View" + arguments + " model{::" + names.weights + "};\n" : "",
+      "using Workspace = tautnn::Workspace", arguments, ";\n\n}  // namespace ", names.space, "\n",
       if_macros("\n#include <tautnn/support/macros/restore.hpp>\n"));
 }
 

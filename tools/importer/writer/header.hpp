@@ -2,12 +2,24 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "importer/graph/graph.hpp"
 
 namespace tautnn::importer {
+
+/// An input or an output, as a caller sees it.
+struct Edge {
+  /// Its name and shape in the file.
+  std::string label;
+  /// Of one sample, or of one step.
+  std::size_t size;
+  /// If the file has it as bytes, and the model runs on them.
+  std::optional<Coding> coding;
+};
 
 struct Network {
   /// `struct Network {...};`, with its comment.
@@ -19,6 +31,11 @@ struct Network {
   std::set<std::string> calls;
   /// Whether it has a name that other headers define as a macro.
   bool fears_macros = false;
+  bool is_int8 = false;
+  /// Those of an int8 network, by the keys of their members.
+  std::map<std::string, Filter> filters{};
+  std::vector<Edge> inputs{}, outputs{};
+  bool is_timed = false;
 };
 
 Network write_network(const Graph& graph);
@@ -31,5 +48,14 @@ struct HeaderNames {
 };
 
 std::string write_header(const Network& network, const HeaderNames& names);
+
+/// A header for C, and the C++ source of its functions.
+struct CInterface {
+  std::string header, source;
+};
+
+/// `header` and `c_header` are the names of the two files that the source includes.
+CInterface write_c_interface(const Network& network, const HeaderNames& names,
+                             const std::string& header, const std::string& c_header);
 
 }  // namespace tautnn::importer

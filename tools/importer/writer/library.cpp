@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <set>
 
 #include "tautnn/io/export_header.hpp"
@@ -35,6 +36,17 @@ std::string safetensors_bytes(const std::map<std::string, Tensor>& tensors) {
                });
   }
   return writer.bytes("the file of weights");
+}
+
+std::string with_mark(std::string safetensors) {
+  constexpr std::string_view opening = R"("__metadata__":{)";
+  std::string entry = text(R"("comment":")", import_mark, "\",");
+  entry.append(-entry.size() % 8, ' ');  // The tensors stay aligned.
+  std::uint64_t length = 0;
+  std::memcpy(&length, safetensors.data(), sizeof length);
+  length += entry.size();
+  std::memcpy(safetensors.data(), &length, sizeof length);
+  return safetensors.insert(safetensors.find(opening) + opening.size(), entry);
 }
 
 }  // namespace tautnn::importer

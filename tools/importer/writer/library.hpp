@@ -18,5 +18,7 @@ bool is_variable_name(std::string_view name);
 /// Whether headers such as Arduino's define `name` as a macro.
 bool is_hidden_macro(std::string_view name);
 std::string safetensors_bytes(const std::map<std::string, Tensor>& tensors);
+/// A safetensors file that `save` wrote, with the mark of an import in its metadata.
+std::string with_mark(std::string safetensors);
 
 }  // namespace tautnn::importer

@@ -127,6 +127,7 @@ std::string without_call_numbers(std::string path) {
 
 /// Calls share a member if they have the same numbers, unless those may be equal by chance.
 bool is_same_member(const Node& a, const Node& b) {
+  if (a.filter != b.filter) return false;
   bool may_be_chance = true;
   for (const auto& [role, tensor] : a.tensors) {
     const Tensor& other = b.tensors.at(role);

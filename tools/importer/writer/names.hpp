@@ -19,9 +19,10 @@ class Names {
   std::string claim(std::string_view wish, std::string_view kind);
 
  private:
-  std::set<std::string> taken_{"errno",  "assert", "linux",  "unix",     "i386",   "stdin",
-                               "stdout", "stderr", "typeof", "offsetof", "alloca", "setjmp",
-                               "major",  "minor",  "visit",  "forward",  "members"};
+  std::set<std::string> taken_{
+      "errno",  "assert", "linux",  "unix",     "i386",    "stdin",
+      "stdout", "stderr", "typeof", "offsetof", "alloca",  "setjmp",
+      "major",  "minor",  "visit",  "forward",  "members", "is_fake_quantized"};
 };
 
 }  // namespace tautnn::importer

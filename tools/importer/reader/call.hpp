@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "importer/onnx/file.hpp"
+#include "importer/reader/file.hpp"
 
-namespace tautnn::importer::onnx {
+namespace tautnn::importer {
 
 using Integers = std::vector<std::int64_t>;
 
@@ -31,6 +31,7 @@ class Call {
 
   std::int64_t opset() const { return opset_; }
   std::size_t output_count() const { return operation_.outputs.size(); }
+  const Declaration& result() const { return operation_.results.at(0); }
 
   bool has(std::size_t input) const;
   /// An input of numbers or booleans.
@@ -82,8 +83,6 @@ Dims to_sizes(const Integers& numbers, const char* role, std::int64_t least = 0)
 Value vector_of(Numbers numbers, Type type = Type::real);
 /// 0, 1, ... without `count`.
 Value positions_up_to(std::size_t count);
-/// What Gather gives.
-Value gathered(const Value& x, std::size_t axis, const Value& indices);
 
 /// An operator gives one value or several.
 struct Results : Values {
@@ -93,15 +92,4 @@ struct Results : Values {
 
 using Operators = std::map<std::string, std::function<Results(Call&)>>;
 
-// A file for each.
-Operators elementwise_operators();
-Operators shape_operators();
-Operators indexing_operators();
-Operators reduction_operators();
-Operators window_operators();
-Operators resize_operators();
-Operators sequence_operators();
-/// Those of the domain ai.onnx.ml.
-Operators learning_operators();
-
-}  // namespace tautnn::importer::onnx
+}  // namespace tautnn::importer

@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "importer/onnx/file.hpp"
 #include "importer/options.hpp"
+#include "importer/reader/file.hpp"
 
-namespace tautnn::importer::onnx {
+namespace tautnn::importer {
 
 struct Input {
   std::string name;
   Type type;
   /// With `none` for a size that is still free.
   Dims shape;
+  std::optional<Coding> coding;
 };
 
 struct Inputs {
@@ -25,4 +26,4 @@ struct Inputs {
 /// A free batch becomes 1. What remains free must be one length, which each input has at most once.
 Inputs resolve_inputs(const Body& body, const Options& options);
 
-}  // namespace tautnn::importer::onnx
+}  // namespace tautnn::importer

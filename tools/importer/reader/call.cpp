@@ -1,10 +1,10 @@
-#include "importer/onnx/call.hpp"
+#include "importer/reader/call.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-namespace tautnn::importer::onnx {
+namespace tautnn::importer {
 
 using Holds = Attribute::Holds;
 
@@ -161,4 +161,4 @@ Value positions_up_to(std::size_t count) {
   return vector_of({positions.begin(), positions.end()}, Type::whole);
 }
 
-}  // namespace tautnn::importer::onnx
+}  // namespace tautnn::importer

@@ -1,43 +1,23 @@
 // Converts the nodes that the outputs need, each after its inputs.
-#include "importer/onnx/reader.hpp"
+#include "importer/reader/reader.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "importer/graph/quantization.hpp"
 #include "importer/graph/tensor_names.hpp"
-#include "importer/onnx/call.hpp"
+#include "importer/reader/call.hpp"
 
-namespace tautnn::importer::onnx {
+namespace tautnn::importer {
 namespace {
 
-constexpr std::int64_t first_opset = 7, last_opset = 23;
 constexpr std::size_t deepest_branch = 64, most_listed = 200;
-
-const Operators::mapped_type* find_operator(const Operation& operation) {
-  static const std::map<std::string, Operators> domains = [] {
-    Operators usual = elementwise_operators();
-    for (const auto more : {shape_operators, indexing_operators, reduction_operators,
-                            window_operators, resize_operators, sequence_operators})
-      usual.merge(more());
-    return std::map<std::string, Operators>{{"", usual}, {"ai.onnx.ml", learning_operators()}};
-  }();
-  const auto domain = domains.find(operation.domain);
-  if (domain == domains.end() || !domain->second.contains(operation.type)) return nullptr;
-  return &domain->second.at(operation.type);
-}
-
-/// Before opset 7 these meant something else. The others at most had attributes that are refused.
-bool was_different(const Operation& operation) {
-  static const std::set<std::string> changed{
-      "BatchNormalization", "Dropout", "GRU", "LSTM", "PRelu", "Selu", "Tile", "Upsample"};
-  return changed.contains(operation.type);
-}
 
 /// What the scopes of one file share.
 struct Conversion {
-  Graph graph;
-  std::int64_t opset = 0;
+  const File* file;
+  Graph graph{};
   std::vector<std::string> refusals{};
   std::size_t depth = 0;
 
@@ -125,7 +105,7 @@ class Scope {
     inputs.reserve(operation.inputs.size());
     for (const std::string& name : operation.inputs)
       inputs.push_back(name.empty() ? std::nullopt : value_of(name));
-    Call call{operation, conversion_.opset, std::move(inputs),
+    Call call{operation, conversion_.file->opset, std::move(inputs),
               [&](const Body& branch) { return run(branch); }};
     const Values results = results_of(operation, call);
     for (std::size_t k = 0; k < operation.outputs.size(); ++k) {
@@ -142,14 +122,8 @@ class Scope {
   /// Nothing, if it is refused or needs something that was.
   Values results_of(const Operation& operation, Call& call) {
     try {
-      const auto* function = find_operator(operation);
-      if (function == nullptr)
-        fail("this operator", operation.domain.empty() ? "" : " of " + in_quotes(operation.domain),
-             " is not supported");
-      if (conversion_.opset < first_opset && was_different(operation))
-        fail("it is only supported from opset ", first_opset, " on");
-      conversion_.graph.origin = origin_of(operation);
-      Values results = (*function)(call);
+      conversion_.graph.origin = operation.origin;
+      Values results = conversion_.file->convert(operation, call);
       call.refuse_unread();
       return results;
     } catch (const Error& error) {
@@ -213,22 +187,17 @@ void report(std::vector<std::string> refusals) {
 Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
                  std::size_t length) {
   const Body& body = file.body;
-  const bool uses_opset = std::any_of(body.operations.begin(), body.operations.end(),
-                                      [](const Operation& each) { return each.domain.empty(); });
-  if (uses_opset && (file.opset < 1 || file.opset > last_opset))
-    fail("its opset is ", file.opset, ", and those from ", first_opset, " to ", last_opset,
-         " are supported");
-
-  Conversion conversion{.graph = {}, .opset = file.opset};
+  Conversion conversion{&file};
   Scope scope{body, conversion, nullptr};
   for (const Input& input : inputs.list) {
     const std::size_t free = index_of(input.shape, none);
     const Dims shape = free == none ? input.shape : with_replaced(input.shape, free, length);
     const auto fixed = options.values.find(input.name);
-    scope.add_input(input.name,
-                    fixed != options.values.end()
-                        ? fixed_input(input, fixed->second)
-                        : add_input(conversion.graph, input.name, shape, input.type, free));
+    const bool is_fixed = fixed != options.values.end();
+    const Value x = is_fixed ? fixed_input(input, fixed->second)
+                             : add_input(conversion.graph, input.name, shape, input.type, free);
+    if (!is_fixed) conversion.graph.inputs.back().coding = input.coding;
+    scope.add_input(input.name, input.coding ? fake_quantize(x, input.coding->grid) : x);
   }
 
   std::vector<Declaration> outputs =
@@ -247,8 +216,9 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
       fail("the elements of the output ", in_quotes(outputs[k].name), " have an unsupported type");
     if (!has_other_sizes) check_declared(outputs[k], *value);
     add_output(conversion.graph, outputs[k].name, *value);
+    conversion.graph.outputs.back().coding = outputs[k].coding;
   }
   return std::move(conversion.graph);
 }
 
-}  // namespace tautnn::importer::onnx
+}  // namespace tautnn::importer

@@ -1,11 +1,11 @@
-#include "importer/onnx/inputs.hpp"
+#include "importer/reader/inputs.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "importer/writer/names.hpp"
 
-namespace tautnn::importer::onnx {
+namespace tautnn::importer {
 namespace {
 
 using Sizes = std::map<std::string, std::size_t>;
@@ -129,7 +129,7 @@ Inputs resolve_inputs(const Body& body, const Options& options) {
       has_one_length =
           has_one_length && axis == index_of(shape, none) && !options.values.contains(input.name);
     }
-    inputs.list.push_back({input.name, input.type, shape});
+    inputs.list.push_back({input.name, input.type, shape, input.coding});
   }
   inputs.remedy = joined_text(remedies, " ");
   if (!has_one_length || remedies.size() > 1)
@@ -137,4 +137,4 @@ Inputs resolve_inputs(const Body& body, const Options& options) {
   return inputs;
 }
 
-}  // namespace tautnn::importer::onnx
+}  // namespace tautnn::importer
