@@ -100,7 +100,7 @@ struct Int8Batches {
                          std::index_sequence<K...>, std::index_sequence<J...>) {
     const GivenSamples<Net> x{"the network", *detail::get<G>(given)...};
     network.is_ready(throw_misuse);
-    Returned<Net, OutputTensor<Net, J, Output<J>>...> y(
+    auto y = Returned<Net, OutputTensor<Net, J, Output<J>>...>(
         Output<J>(batch_shape({x.rows}, OutputShape<Net, J>{}))...);
     const std::unique_ptr<Workspace<Net, std::int8_t>> workspace{new Workspace<Net, std::int8_t>};
     network(x.samples[K]...,

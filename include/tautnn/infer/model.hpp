@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <string_view>
@@ -46,7 +47,7 @@ class Model : public View<Net, T, Backend>,
   }
 
   /// Copies the weights of a View or Model of any precision and back end.
-  template <class U, class Other>
+  template <math::Real U, class Other>
   explicit Model(const View<Net, U, Other>& source) : Model(Block(room), Seed{}) {
     if (!detail::check_present(source.tensors(), detail::default_reporter())) return;
     Other::read(source.data(), size, [&](const U* host) {
@@ -60,7 +61,10 @@ class Model : public View<Net, T, Backend>,
     derive();
   }
 
-  template <class U, class Other>
+  template <class Other>
+  explicit Model(const View<Net, std::int8_t, Other>&) = delete;  // Keep the float model instead.
+
+  template <math::Real U, class Other>
   explicit Model(const Model<Net, U, Other>& source)
       : Model(static_cast<const View<Net, U, Other>&>(source)) {
     seed_ = source.seed();
