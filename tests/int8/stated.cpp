@@ -115,7 +115,8 @@ struct Expected {
 
 Expected expected(std::size_t run) {
   const auto drawn = [run](int c, int row, int column) {
-    return stored::drawn(run, static_cast<std::size_t>(c * 131 + row * 17 + column)) / 2;
+    const int place = c * 131 + row * 17 + column;
+    return stored::drawn(run, static_cast<std::size_t>(place)) / 2;
   };
   const Plane x = Plane{0.02F, -5, 3, 12, 10}.filled(drawn), e = Plane{0.05F, 3, 8}.filled(drawn);
   const Plane a = convolved(x, stored::stem, 3, 2, 0, {0.03F, -128, 8, 6, 5}, 0, 200);

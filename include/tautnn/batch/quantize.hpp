@@ -46,7 +46,7 @@ class GivenSamples {
     if constexpr (Batch<Given>) {
       const std::size_t count =
           measure_batch(InputShape<Net, K>{}, given.shape(), input_count<Net> > 1 ? K : none).rows;
-      const float* values = contiguous_data<float>(given);
+      const auto* values = contiguous_data<float>(given);
       if (values == nullptr) {
         values = copies_.emplace_back(count * size).data();
         copy_elements(given, count * size, copies_.back().data());

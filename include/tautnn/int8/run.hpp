@@ -49,7 +49,7 @@ struct Memory {
   template <std::size_t T>
   TAUTNN_INLINE auto* slot() const {
     constexpr std::size_t offset = task_at<Net, T>.offset;
-    return static_cast<ElementOf<Net, T>*>(static_cast<void*>(arena + offset));
+    return reinterpret_cast<ElementOf<Net, T>*>(arena + offset);
   }
 
   template <std::size_t T>
@@ -87,8 +87,8 @@ TAUTNN_NOINLINE void run_in_float(const Memory<Net>& memory, std::index_sequence
                                   std::index_sequence<J...>) {
   const SampleAddresses<Net, float> sample{{static_cast<const float*>(memory.inputs[K])...},
                                            {static_cast<float*>(memory.outputs[J])...}};
-  run_task<Net, AmongInt8, kernels::Engine<>, I>(sample.frame(
-      FloatTensors<Net>{memory.floats}, static_cast<float*>(static_cast<void*>(memory.arena))));
+  run_task<Net, AmongInt8, kernels::Engine<>, I>(
+      sample.frame(FloatTensors<Net>{memory.floats}, reinterpret_cast<float*>(memory.arena)));
 }
 
 template <Spans Part, std::size_t Columns>
