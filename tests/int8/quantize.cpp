@@ -100,9 +100,9 @@ TEST_CASE("a folded filter is within its rounding errors of the float one") {
   SUBCASE("from spans, data sets and expressions") {
     const Dataset data{x, exact};
     const std::vector<float> flat(x.begin(), x.end());
-    CHECK(quantize(View<Dense>{model}, flat)(x) == found);
-    CHECK(quantize(model, data)(x) == found);
-    CHECK(quantize(model, x * 1.0)(x) == found);
+    CHECK(largest_difference(quantize(View<Dense>{model}, flat)(x), found) == 0);
+    CHECK(largest_difference(quantize(model, data)(x), found) == 0);
+    CHECK(largest_difference(quantize(model, x * 1.0)(x), found) == 0);
   }
 
   SUBCASE("on int8s, although the scaler runs in float") {

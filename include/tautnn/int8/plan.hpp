@@ -245,9 +245,10 @@ constexpr std::size_t filter_start(std::span<const Task> tasks,
   return shared;
 }
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes `Target` for one.
 template <class Net, Int8Target Target, std::size_t T = none>
-inline constexpr std::size_t words_before =
-    filter_start(task_plan<Net>.tasks, task_plan<Net>.numbered, task_plan<Net>.shared_words, Target,
-                 T);  // NOLINT(modernize-avoid-c-style-cast): it takes `Target` for one.
+inline constexpr std::size_t words_before = filter_start(
+    task_plan<Net>.tasks, task_plan<Net>.numbered, task_plan<Net>.shared_words, Target, T);
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8
