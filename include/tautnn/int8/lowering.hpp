@@ -44,7 +44,7 @@ class Lowering {
       : graph_(graph), natures_(kinds), is_stated_(is_stated), fates_(fates), tasks_(tasks) {}
 
   /// Gives the number of tasks. They start with the inputs.
-  constexpr std::size_t run() {
+  constexpr std::size_t run(std::size_t outputs) {
     find_readers();
     do {
       for (std::size_t i = 0; i < graph_.size; ++i) fates_[i].is_fused = false;
@@ -55,9 +55,7 @@ class Lowering {
     for (std::size_t i = 0; i < graph_.size; ++i) {
       if (counts(i) && !fates_[i].is_fused) add_tasks(i);
     }
-    for (std::size_t i = 0; i < graph_.size; ++i) {
-      if (graph_.nodes[i].output != none) deliver(i);
-    }
+    for (std::size_t output = 0; output < outputs; ++output) deliver(output);
     for (std::size_t t = 0; t < count_; ++t) {
       std::size_t& owner = tasks_[t].owner;
       while (tasks_[owner].owner != owner) owner = tasks_[owner].owner;
@@ -374,11 +372,13 @@ class Lowering {
     return made;
   }
 
-  constexpr void deliver(std::size_t i) {
+  constexpr void deliver(std::size_t output) {
+    std::size_t i = graph_.size - 1;
+    while (graph_.nodes[i].output != output) --i;
     std::size_t made = has_int8(i) ? int8_task(i) : float_task(i);
     if (tasks_[made].is_edge())
       made = add({.job = Job::copy, .step = i, .last = i, .operand_count = 1, .operands = {made}});
-    tasks_[made].output = graph_.nodes[i].output;
+    tasks_[made].output = output;
   }
 
   Graph graph_;

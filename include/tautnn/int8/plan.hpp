@@ -64,7 +64,7 @@ constexpr auto lower() {
                           IsStated<Net>,
                           &fates[0],
                           &result.tasks[0]}
-                     .run();
+                     .run(output_count<Net>);
   return result;
 }
 
