@@ -10,8 +10,6 @@ import shlex
 import sys
 import tempfile
 import time
-import timeit
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -19,6 +17,7 @@ from statistics import geometric_mean
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from timing import fastest
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tools"))
 from onnx_runner import Failure, Network, Problem, Refusal, Tools, onnx_runtime  # noqa: E402
@@ -51,17 +50,6 @@ def identity_model(problem: Problem, outputs: list[np.ndarray]) -> bytes:
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
     return bytes(model.SerializeToString())
-
-
-def fastest(call: Callable[[], object], seconds: float) -> float:
-    """As in onnx_runner.hpp: the least nanoseconds for a call, over rounds of at least 0.2 ms."""
-    timer, least, calls = timeit.Timer(call), np.inf, 1
-    end = time.perf_counter() + seconds
-    while time.perf_counter() < end:
-        taken = timer.timeit(calls)
-        least = min(least, taken / calls)
-        calls *= 2 if taken < 2e-4 else 1
-    return least * 1e9
 
 
 def compare(subject: Subject, seconds: float) -> tuple[float, float, float]:

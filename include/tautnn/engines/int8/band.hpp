@@ -86,8 +86,15 @@ template <FilterShape S, BandShape B, class Dot, class Work>
 TAUTNN_INLINE void for_each_band(const Byte* x, Byte zero_point, Byte* band, Byte* y,
                                  const Work& work) {
   constexpr std::size_t pitch = B.pitch * Dot::input_bytes, last_top = S.down.windows - B.rows;
-  if constexpr (B.pitch != S.across.size * B.channels)
-    Dot::pad(band, zero_point, B.lines * B.pitch);
+  if constexpr (constexpr std::size_t gap = B.pitch - S.across.size * B.channels; gap > 0) {
+    // The padding after a line and that before the next are neighbours.
+    constexpr std::size_t before = S.across.before * B.channels * Dot::input_bytes;
+    Dot::pad(band, zero_point, before / Dot::input_bytes);
+    for (std::size_t line = 1; line <= B.lines; ++line) {
+      Dot::pad(band + line * pitch + before - gap * Dot::input_bytes, zero_point,
+               line < B.lines ? gap : gap - before / Dot::input_bytes);
+    }
+  }
   for (std::size_t top = 0, kept = 0, fresh = 0;;) {
     stage_lines<S, B, Dot>(band + kept * pitch, x, top * S.down.stride + kept, B.lines - kept,
                            zero_point);

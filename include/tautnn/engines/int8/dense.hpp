@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
+#include <type_traits>
 
 #include "tautnn/engines/int8/band.hpp"
 #include "tautnn/engines/int8/finish.hpp"
@@ -49,6 +49,8 @@ class DenseTile {
 
  private:
   using Sum = typename Dot::Sum;
+  template <bool IsRead>
+  using SpilledIf = std::conditional_t<IsRead, Spilled<const Byte*>, const Byte*>;
   /// A run's loop takes `together` steps at a time, and `looped` in all.
   static constexpr std::size_t together = In.steps / divide_up(In.steps, Dot::unrolled),
                                looped = In.steps / together * together;
@@ -83,8 +85,7 @@ class DenseTile {
         }
       }
     } else {
-      Spilled<const Byte*> end;
-      if constexpr (In.down > 1) end = weights + In.down * In.across * In.steps * weight_step;
+      const SpilledIf<(In.down > 1)> end = weights + In.down * In.across * In.steps * weight_step;
       do {
         for (std::size_t across = 0; across < In.across; ++across) {
           add_run<width>(sums, x, weights);
@@ -115,8 +116,7 @@ class DenseTile {
 
   template <std::size_t Columns, class Sums>
   static TAUTNN_INLINE void add_run(Sums& sums, Inputs& x, const Byte*& weights) {
-    Spilled<const Byte*> end;
-    if constexpr (together < In.steps) end = weights + looped * weight_step;
+    const SpilledIf<(together < In.steps)> end = weights + looped * weight_step;
     do {
       add_steps<Columns, together>(sums, x, weights, false);
       weights += together * weight_step;
@@ -266,7 +266,7 @@ class Dense {
   }
 
   static TAUTNN_INLINE void gather(Byte* panel, const Byte* (&windows)[pixels]) {
-    constexpr std::size_t together = std::gcd(Order.run, runs.count() * Order.run <= 48 ? 0 : 16);
+    constexpr std::size_t together = runs.count() * Order.run <= 48 ? Order.run : Order.run % 16 == 0 ? 16 : 4;
     constexpr std::size_t word_bytes = in_panel.step / Dot::depth;
     const auto advance = [&](std::size_t bytes) TAUTNN_LAMBDA {
       TAUTNN_UNROLL_LOOP

@@ -66,9 +66,14 @@ TAUTNN_ONE_COPY void pool(const Byte* x, [[maybe_unused]] Word zero_point, Byte*
         auto all = L::everywhere(S.kind == Pooling::maximum ? -128 : 0);
         for (std::size_t i = 0; i < down.count; ++i) {
           const Byte* const line = corner + i * S.down.dilation * S.across.size * S.channels + c;
-          for (std::size_t j = 0; j < across.count; ++j) {
+          const auto take = [&](std::size_t j) TAUTNN_LAMBDA {
             const auto each = L::widened(line + j * S.across.dilation * S.channels);
             all = S.kind != Pooling::maximum ? all + each : each > all ? each : all;
+          };
+          if constexpr (S.across.is_padded() || S.across.taps > 8) {
+            for (std::size_t j = 0; j < across.count; ++j) take(j);
+          } else {
+            unroll<S.across.taps>(take);
           }
         }
         if constexpr (S.kind != Pooling::maximum) {

@@ -9,6 +9,13 @@
 TAUTNN_BEGIN_INTRINSICS
 namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
 
+/// Or a compiler would load a register again for each use, or find a slower way to shuffle by it.
+template <class V>
+TAUTNN_INLINE V hidden(V value) {
+  __asm__("" : "+v"(value));
+  return value;
+}
+
 /// Adds four products of unsigned inputs and signed weights to each lane.
 template <class V>
 TAUTNN_INLINE V add_four_products(V sum, V x, V weights) {
@@ -27,8 +34,9 @@ TAUTNN_INLINE V add_four_products(V sum, V x, V weights) {
 template <WeightOrder Order, std::size_t Pixels>
 struct DotOfFour : UnsignedDot<X86Lanes<Order.lanes>> {
   using Lanes = X86Lanes<Order.lanes>;
-  static constexpr std::size_t depth = 4, most_sums = 24, widest = Pixels == 1 ? 8 : 4,
-                               unrolled = 4;
+  /// While the processor requantises a small tile, it can already start on the next.
+  static constexpr std::size_t depth = 4, most_sums = Pixels <= 12 ? 24 : 12,
+                               widest = Pixels == 1 ? 8 : 2, unrolled = Pixels == 1 ? 4 : 16;
 
   using Sum = typename Lanes::Vector;
   using Input = Sum;
@@ -37,9 +45,7 @@ struct DotOfFour : UnsignedDot<X86Lanes<Order.lanes>> {
   static TAUTNN_INLINE Sum start(Sum bias) { return bias; }
   static TAUTNN_INLINE Input input(const Byte* x) { return Lanes::everywhere(load_as<Word>(x)); }
   static TAUTNN_INLINE Weight weight(const Byte* weights) {
-    Weight loaded = Lanes::load(weights);
-    if (Pixels > 1) __asm__("" : "+v"(loaded));  // Or each use would load it again.
-    return loaded;
+    return Pixels > 1 ? hidden(Lanes::load(weights)) : Lanes::load(weights);
   }
   static TAUTNN_INLINE Sum dot(Sum sum, Input x, Weight weight, bool) {
     return add_four_products(sum, x, weight);
@@ -74,28 +80,14 @@ template <WeightOrder Order>
 struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
   using Lanes = X86Lanes<Order.lanes>;
   using Vector = typename Lanes::Vector;
-  static constexpr std::size_t parts = 1, most_sums = 12;
+  static constexpr std::size_t parts = 1, most_sums = 16;
 
-  /// Each row fills a quarter of the register, and a transposition gives each lane its four bytes.
+  /// Two registers hold two rows each, and a transposition gives each lane its four bytes.
   template <std::size_t Rows>
   static TAUTNN_INLINE Vector column(const Byte* x, std::size_t pitch) {
-    if constexpr (Order.lanes == 16) {
-      __m512i rows = _mm512_broadcast_i32x4(load_as<__m128i>(x));
-      TAUTNN_UNROLL_LOOP
-      for (std::size_t r = 1; r < Rows; ++r) {
-        rows = _mm512_mask_broadcast_i32x4(rows, static_cast<__mmask16>(0xF << 4 * r),
-                                           load_as<__m128i>(x + r * pitch));
-      }
-      return transposed(Vector(rows));
-    } else {
-      __m256i rows = _mm256_set1_epi64x(load_as<long long>(x));
-      TAUTNN_UNROLL_LOOP
-      for (std::size_t r = 1; r < Rows; ++r) {
-        rows = _mm256_mask_blend_epi64(static_cast<__mmask8>(1 << r), rows,
-                                       _mm256_set1_epi64x(load_as<long long>(x + r * pitch)));
-      }
-      return transposed(Vector(rows));
-    }
+    const Vector upper = two_rows<(Rows > 1)>(x, pitch);
+    if constexpr (Rows <= 2) return transposed(upper, upper);
+    return transposed(upper, two_rows<(Rows > 3)>(x + 2 * pitch, pitch));
   }
 
   static TAUTNN_INLINE Vector weight(const Byte* step, std::size_t) { return Lanes::load(step); }
@@ -106,24 +98,39 @@ struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
   }
 
  private:
-  static TAUTNN_INLINE Vector transposed(Vector rows) {
+  template <bool Both>
+  static TAUTNN_INLINE Vector two_rows(const Byte* x, std::size_t pitch) {
+    if constexpr (Order.lanes == 16) {
+      const __m256i first = _mm256_castsi128_si256(load_as<__m128i>(x));
+      return Vector(_mm512_castsi256_si512(
+          Both ? _mm256_inserti128_si256(first, load_as<__m128i>(x + pitch), 1) : first));
+    } else {
+      const auto row = [](const Byte* at)
+                           TAUTNN_LAMBDA { return _mm256_set1_epi64x(load_as<long long>(at)); };
+      return Vector(Both ? _mm256_blend_epi32(row(x), row(x + pitch), 0x0C) : row(x));
+    }
+  }
+
+  static TAUTNN_INLINE Vector transposed(Vector upper, Vector lower) {
     constexpr auto count = static_cast<Word>(Order.lanes);
     const Vector lane = Lanes::numbered();
 #ifdef __AVX512VBMI__
-    const Vector from = lane * 0x01010101 + count * 0x03020100;
+    const Vector from = hidden(lane * 0x01010101 + count * 0x05040100);
     if constexpr (count == 16)
-      return Vector(_mm512_permutexvar_epi8(__m512i(from), __m512i(rows)));
+      return Vector(_mm512_permutex2var_epi8(__m512i(upper), __m512i(from), __m512i(lower)));
     else
-      return Vector(_mm256_permutexvar_epi8(__m256i(from), __m256i(rows)));
+      return Vector(_mm256_permutex2var_epi8(__m256i(upper), __m256i(from), __m256i(lower)));
 #else
-    const Vector words = lane % 4 * (count / 4) + lane / 4;
+    const Vector words = hidden(lane % 2 * (count / 4) + lane % 4 / 2 * count + lane / 4);
     const Vector bytes = lane % 4 * 0x01010101 + 0x0C080400;
     if constexpr (count == 16) {
-      return Vector(_mm512_shuffle_epi8(_mm512_permutexvar_epi32(__m512i(words), __m512i(rows)),
-                                        __m512i(bytes)));
+      return Vector(_mm512_shuffle_epi8(
+          _mm512_permutex2var_epi32(__m512i(upper), __m512i(words), __m512i(lower)),
+          __m512i(bytes)));
     } else {
-      return Vector(_mm256_shuffle_epi8(_mm256_permutexvar_epi32(__m256i(words), __m256i(rows)),
-                                        __m256i(bytes)));
+      return Vector(_mm256_shuffle_epi8(
+          _mm256_permutex2var_epi32(__m256i(upper), __m256i(words), __m256i(lower)),
+          __m256i(bytes)));
     }
 #endif
   }

@@ -129,25 +129,29 @@ struct UnsignedDot : portable::PlainDot<L> {
   static constexpr bool converts = true, takes_bias = true;
   static constexpr Word flipped = std::numeric_limits<Word>::min();
 
-  template <std::size_t Chunk = std::max<std::size_t>(16,
-                                                      has_avx512 ? 64 : 4 * L::count / input_bytes)>
   static TAUTNN_INLINE void stage(Byte* band, const Byte* x, std::size_t inputs) {
-    using Bytes = typename Register<std::uint8_t, Chunk>::Type;
-    for (; inputs >= Chunk; inputs -= Chunk, x += Chunk, band += Chunk * input_bytes) {
-      const Bytes raised = load_as<Bytes>(x) ^ 0x80;
-      const auto wide = __builtin_convertvector(raised, typename Register<Element, Chunk>::Type);
-      std::memcpy(band, &wide, sizeof wide);
-    }
-    if constexpr (Chunk > 1) stage<(Chunk > 16 ? 16 : 1)>(band, x, inputs);
+    write(band, inputs,
+          [x]<class Bytes>(Bytes, std::size_t i) TAUTNN_LAMBDA { return load_as<Bytes>(x + i); });
   }
 
   static TAUTNN_INLINE void pad(Byte* band, Byte zero_point, std::size_t inputs) {
-    const auto raised = static_cast<Element>(zero_point + 128);
-    if constexpr (input_bytes == 1) {
-      std::memset(band, raised, inputs);
-    } else {
-      for (std::size_t i = 0; i < inputs; ++i) std::memcpy(band + 2 * i, &raised, 2);
+    const auto bits = static_cast<std::uint8_t>(zero_point);
+    write(band, inputs, [bits](auto zeros, std::size_t) TAUTNN_LAMBDA { return zeros + bits; });
+  }
+
+ private:
+  template <std::size_t Chunk = std::max<std::size_t>(16,
+                                                      has_avx512 ? 64 : 4 * L::count / input_bytes),
+            class Source>
+  static TAUTNN_INLINE void write(Byte* band, std::size_t inputs, const Source& source,
+                                  std::size_t i = 0) {
+    using Bytes = typename Register<std::uint8_t, Chunk>::Type;
+    for (; i + Chunk <= inputs; i += Chunk) {
+      const Bytes raised = source(Bytes{}, i) ^ 0x80;
+      const auto wide = __builtin_convertvector(raised, typename Register<Element, Chunk>::Type);
+      std::memcpy(band + i * input_bytes, &wide, sizeof wide);
     }
+    if constexpr (Chunk > 1) write<(Chunk > 16 ? 16 : Chunk / 4)>(band, inputs, source, i);
   }
 };
 
