@@ -266,7 +266,9 @@ class Dense {
   }
 
   static TAUTNN_INLINE void gather(Byte* panel, const Byte* (&windows)[pixels]) {
-    constexpr std::size_t together = runs.count() * Order.run <= 48 ? Order.run : Order.run % 16 == 0 ? 16 : 4;
+    constexpr std::size_t together = runs.count() * Order.run <= 48 ? Order.run
+                                     : Order.run % 16 == 0          ? 16
+                                                                    : 4;
     constexpr std::size_t word_bytes = in_panel.step / Dot::depth;
     const auto advance = [&](std::size_t bytes) TAUTNN_LAMBDA {
       TAUTNN_UNROLL_LOOP

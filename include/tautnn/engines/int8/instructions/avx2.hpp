@@ -4,10 +4,32 @@
 
 #include "tautnn/engines/int8/instructions/x86.hpp"
 
-#ifdef TAUTNN_INT8_AVX2
+#if defined(TAUTNN_INT8_AVX2) || defined(TAUTNN_INT8_VNNI)
+#include <immintrin.h>
+
 namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
 
-using Lanes = X86Lanes<8>;
+struct Avx2 {
+  using Bits = __m256i;
+
+  static TAUTNN_INLINE Bits widened(const Byte* bytes) {
+    return _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load_as<long long>(bytes)));
+  }
+  static TAUTNN_INLINE Bits odd_lanes(Bits x) { return _mm256_srli_epi64(x, 32); }
+  static TAUTNN_INLINE Bits products(Bits a, Bits b) { return _mm256_mul_epu32(a, b); }
+  static TAUTNN_INLINE Bits high_words(Bits even, Bits odd) {
+    return _mm256_blend_epi32(odd, odd_lanes(even), 0x55);
+  }
+  static TAUTNN_INLINE __m128i narrowed(Bits x) {
+    const __m128i halves =
+        _mm_packs_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1));
+    return _mm_packs_epi16(halves, halves);
+  }
+};
+
+#ifdef TAUTNN_INT8_AVX2
+
+using Lanes = X86Lanes<Avx2>;
 
 TAUTNN_INLINE __m256i add_two_products(__m256i sum, __m256i a, __m256i b) {
   sum = _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
@@ -71,6 +93,8 @@ struct ColumnDot : UnsignedDot<Lanes> {
     return Vector(add_two_products(__m256i(sum), column, weight));
   }
 };
+
+#endif
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8::native
 #endif

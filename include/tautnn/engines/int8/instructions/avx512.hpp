@@ -3,11 +3,35 @@
 
 #include <type_traits>
 
-#include "tautnn/engines/int8/instructions/x86.hpp"
+#include "tautnn/engines/int8/instructions/avx2.hpp"
 
 #ifdef TAUTNN_INT8_VNNI
 TAUTNN_BEGIN_INTRINSICS
 namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
+
+struct Avx512 {
+  using Bits = __m512i;
+
+  static TAUTNN_INLINE Bits widened(const Byte* bytes) {
+    return _mm512_cvtepi8_epi32(load_as<__m128i>(bytes));
+  }
+  static TAUTNN_INLINE Bits odd_lanes(Bits x) { return _mm512_shuffle_epi32(x, _MM_PERM_DDBB); }
+  static TAUTNN_INLINE Bits products(Bits a, Bits b) { return _mm512_mul_epu32(a, b); }
+  static TAUTNN_INLINE Bits high_words(Bits even, Bits odd) {
+    return _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+  }
+  static TAUTNN_INLINE __m128i narrowed(Bits x) { return _mm512_cvtsepi32_epi8(x); }
+};
+
+struct HalfAvx512 : Avx2 {
+  static TAUTNN_INLINE Bits high_words(Bits even, Bits odd) {
+    return _mm256_mask_shuffle_epi32(odd, 0x55, even, _MM_PERM_DDBB);
+  }
+  static TAUTNN_INLINE __m128i narrowed(Bits x) { return _mm256_cvtsepi32_epi8(x); }
+};
+
+template <std::size_t Count>
+using LanesOf = X86Lanes<std::conditional_t<Count == 16, Avx512, HalfAvx512>>;
 
 /// Or a compiler would load a register again for each use, or find a slower way to shuffle by it.
 template <class V>
@@ -32,8 +56,8 @@ TAUTNN_INLINE V add_four_products(V sum, V x, V weights) {
 }
 
 template <WeightOrder Order, std::size_t Pixels>
-struct DotOfFour : UnsignedDot<X86Lanes<Order.lanes>> {
-  using Lanes = X86Lanes<Order.lanes>;
+struct DotOfFour : UnsignedDot<LanesOf<Order.lanes>, std::uint8_t, 64> {
+  using Lanes = LanesOf<Order.lanes>;
   /// While the processor requantises a small tile, it can already start on the next.
   static constexpr std::size_t depth = 4, most_sums = Pixels <= 12 ? 24 : 12,
                                widest = Pixels == 1 ? 8 : 2, unrolled = Pixels == 1 ? 4 : 16;
@@ -55,7 +79,7 @@ struct DotOfFour : UnsignedDot<X86Lanes<Order.lanes>> {
 /// With one pixel and few outputs, each step would wait for the last. So four sums take turns.
 template <WeightOrder Order>
 struct DotInTurns : DotOfFour<Order, 1> {
-  using Vector = typename X86Lanes<Order.lanes>::Vector;
+  using Vector = typename LanesOf<Order.lanes>::Vector;
   struct Sum {
     Vector each[4];
   };
@@ -77,8 +101,8 @@ using Dot = std::conditional_t<(Pixels == 1 && Order.blocks <= 2 && Order.steps 
                                DotInTurns<Order>, DotOfFour<Order, Pixels>>;
 
 template <WeightOrder Order>
-struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
-  using Lanes = X86Lanes<Order.lanes>;
+struct ColumnDot : UnsignedDot<LanesOf<Order.lanes>, std::uint8_t, 64> {
+  using Lanes = LanesOf<Order.lanes>;
   using Vector = typename Lanes::Vector;
   static constexpr std::size_t parts = 1, most_sums = 16;
 
@@ -101,8 +125,8 @@ struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
   template <bool Both>
   static TAUTNN_INLINE Vector two_rows(const Byte* x, std::size_t pitch) {
     if constexpr (Order.lanes == 16) {
-      const __m256i first = _mm256_castsi128_si256(load_as<__m128i>(x));
-      return Vector(_mm512_castsi256_si512(
+      const __m256i first = _mm256_zextsi128_si256(load_as<__m128i>(x));
+      return Vector(_mm512_zextsi256_si512(
           Both ? _mm256_inserti128_si256(first, load_as<__m128i>(x + pitch), 1) : first));
     } else {
       const auto row = [](const Byte* at)
@@ -136,7 +160,7 @@ struct ColumnDot : UnsignedDot<X86Lanes<Order.lanes>> {
   }
 };
 
-using Lanes = X86Lanes<16>;
+using Lanes = LanesOf<16>;
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8::native
 TAUTNN_END_INTRINSICS

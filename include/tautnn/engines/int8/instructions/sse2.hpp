@@ -6,7 +6,26 @@
 #ifdef TAUTNN_INT8_SSE2
 namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
 
-using Lanes = X86Lanes<4>;
+struct Sse2 {
+  using Bits = __m128i;
+
+  static TAUTNN_INLINE Bits widened(const Byte* bytes) {
+    const Bits four = _mm_cvtsi32_si128(load_as<Word>(bytes)),
+               twice = _mm_unpacklo_epi8(four, four);
+    return _mm_srai_epi32(_mm_unpacklo_epi16(twice, twice), 24);
+  }
+  static TAUTNN_INLINE Bits odd_lanes(Bits x) { return _mm_srli_epi64(x, 32); }
+  static TAUTNN_INLINE Bits products(Bits a, Bits b) { return _mm_mul_epu32(a, b); }
+  static TAUTNN_INLINE Bits high_words(Bits even, Bits odd) {
+    return odd_lanes(even) | (odd & _mm_set_epi32(-1, 0, -1, 0));
+  }
+  static TAUTNN_INLINE __m128i narrowed(Bits x) {
+    const Bits halves = _mm_packs_epi32(x, x);
+    return _mm_packs_epi16(halves, halves);
+  }
+};
+
+using Lanes = X86Lanes<Sse2>;
 
 TAUTNN_INLINE __m128i add_two_products(__m128i sum, __m128i a, __m128i b) {
   sum = _mm_add_epi32(sum, _mm_madd_epi16(a, b));

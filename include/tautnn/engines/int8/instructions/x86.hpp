@@ -7,16 +7,9 @@
 #include "tautnn/engines/int8/instructions/portable.hpp"
 
 #if defined(TAUTNN_INT8_SSE2) || defined(TAUTNN_INT8_AVX2) || defined(TAUTNN_INT8_VNNI)
-#include <immintrin.h>
+#include <emmintrin.h>
 
-TAUTNN_BEGIN_INTRINSICS
 namespace tautnn::detail::inline TAUTNN_TARGET::int8::native {
-
-#ifdef TAUTNN_INT8_VNNI
-inline constexpr bool has_avx512 = true;
-#else
-inline constexpr bool has_avx512 = false;
-#endif
 
 template <class T>
 TAUTNN_INLINE T load_as(const Byte* bytes) {
@@ -31,7 +24,10 @@ struct Register {
   typedef T Type __attribute__((vector_size(Count * sizeof(T))));
 };
 
-template <std::size_t Count>
+/// The instructions `I` on registers of `I::Bits` give `widened` bytes, the `odd_lanes` in the even
+/// ones' places, the `products` of even lanes, their `high_words`, and the lanes `narrowed` to
+/// bytes.
+template <class I, std::size_t Count = sizeof(typename I::Bits) / sizeof(Word)>
 struct X86Lanes {
   using Vector = typename Register<Word, Count>::Type;
   static constexpr std::size_t count = Count, chunk_bytes = 0;
@@ -40,21 +36,11 @@ struct X86Lanes {
   static TAUTNN_INLINE Vector load(const Byte* words) { return load_as<Vector>(words); }
 
   static TAUTNN_INLINE Vector numbered() {
-    return []<Word... I>(std::integer_sequence<Word, I...>)
-               TAUTNN_LAMBDA { return Vector{I...}; }(std::make_integer_sequence<Word, Count>{});
+    return []<Word... N>(std::integer_sequence<Word, N...>)
+               TAUTNN_LAMBDA { return Vector{N...}; }(std::make_integer_sequence<Word, Count>{});
   }
 
-  static TAUTNN_INLINE Vector widened(const Byte* bytes) {
-    if constexpr (Count == 16) {
-      return Vector(_mm512_cvtepi8_epi32(load_as<__m128i>(bytes)));
-    } else if constexpr (Count == 8) {
-      return Vector(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load_as<long long>(bytes))));
-    } else {
-      const __m128i four = _mm_cvtsi32_si128(load_as<Word>(bytes)),
-                    twice = _mm_unpacklo_epi8(four, four);
-      return Vector(_mm_unpacklo_epi16(twice, twice)) >> 24;
-    }
-  }
+  static TAUTNN_INLINE Vector widened(const Byte* bytes) { return Vector(I::widened(bytes)); }
 
   /// The sum plus 2^31 and twice the fraction are unsigned, and the high word of their product is
   /// too large by the fraction. Products have 64 bits, so the even and the odd lanes take turns.
@@ -64,29 +50,15 @@ struct X86Lanes {
     const Unsigned doubled = Unsigned(scale.fraction) << 1;
     const auto offsets = Pairs(Unsigned(scale.offset) - Unsigned(scale.fraction) - !Rectified);
     const Pairs half = Pairs{} + 0x80000000U;
-    const Pairs even = products(raised, doubled) + (offsets << 32 | half);
-    const Pairs odd = products(odd_lanes(raised), odd_lanes(doubled)) +
+    const Pairs even = Pairs(I::products(Bits(raised), Bits(doubled))) + (offsets << 32 | half);
+    const Pairs odd = Pairs(I::products(I::odd_lanes(Bits(raised)), I::odd_lanes(Bits(doubled)))) +
                       ((offsets & ~std::uint64_t{0xFFFFFFFF}) | half);
-    const Vector rounded = high_words(even, odd);
+    const auto rounded = Vector(I::high_words(Bits(even), Bits(odd)));
     return Rectified ? rounded : rounded + Vector(raised >> 31);
   }
 
   static TAUTNN_INLINE void store(Byte* y, Vector value, Vector shift) {
-    value >>= shift;
-    __m128i bytes;
-    if constexpr (Count == 16) {
-      bytes = _mm512_cvtsepi32_epi8(__m512i(value));
-    } else if constexpr (has_avx512) {
-      bytes = _mm256_cvtsepi32_epi8(__m256i(value));
-    } else {
-      if constexpr (Count == 8) {
-        bytes = _mm_packs_epi32(_mm256_castsi256_si128(__m256i(value)),
-                                _mm256_extracti128_si256(__m256i(value), 1));
-      } else {
-        bytes = _mm_packs_epi32(__m128i(value), __m128i(value));
-      }
-      bytes = _mm_packs_epi16(bytes, bytes);
-    }
+    const __m128i bytes = I::narrowed(Bits(value >> shift));
     std::memcpy(y, &bytes, Count);
   }
 
@@ -94,36 +66,12 @@ struct X86Lanes {
   using Unsigned = typename Register<std::uint32_t, Count>::Type;
   using Pairs = typename Register<std::uint64_t, Count / 2>::Type;
 
-  static TAUTNN_INLINE Unsigned odd_lanes(Unsigned x) {
-    if constexpr (Count == 16)
-      return Unsigned(_mm512_shuffle_epi32(__m512i(x), _MM_PERM_DDBB));
-    else
-      return Unsigned(Pairs(x) >> 32);
-  }
-
-  static TAUTNN_INLINE Pairs products(Unsigned a, Unsigned b) {
-    if constexpr (Count == 16)
-      return Pairs(_mm512_mul_epu32(__m512i(a), __m512i(b)));
-    else if constexpr (Count == 8)
-      return Pairs(_mm256_mul_epu32(__m256i(a), __m256i(b)));
-    else
-      return Pairs(_mm_mul_epu32(__m128i(a), __m128i(b)));
-  }
-
-  static TAUTNN_INLINE Vector high_words(Pairs even, Pairs odd) {
-    if constexpr (Count == 16)
-      return Vector(_mm512_mask_shuffle_epi32(__m512i(odd), 0x5555, __m512i(even), _MM_PERM_DDBB));
-    else if constexpr (has_avx512)
-      return Vector(_mm256_mask_shuffle_epi32(__m256i(odd), 0x55, __m256i(even), _MM_PERM_DDBB));
-    else if constexpr (Count == 8)
-      return Vector(_mm256_blend_epi32(__m256i(odd), __m256i(even >> 32), 0x55));
-    else
-      return Vector(even >> 32 | (odd & ~std::uint64_t{0xFFFFFFFF}));
-  }
+  using Bits = typename I::Bits;
 };
 
 /// A band of `Element`s that are the inputs plus 128.
-template <class L, class Element = std::uint8_t>
+template <class L, class Element = std::uint8_t,
+          std::size_t Widest = 4 * L::count / sizeof(Element)>
 struct UnsignedDot : portable::PlainDot<L> {
   static constexpr std::size_t input_bytes = sizeof(Element);
   static constexpr bool converts = true, takes_bias = true;
@@ -140,9 +88,7 @@ struct UnsignedDot : portable::PlainDot<L> {
   }
 
  private:
-  template <std::size_t Chunk = std::max<std::size_t>(16,
-                                                      has_avx512 ? 64 : 4 * L::count / input_bytes),
-            class Source>
+  template <std::size_t Chunk = Widest, class Source>
   static TAUTNN_INLINE void write(Byte* band, std::size_t inputs, const Source& source,
                                   std::size_t i = 0) {
     using Bytes = typename Register<std::uint8_t, Chunk>::Type;
@@ -156,5 +102,4 @@ struct UnsignedDot : portable::PlainDot<L> {
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8::native
-TAUTNN_END_INTRINSICS
 #endif
