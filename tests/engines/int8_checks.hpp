@@ -119,7 +119,7 @@ struct FilterCase {
     for (Byte& x : input) x = dice.byte();
     for (size_t i = 0; i < count; ++i)
       weights[i] =
-          round >= extreme_weights ? dice.byte() : static_cast<Byte>(dice.between(-127, 127));
+          round >= extreme_weights ? dice.byte() : static_cast<Byte>(dice.between(-100, 100));
     int spread = 7;  // The bits by which a typical sum exceeds a result.
     for (size_t depth = shape.depth(); depth > 3; depth /= 4) ++spread;
     for (size_t i = 0; i < shape.outputs; ++i) {
@@ -202,7 +202,7 @@ inline void check_filters(Report report) {
   constexpr FilterShape first_layer{walk(23, 5, 2, 2, 2), walk(9, 3, 2, 0, 1), 3, 7, 1, true};
   constexpr FilterShape depthwise{walk(7, 3, 1, 1, 1), walk(13, 3, 1, 1, 1), 19, 19, 19, true};
   check_filter<FilterShape{{}, {}, 203, 152}>(report, "a Linear");
-  check_filter<FilterShape{{}, {}, 272, 5, 1, true}>(report, "a Linear without a band");
+  check_filter<FilterShape{{}, {}, 1040, 23, 1, true}>(report, "a Linear without a band");
   check_filter<FilterShape{{}, {3, 3}, 5, 3, 1, true}>(report, "a small Linear on three rows");
   check_filter<FilterShape{walk(27, 1), walk(13, 1), 24, 70, 1, true}>(report, "1 x 1");
   check_filter<first_layer>(report, "a first layer");
@@ -213,7 +213,7 @@ inline void check_filters(Report report) {
   check_filter<depthwise>(report, "depthwise");
   check_filter<FilterShape{walk(38, 6, 2, 2, 3), walk(40, 2, 2, 0, 1, 2), 4, 8, 4}>(
       report, "depthwise, with two outputs for each input");
-  check_filter<FilterShape{{}, walk(330, 17, 1, 8, 8), 32, 32, 32}>(report, "a depthwise signal");
+  check_filter<FilterShape{{}, walk(330, 17, 1, 20, 0), 32, 32, 32}>(report, "a depthwise signal");
 
   // Weights in the order of another processor.
   detail::unroll<4>([&](auto i) {
@@ -222,6 +222,23 @@ inline void check_filters(Report report) {
       check_filter<depthwise, target>(report, "depthwise for another target");
     }
   });
+}
+
+/// Sums that only rare inputs reach must rule out the quick form too.
+inline void check_forms(Report report) {
+  const auto form = [](Int8Target target, size_t depth, Word bias) {
+    const std::array scales{0x1.8p-24F};
+    const std::array<Word, 2> biases{0, bias};
+    std::fill_n(weights.data(), 2 * depth, Byte{127});
+    return best_form(target, {{}, {}, depth, 2}, {{weights.data(), 2 * depth}, scales, biases});
+  };
+  // 516 * 127 * 128 is below 2^23, and one more product is not.
+  if (form(Int8Target::cortex_m4, 516, 0) != Form::quick ||
+      form(Int8Target::cortex_m4, 517, 0) != Form::general ||
+      form(Int8Target::x86, 517, 0) != Form::quick)
+    report("the form of a long sum", 0);
+  if (form(Int8Target::x86, 517, (1 << 30) - 517 * 127 * 128) != Form::general)
+    report("the form of a large bias", 0);
 }
 
 inline void check_arithmetic(Report report) {
@@ -342,6 +359,7 @@ inline void check_conversions(Report report) {
 
 inline void check_all(Report report) {
   check_filters(report);
+  check_forms(report);
   check_arithmetic(report);
   check_pooling<PoolShape{walk(9, 2, 2), walk(8, 3, 2), 19}>(report, "max pooling");
   check_pooling<PoolShape{walk(9, 3, 1, 2, 2, 2), walk(7, 3, 1, 1, 1), 19}>(report,
