@@ -151,7 +151,7 @@ struct TileDot : PairedDot<Quick> {
 };
 
 /// One pixel by up to eight outputs. A panel spares two instructions in 30, if it serves several
-/// tiles. That is not worth more than 2 KB.
+/// tiles. That is not worth more than 1 KB.
 template <bool Quick, std::size_t Outputs, bool Gathers>
 struct RowDot : PairedDot<Quick> {
   static constexpr std::size_t depth = 4, most_sums = Outputs / 2, widest = most_sums, unrolled = 8;
@@ -193,7 +193,7 @@ struct RowDot : PairedDot<Quick> {
 template <WeightOrder Order, bool Quick, std::size_t Pixels>
 using Dot =
     std::conditional_t<(Pixels >= 4), TileDot<Quick>,
-                       RowDot<Quick, Order.lanes, (Order.blocks > 1 && Order.steps <= 256)>>;
+                       RowDot<Quick, Order.lanes, (Order.blocks > 1 && Order.steps <= 128)>>;
 
 template <WeightOrder>
 struct ColumnDot : PlainDot<Lanes> {
