@@ -36,7 +36,9 @@ def build(file: Path, folder: Path, arguments: argparse.Namespace) -> ctypes.CDL
     # Hidden symbols, since each library has its own network under the same names.
     flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", "-I", ROOT / "include"]
     sources = [folder / "model.cpp", folder / "repeat.cpp", "-o", folder / "model.so"]
-    subprocess.run([arguments.compiler, *shlex.split(arguments.flags), *flags, *sources], check=True)
+    subprocess.run(
+        [arguments.compiler, *shlex.split(arguments.flags), *flags, *sources], check=True
+    )
     return ctypes.CDLL(str(folder / "model.so"))
 
 
@@ -76,7 +78,9 @@ def compare(file: Path, library: ctypes.CDLL, seconds: float) -> tuple[int, floa
 
     calls = [lambda: library.repeat(CALLS, *buffers), lambda: library.repeat(0, *buffers)]
     calls += [xnnpack(file.read_bytes()), xnnpack(idle_model())]
-    rounds = [[fastest(call, seconds / ROUNDS / len(calls)) for call in calls] for _ in range(ROUNDS)]
+    rounds = [
+        [fastest(call, seconds / ROUNDS / len(calls)) for call in calls] for _ in range(ROUNDS)
+    ]
     ours, our_idle, theirs, their_idle = np.min(rounds, axis=0) / 1000
     return differences, (ours - our_idle) / CALLS, theirs - their_idle
 

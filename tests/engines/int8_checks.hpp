@@ -47,8 +47,8 @@ struct Dice {
 /// `sum * real`, as TFLite's specification rounds it.
 inline int64_t rescaled(int64_t sum, double real) {
   int exponent = 0;
-  for (; real >= 1; real /= 2) ++exponent;
-  for (; real < 0.5; real *= 2) --exponent;
+  while (real >= 1) real /= 2, ++exponent;
+  while (real < 0.5) real *= 2, --exponent;
   auto fraction = static_cast<int64_t>(real * 0x1p32 + 1) / 2;
   if (fraction == int64_t{1} << 31) fraction /= 2, ++exponent;
   if (exponent < -31) return 0;
@@ -93,7 +93,7 @@ bool gives_expected(size_t inputs, size_t outputs, size_t lead, size_t temporary
   std::copy_n(input.data(), inputs, all + start + lead);
   run(all + start + lead, all + start, all + guard);
   const auto is_clean = [](const Byte* first) {
-    return std::count(first, first + guard, 0x55) == guard;
+    return std::all_of(first, first + guard, [](Byte b) { return b == 0x55; });
   };
   return std::equal(all + start, all + start + outputs, expected.data()) && is_clean(all) &&
          is_clean(all + guard + temporary) && is_clean(all + end);

@@ -44,7 +44,7 @@ class PackedOutput {
 
     for (const Byte weight : weights_) {
       total_ += weight;
-      swing_ += 128 * (weight < 0 ? -weight : weight);
+      swing_ += std::int64_t{128} * (weight < 0 ? -weight : weight);
     }
     bias_ -= total_ * numbers.input.zero_point;
     fold_if_constant(numbers.clamp);

@@ -125,7 +125,7 @@ struct WeightOrder {
 
   TAUTNN_INLINE constexpr std::size_t weight_bytes() const { return steps * depth * lanes; }
   TAUTNN_INLINE constexpr std::size_t block_bytes() const {
-    return weight_bytes() + field_count * 4 * lanes;
+    return weight_bytes() + lanes * field_count * 4;
   }
   /// Where a last word follows, with what belongs to the whole filter.
   TAUTNN_INLINE constexpr std::size_t all_bytes() const { return blocks * block_bytes(); }
