@@ -183,13 +183,14 @@ inline void check_filter(Report report, const char* name, const FilterShape& sha
   }
 }
 
-/// Only the order of the Cortex-M4 differs between `quick` and `either`.
+/// Firmware has the forms of a header, and a host that of a Model. The order of the Cortex-M4
+/// differs between the two.
 template <FilterShape S, Int8Target Target = native_target>
 void check_filter(Report report, const char* name) {
-  constexpr bool differs = Target == Int8Target::cortex_m4;
-  constexpr Form first = differs ? Form::quick : Form::either;
+  constexpr bool as_header = Target == Int8Target::cortex_m4 || !TAUTNN_HAS_OPERATING_SYSTEM;
+  constexpr Form first = as_header ? Form::quick : Form::either;
   check_filter(report, name, S, Target, temporary_bytes<S>, first, filter<S, Target, first>,
-               filter < S, Target, differs ? Form::general : first >);
+               filter < S, Target, as_header ? Form::general : first >);
 }
 
 constexpr Walk walk(size_t size, size_t taps, size_t stride = 1, size_t before = 0,
@@ -205,6 +206,7 @@ inline void check_filters(Report report) {
   check_filter<FilterShape{{}, {}, 1040, 23, 1, true}>(report, "a Linear without a band");
   check_filter<FilterShape{{}, {3, 3}, 5, 3, 1, true}>(report, "a small Linear on three rows");
   check_filter<FilterShape{walk(27, 1), walk(13, 1), 24, 70, 1, true}>(report, "1 x 1");
+  check_filter<FilterShape{{}, {12, 12}, 6, 3}>(report, "fewer outputs than lanes");
   check_filter<first_layer>(report, "a first layer");
   check_filter<FilterShape{walk(21, 3, 1, 1, 1), walk(12, 3, 1, 1, 1), 48, 20}>(report, "3 x 3");
   check_filter<FilterShape{walk(9, 2, 3, 3, 0, 2), walk(8, 3, 1, 2, 2, 2), 12, 15, 3}>(

@@ -119,6 +119,9 @@ TAUTNN_NOINLINE void combine_runs(const Byte* a, const Byte* b, const Word* word
     const auto scale =
         scale_of<L>(combined.bias, multiplier.fraction, words[zero_word], -multiplier.exponent);
     for (std::size_t left = size / (2 * L::count); left > 0; --left) {
+      TAUTNN_RENEW_ADDRESS(a);
+      TAUTNN_RENEW_ADDRESS(b);
+      TAUTNN_RENEW_ADDRESS(y);
       TAUTNN_UNROLL_LOOP
       for (std::size_t i = 0; i < 2; ++i, a += L::count, b += L::count, y += L::count)
         L::store(y, L::template unshifted < Kind == Binary::rectified_sum > (combined(a, b), scale),

@@ -38,6 +38,14 @@ TAUTNN_INLINE V load_words(const Byte* words) {
   return loaded;
 }
 
+/// g++ 12 takes `vstrbq_s32` to write one byte, and keeps old copies of the other three. It errs in
+/// the same way about `vldrbq_s32`, so no function may load with that what it has stored itself.
+TAUTNN_INLINE void store_narrowing(Byte* bytes, int32x4_t lanes) {
+  __asm__("vstrb.32 %q2, [%1]"
+          : "=m"(*reinterpret_cast<Byte(*)[4]>(bytes))
+          : "l"(bytes), "w"(lanes));
+}
+
 struct Lanes {
   using Vector = int32x4_t;
   static constexpr std::size_t count = 4;
@@ -55,7 +63,7 @@ struct Lanes {
 
   /// A shift into the top byte saturates.
   static TAUTNN_INLINE void store(Byte* y, Vector value, Vector shift) {
-    vstrbq_s32(y, in_order(vshrq_n_s32(vqshlq_s32(value, vdupq_n_s32(24) - shift), 24)));
+    store_narrowing(y, in_order(vshrq_n_s32(vqshlq_s32(value, vdupq_n_s32(24) - shift), 24)));
   }
 
   static constexpr std::size_t chunk_bytes = 16;
