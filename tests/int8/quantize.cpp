@@ -49,6 +49,27 @@ struct Branches {
   }
 };
 
+/// Two features of unlike sizes, a code, and a mask of two actions.
+struct RawInputs {
+  using Input = Inputs<Shape<3>, Shape<2>>;
+  Linear<3, 2> scores;
+
+  constexpr auto forward(auto x, auto mask) const {
+    const auto [large, small, code] = chunk<3, -1>(x);
+    return softmax(scores(cat(large / 1000, small, code == 2)) + mask);
+  }
+};
+
+struct Averages {
+  static constexpr bool is_fake_quantized = true;
+  using Input = Shape<1, 8>;
+  AvgPool1d<2> marked, plain;
+
+  constexpr auto forward(auto x) const {
+    return plain(fake_quantize<0.1, 0>(marked(fake_quantize<0.1, 0>(x))));
+  }
+};
+
 Tensor<float, 2> drawn(std::size_t rows, std::size_t columns) {
   Tensor<float, 2> x = xt::zeros<float>({rows, columns});
   for (std::size_t i = 0; i < x.size(); ++i)
@@ -129,6 +150,20 @@ TEST_CASE("a folded filter is within its rounding errors of the float one") {
     CHECK(testing::has(testing::printed(report), "50 rows"));
   }
 
+  SUBCASE("but not if that ruins the output") {
+    // The one feature that counts is lost among another's steps.
+    std::vector<float> weight(30);
+    weight[1] = 1;
+    model.set("1.weight", weight);
+    model.set("1.bias", {0, 0, 0, 0, 0});
+    model.set("2.bias", {0, 0, 0, 0, 0});
+    Tensor<float, 2> unlike = x;
+    unlike(0, 0) = 1e4F;
+    testing::check_error([&] { quantize(model, unlike); },
+                         {"relative error of", "max_error is 0.25"});
+    CHECK(quantize(model, {.max_error = 2}, unlike).input_quantization().scale > 1e4F / 256);
+  }
+
   SUBCASE("but not from wrong samples") {
     std::vector<float> flat(12);
     testing::check_error([&] { quantize(model, std::span{flat}.first(0)); }, {"found 0 values"});
@@ -146,11 +181,29 @@ TEST_CASE("a folded filter is within its rounding errors of the float one") {
   }
 }
 
+TEST_CASE("maps and masks get their inputs unrounded") {
+  const Model<RawInputs> model;
+  Tensor<float, 2> x = drawn(60, 3), mask = xt::zeros<float>({60, 2});
+  for (std::size_t i = 0; i < 60; ++i) {
+    x(i, 0) *= 1000;
+    x(i, 2) = static_cast<float>(i % 5);
+    if (i % 4 == 0) mask(i, 0) = -1e9F;
+  }
+  // Three terms up to 1 / sqrt(3), each two half steps off, and the scores' own half step.
+  const double scores_error = std::sqrt(3.0) * 2 / 254 + 2.4 / 255;
+  CHECK(largest_difference(quantize(model, x, mask)(x, mask), model(x, mask)) < scores_error / 2);
+}
+
 TEST_CASE("only a last softmax runs in int8") {
   const Model<Sequential<Linear<2, 3>, Softmax, Linear<3, 4>, Softmax>, std::int8_t> model;
   const std::string summary = testing::printed(model);
   CHECK(runs_in(summary, "\n1 ") == "float");
   CHECK(runs_in(summary, "\n3 ") == "int8");
+}
+
+TEST_CASE("a class that marks its int8 values averages in float unless it marks the average") {
+  CHECK(runs_in(testing::printed(Model<Averages, std::int8_t>{}), "marked") == "int8");
+  CHECK(runs_in(testing::printed(Model<Averages, std::int8_t>{}), "plain") == "float");
 }
 
 TEST_CASE("branches, tables and float layers") {

@@ -86,7 +86,9 @@ void run(const Command& command) {
 
   auto [network, sources] = converted(command);
   sources.insert(fs::absolute(command.model));
-  if (!command.target.empty() && !network.is_int8) fail("--target is only for an int8 model");
+  if (!command.target.empty() && !network.is_int8)
+    fail("--target is only for an int8 model",
+         network.why_float.empty() ? "" : ", and this is none, since ", network.why_float);
   Texts written{output.filename(), tensors_file};
   if (!command.class_only) written.push_back(weights_file);
   if (!command.class_only && network.is_int8) written.push_back(int8_file);

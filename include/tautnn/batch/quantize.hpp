@@ -1,6 +1,8 @@
 // `quantize`, and the calls of an int8 model that take xtensors.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -110,6 +112,19 @@ struct Int8Batches {
   }
 };
 
+/// Sums of squares, over the elements whose exact value is finite.
+struct ErrorSum {
+  double errors = 0, values = 0, largest = 0, count = 0;
+
+  void add(double found, float exact) {
+    if (!math::is_finite(exact)) return;
+    errors += math::square(found - exact);
+    values += math::square(double{exact});
+    largest = std::max(largest, std::abs(found - exact));
+    ++count;
+  }
+};
+
 /// A copy in float on the host. Throws unless its weights are finite and its scalers fitted.
 template <class Network>
 auto checked_copy(const Network& model) {
@@ -118,6 +133,45 @@ auto checked_copy(const Network& model) {
   check_ready<Net, Cpu>(copy.tensors(), throw_misuse);
   check_block<Net>(copy.data(), throw_misuse);
   return copy;
+}
+
+/// Throws if an output of `rounded` is far from that of the float `weights`, on up to 256 of the
+/// samples.
+template <class Net>
+void check_outputs(const Calls<Net>& rounded, const float* weights, const SampleSpans& samples,
+                   double max_error) {
+  Recording recording{std::type_identity<Net>{}, weights};
+  const auto output = [&](std::size_t j) {
+    return recording.value(task_plan<Net>.tasks[task_plan<Net>.outputs[j]].last);
+  };
+  const std::unique_ptr<Workspace<Net, std::int8_t>> workspace{new Workspace<Net, std::int8_t>};
+  std::vector<float> found[output_count<Net>];
+  ErrorSum sums[output_count<Net>];
+  SampleAddresses<Net, float> sample{};
+  const std::size_t rows = recording.rows_of(samples);
+  for (std::size_t row = 0; row < rows; row += divide_up(rows, 256)) {
+    recording.run(record_steps<Net, true>, samples, row);
+    for (std::size_t k = 0; k < input_count<Net>; ++k) sample.inputs[k] = recording.value(k).data();
+    for (std::size_t j = 0; j < output_count<Net>; ++j) {
+      found[j].resize(output(j).size());
+      sample.outputs[j] = found[j].data();
+    }
+    run_converting<Net, float>(rounded.program(), sample, &workspace->values[0],
+                               InputNumbers<Net>{}, OutputNumbers<Net>{});
+    for (std::size_t j = 0; j < output_count<Net>; ++j) {
+      for (std::size_t i = 0; i < found[j].size(); ++i) sums[j].add(found[j][i], output(j)[i]);
+    }
+  }
+  for (std::size_t j = 0; j < output_count<Net>; ++j) {
+    if (sums[j].errors <= max_error * max_error * sums[j].values || sums[j].values == 0) continue;
+    fail("quantize: ", output_count<Net> > 1 ? text("output ", j) : "the output",
+         " has a relative error of ",
+         std::round(100 * std::sqrt(sums[j].errors / sums[j].values)) / 100,
+         " on the samples, and max_error is ", max_error,
+         ". Some value is too wide for 256 steps, as a mask, an outlier or unlike features make "
+         "it. With a larger "
+         "max_error, quantization_report shows each value's scale");
+  }
 }
 
 template <class Network>
@@ -131,22 +185,37 @@ concept FloatNetwork =
 
 namespace tautnn::inline TAUTNN_TARGET {
 
+struct QuantizeOptions {
+  /// The most that an output's root mean square error may be, over its root mean square.
+  double max_error = 0.25;
+};
+
 /// The int8 form of a Model or View. Each value gets the range that it has on the
 /// `calibration_inputs`: for each input an xtensor batch, a data set, or a span of whole samples.
-/// A class with `is_fake_quantized` needs none. Throws `Error` for samples that are empty, not
-/// finite or of another shape.
+/// Throws `Error` for samples that are empty, not finite or of another shape, and if the result is
+/// far from the float model on them.
 template <detail::int8::FloatNetwork Network, class... Given>
 Model<typename Network::Network, std::int8_t> quantize(const Network& model,
+                                                       QuantizeOptions options,
                                                        const Given&... calibration_inputs) {
   namespace int8 = detail::int8;
   using Net = typename Network::Network;
-  if constexpr (sizeof...(Given) == 0) {
-    return int8::as_stated(int8::checked_copy(model), {});
-  } else {
-    const int8::GivenSamples<Net> given{"quantize", calibration_inputs...};
-    const Model<Net> copy = int8::checked_copy(model);
-    return int8::rounded_model<Net>(copy.data(), given.samples, {}, copy.kept_names());
-  }
+  const int8::GivenSamples<Net> given{"quantize", calibration_inputs...};
+  const Model<Net> copy = int8::checked_copy(model);
+  auto rounded = int8::rounded_model<Net>(copy.data(), given.samples, {}, copy.kept_names());
+  if constexpr (int8::has_plan<Net>)
+    int8::check_outputs<Net>(rounded, copy.data(), given.samples, options.max_error);
+  return rounded;
+}
+
+/// The same with the usual options. A class with `is_fake_quantized` needs no samples.
+template <detail::int8::FloatNetwork Network, class... Given>
+Model<typename Network::Network, std::int8_t> quantize(const Network& model,
+                                                       const Given&... calibration_inputs) {
+  if constexpr (sizeof...(Given) == 0)
+    return detail::int8::as_stated(detail::int8::checked_copy(model), {});
+  else
+    return quantize(model, QuantizeOptions{}, calibration_inputs...);
 }
 
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -31,6 +31,8 @@ struct Fate {
   std::size_t base = none;
   /// For a value that comes of a Buffer, or an input that a float task depends on.
   bool stays_float = false;
+  /// Whether it is an input that was at most moved or pooled, and whether a filter reads it.
+  bool is_raw = false, is_filtered = false;
   /// Whether it is part of an earlier step's task, and whether it changes nothing.
   bool is_fused = false, is_idle = false;
   /// The tasks that make its value.
@@ -46,6 +48,7 @@ class Lowering {
   /// Gives the number of tasks. They start with the inputs.
   constexpr std::size_t run(std::size_t outputs) {
     find_readers();
+    spare_raw_inputs();
     do {
       for (std::size_t i = 0; i < graph_.size; ++i) fates_[i].is_fused = false;
       for (std::size_t i = 0; i < graph_.size; ++i) {
@@ -87,6 +90,27 @@ class Lowering {
         read.reader = i;
         const bool passes = sort(i) == Sort::move || sort(i) == Sort::concatenate;
         read.wanted = passes ? fates_[i].wanted : natures_[i].fixed;
+      }
+    }
+  }
+
+  /// A map of an input may scale unlike features, or test a code, so it needs the exact numbers. So
+  /// does a sum with a mask. A residual sum does not, since a filter rounds its input anyway.
+  constexpr void spare_raw_inputs() {
+    for (std::size_t i = 0; i < graph_.size; ++i) {
+      const bool keeps = sort(i) == Sort::move || sort(i) == Sort::concatenate ||
+                         sort(i) == Sort::max_pool || sort(i) == Sort::average_pool;
+      fates_[i].is_raw = graph_.steps[i].kind == Kind::input;
+      for (std::size_t k = 0; graph_.nodes[i].live && k < graph_.steps[i].operand_count; ++k) {
+        Fate& read = fates_[operand(i, k)];
+        fates_[i].is_raw = fates_[i].is_raw || (keeps && read.is_raw);
+        read.is_filtered = read.is_filtered || is_filter(i);
+        if (!read.is_raw || graph_.steps[i].kind != Kind::map || sort(i) == Sort::copy ||
+            sort(i) == Sort::mean)
+          continue;
+        const bool is_residual =
+            is_arithmetic(i) && read.is_filtered && graph_.steps[operand(i, 1 - k)].computes();
+        read.stays_float = read.stays_float || !is_residual;
       }
     }
   }
@@ -164,7 +188,8 @@ class Lowering {
   /// Pooling keeps its operand's Quantization, which is coarse for a mean.
   constexpr bool plan_average(Task& task) const {
     const Quantization wanted = fates_[task.step].wanted;
-    const bool keeps = is_fixed(wanted) ? wanted == fixed_of(operand(task.step, 0)) : is_stated_;
+    if (!may_round(task.step)) return false;
+    const bool keeps = is_fixed(wanted) && wanted == fixed_of(operand(task.step, 0));
     const auto is_whole = [](const Walk& walk) {
       return walk.taps == walk.size && walk.windows == 1 && walk.before == 0;
     };

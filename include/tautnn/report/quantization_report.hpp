@@ -68,16 +68,11 @@ class ErrorSums {
   void add(std::size_t t, const void* result) {
     const Task& task = recording_->outline().tasks[t];
     const std::span<const float> exact = recording_->value(task.last);
-    Sums& sums = sums_[t];
     for (std::size_t i = 0; i < task.size; ++i) {
-      if (!math::is_finite(exact[i])) continue;
-      const double value = task.gives_floats ? static_cast<const float*>(result)[i]
-                                             : to_real(static_cast<const std::int8_t*>(result)[i],
-                                                       numbers_->tasks[t].result);
-      sums.errors += math::square(value - exact[i]);
-      sums.values += math::square(double{exact[i]});
-      sums.largest = std::max(sums.largest, std::abs(value - exact[i]));
-      ++sums.count;
+      sums_[t].add(task.gives_floats ? static_cast<const float*>(result)[i]
+                                     : to_real(static_cast<const std::int8_t*>(result)[i],
+                                               numbers_->tasks[t].result),
+                   exact[i]);
     }
   }
 
@@ -99,7 +94,7 @@ class ErrorSums {
         place[call] = layers.size();
         layers.emplace_back();
       }
-      const Sums& sums = sums_[t];
+      const ErrorSum& sums = sums_[t];
       const double count = std::max(sums.count, 1.0);
       layers[place[call]] = {
           std::string{calls[call][calls[call][0].size > 0 ? 0 : 1].view()},
@@ -110,13 +105,9 @@ class ErrorSums {
   }
 
  private:
-  struct Sums {
-    double errors = 0, values = 0, largest = 0, count = 0;
-  };
-
   const Recording* recording_;
   const Numbers* numbers_;
-  std::vector<Sums> sums_;
+  std::vector<ErrorSum> sums_;
 };
 
 template <class Net>

@@ -137,6 +137,7 @@ Network write_network(const Graph& graph) {
                   .summary = ports_text(graph, "") + "\n" + layer_table(graph, members),
                   .calls = calls,
                   .fears_macros = has_macro_name(body),
+                  .why_float = graph.why_float,
                   .is_int8 = graph.is_int8,
                   .inputs = edges_of(graph, graph.inputs),
                   .outputs = edges_of(graph, graph.outputs),

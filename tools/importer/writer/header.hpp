@@ -31,6 +31,8 @@ struct Network {
   std::set<std::string> calls;
   /// Whether it has a name that other headers define as a macro.
   bool fears_macros = false;
+  /// Why a quantised file gives a float model.
+  std::string why_float;
   bool is_int8 = false;
   /// Those of an int8 network, by the keys of their members.
   std::map<std::string, Filter> filters{};
