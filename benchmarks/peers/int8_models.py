@@ -34,8 +34,8 @@ def build(file: Path, folder: Path, arguments: argparse.Namespace) -> ctypes.CDL
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     (folder / "repeat.cpp").write_text(REPEAT)
     # Hidden symbols, since each library has its own network under the same names.
-    flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", "-I", ROOT / "include"]
-    sources = [folder / "model.cpp", folder / "repeat.cpp", "-o", folder / "model.so"]
+    flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{ROOT}/include"]
+    sources = [f"{folder}/model.cpp", f"{folder}/repeat.cpp", "-o", f"{folder}/model.so"]
     subprocess.run(
         [arguments.compiler, *shlex.split(arguments.flags), *flags, *sources], check=True
     )
