@@ -60,6 +60,16 @@ struct RawInputs {
   }
 };
 
+struct OwnMask {
+  using Input = Shape<2>;
+  Linear<2, 2> scores;
+
+  constexpr auto forward(auto x) const {
+    const auto y = scores(x);
+    return softmax(where(y > 0.5, -1e9, y));
+  }
+};
+
 struct Averages {
   static constexpr bool is_fake_quantized = true;
   using Input = Shape<1, 8>;
@@ -192,6 +202,12 @@ TEST_CASE("maps and masks get their inputs unrounded") {
   // Three terms up to 1 / sqrt(3), each two half steps off, and the scores' own half step.
   const double scores_error = std::sqrt(3.0) * 2 / 254 + 2.4 / 255;
   CHECK(largest_difference(quantize(model, x, mask)(x, mask), model(x, mask)) < scores_error / 2);
+}
+
+TEST_CASE("a mask's large number stays out of int8") {
+  const std::string summary = testing::printed(Model<OwnMask, std::int8_t>{});
+  CHECK(runs_in(summary, "scores") == "int8");
+  CHECK(runs_in(summary, "Where") == "float");
 }
 
 TEST_CASE("only a last softmax runs in int8") {

@@ -168,9 +168,9 @@ void check_outputs(const Calls<Net>& rounded, const float* weights, const Sample
          " has a relative error of ",
          std::round(100 * std::sqrt(sums[j].errors / sums[j].values)) / 100,
          " on the samples, and max_error is ", max_error,
-         ". Some value is too wide for 256 steps, as a mask, an outlier or unlike features make "
-         "it. With a larger "
-         "max_error, quantization_report shows each value's scale");
+         ". Some value needs more than 256 steps, as with an outlier, unlike features or a softmax "
+         "of very many classes. With a larger max_error, quantization_report shows each value's "
+         "scale");
   }
 }
 

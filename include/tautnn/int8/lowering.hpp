@@ -3,41 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 
 #include "tautnn/graph/node.hpp"
+#include "tautnn/int8/fate.hpp"
 #include "tautnn/int8/task.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
-
-enum class Held : std::uint8_t {
-  as_floats,
-  as_int8,
-  /// A function of one int8 value, element by element. It is made when and how a reader needs it.
-  as_curve,
-  /// It follows from the weights alone, and is made when and how a reader needs it too.
-  as_constant,
-  as_number,
-};
-
-/// What becomes of one step.
-struct Fate {
-  Held held = Held::as_floats;
-  /// The only step that reads it, or `none`.
-  std::size_t reader = none;
-  /// What a fake_quantize after it asks for, and what it has.
-  Quantization wanted = unfixed, fixed = unfixed;
-  /// For a curve, the int8 value that it is a function of.
-  std::size_t base = none;
-  /// For a value that comes of a Buffer, or an input that a float task depends on.
-  bool stays_float = false;
-  /// Whether it is an input that was at most moved or pooled, and whether a filter reads it.
-  bool is_raw = false, is_filtered = false;
-  /// Whether it is part of an earlier step's task, and whether it changes nothing.
-  bool is_fused = false, is_idle = false;
-  /// The tasks that make its value.
-  std::size_t int8_task = none, float_task = none;
-};
 
 class Lowering {
  public:
@@ -153,6 +124,9 @@ class Lowering {
     std::size_t base = none, stored = 0;
     for (std::size_t k = 0; k < step.operand_count; ++k) {
       const Fate& read = fates_[operand(i, k)];
+      // Such a number is a mask's, beside which no score would keep a step of its own.
+      const double number = graph_.steps[operand(i, k)].constant;
+      if (!is_stated_ && (number <= -1e4 || number >= 1e4)) return none;
       if (read.held == Held::as_number) continue;
       if (read.held != Held::as_int8 && read.held != Held::as_curve) return none;
       const std::size_t own = read.held == Held::as_curve ? read.base : operand(i, k);
