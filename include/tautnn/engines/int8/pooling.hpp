@@ -67,7 +67,12 @@ TAUTNN_ONE_COPY void pool(const Byte* x, [[maybe_unused]] Word zero_point, Byte*
         for (std::size_t i = 0; i < down.count; ++i) {
           const Byte* const line = corner + i * S.down.dilation * S.across.size * S.channels + c;
           const auto take = [&](std::size_t j) TAUTNN_LAMBDA {
-            const auto each = L::widened(line + j * S.across.dilation * S.channels);
+            const Byte* tap = line + j * S.across.dilation * S.channels;
+            // clang 19 would turn this loop into Helium's gathers, and miscount the one around it.
+            if constexpr (L::count < native::Lanes::count &&
+                          native_target == Int8Target::cortex_m55)
+              TAUTNN_RENEW_ADDRESS(tap);
+            const auto each = L::widened(tap);
             all = S.kind != Pooling::maximum ? all + each : each > all ? each : all;
           };
           if constexpr (S.across.is_padded() || S.across.taps > 8) {
