@@ -51,5 +51,5 @@ auto run(View<Sequential<Shape<2>, Embedding<300, 4>>, int8_t> net) {
   return net(std::array<int8_t, 2>{});
 }
 #else
-constexpr View<stored::Stated, int8_t> net{stated_v3};
+[[maybe_unused]] constexpr View<stored::Stated, int8_t> net{stated_v3};
 #endif
