@@ -9,6 +9,7 @@
 #include "tautnn/cuda/feed.hpp"
 #include "tautnn/cuda/loader.hpp"
 #include "tautnn/cuda/training.hpp"
+#include "tautnn/cuda/view.hpp"
 #include "tautnn/engines/cuda/backend.hpp"
 
 #include "tautnn/support/macros/restore.hpp"

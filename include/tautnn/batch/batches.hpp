@@ -42,11 +42,14 @@ std::size_t tensor_index(std::string_view key) {
 }
 
 /// All that a back end with host memory needs. Any other replaces `Reader`, `pieces_for` and
-/// `memory_for`.
+/// `memory_for`, and gives `run_samples` where a network `needs_no_scratch`.
 template <class Backend>
 struct HostedCalls {
   template <class Net, class T, class E, std::size_t K>
   using Reader = InputReader<Net, T, E, K>;
+
+  template <class Net, class T>
+  static constexpr bool needs_no_scratch = false;
 
   template <class Net, class T>
   static Pieces<Net> pieces_for(BatchSize size) {
@@ -141,7 +144,8 @@ struct HostedCalls {
                             std::index_sequence<J...> output_numbers, const Es&... xs) {
     using Calls = Batches<Backend>;
     using Pointer = PointerTo<Backend, T>;
-    constexpr bool singly = goes_one_by_one<Net, T, Backend>();
+    constexpr bool singly = goes_one_by_one<Net, T, Backend>(),
+                   in_registers = Calls::template needs_no_scratch<Net, T>;
     const Pieces<Net> pieces = Calls::template pieces_for<Net, T>(size);
     std::tuple<typename Calls::template Reader<Net, T, Es, K>...> readers{xs...};
 
@@ -155,7 +159,8 @@ struct HostedCalls {
         room_for(std::get<K>(readers).copies(), InputShape<Net, K>::size)...};
     const std::size_t output_rooms[] = {room_for(!on_host<Backend>, OutputShape<Net, J>::size)...};
     const auto& memory = Calls::memory_for(
-        stored.block, rooms + (singly ? 0 : pieces.scratch_size() + pieces.state_size()));
+        stored.block,
+        rooms + (singly || in_registers ? 0 : pieces.scratch_size() + pieces.state_size()));
     const std::unique_ptr<Workspace<Net, T>> workspace{singly ? new Workspace<Net, T> : nullptr};
 
     for (Piece piece = pieces.first(); piece.size.rows > 0; piece = pieces.after(piece)) {
@@ -167,6 +172,9 @@ struct HostedCalls {
           output_address(on_the_host[J], memory.data() + output_rooms[J])...};
       if constexpr (singly) {
         infer<Net>(weights, SampleAddresses<Net, T>{{inputs[K]...}, {outputs[J]...}}, *workspace);
+      } else if constexpr (in_registers) {
+        Calls::template run_samples<Net>(stored.block, piece.size.rows, &inputs[0], &outputs[0],
+                                         input_numbers, output_numbers);
       } else {
         pieces.template run<BatchEngine<Backend>, Backend>(piece, stored, &inputs[0], &outputs[0],
                                                            memory.data() + rooms, input_numbers,

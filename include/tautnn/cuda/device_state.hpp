@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tautnn/cuda/loss.hpp"
+#include "tautnn/cuda/update.hpp"
 #include "tautnn/train/device_state.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
@@ -26,11 +27,27 @@ class DeviceState<Cuda, T, Outputs> {
   /// A target is not finite. So the next loss is worth waiting for, to name the row.
   void suspect_failure() { suspicious_ = true; }
 
-  bool expect_finite(thrust::device_ptr<T> value, Guard::Subject subject) {
+  template <bool Trains>
+  LossValue take_loss(thrust::device_ptr<T> value, [[maybe_unused]] const auto& failed) {
+    const bool waits = Trains && std::exchange(suspicious_, false);
+    if (waits) guard_->check();
+    LossValue loss = losses_.record(value, Trains);
+    if constexpr (Trains) {
+      if (waits && guard_->refresh()) failed();
+    }
+    return loss;
+  }
+
+  bool begin_update(thrust::device_ptr<T> checksum, const auto& optimizer) {
     const bool waits = std::exchange(suspicious_, false);
     if (waits) guard_->check();
-    guard_->expect_finite(value, subject);
+    factors_.compute(*guard_, checksum, optimizer);
     return !(waits && guard_->refresh());
+  }
+
+  template <class Optimizer>
+  auto factors(const Optimizer&, RisingPower*) const {
+    return factors_.template matrices<Optimizer>();
   }
 
   void reset_guard() { guard_->reset(); }
@@ -41,8 +58,6 @@ class DeviceState<Cuda, T, Outputs> {
     if (std::exchange(watched_, first) != first)
       device::DeferredErrors::all().add(first, first + size, guard_);
   }
-
-  LossValue take_loss(thrust::device_ptr<T> value) { return losses_.record(value); }
 
   /// Each output of a pass is copied at most once.
   const T* fetch(std::size_t output, std::uint64_t pass, thrust::device_ptr<T> values,
@@ -64,6 +79,7 @@ class DeviceState<Cuda, T, Outputs> {
 
   std::shared_ptr<device::DeferredGuard> guard_ = std::make_shared<device::DeferredGuard>();
   device::LossBook<T> losses_{guard_};
+  device::UpdateFactors<T> factors_;
   const T* watched_ = nullptr;
   Fetched fetched_[Outputs]{};
   bool suspicious_ = false;

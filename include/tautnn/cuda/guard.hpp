@@ -7,30 +7,33 @@
 
 #include "tautnn/batch/expressions.hpp"
 #include "tautnn/engines/cuda/backend.hpp"
+#include "tautnn/engines/cuda/mirror.hpp"
 #include "tautnn/train/guard.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
 
-/// The flag's next value. The first failure stays.
-template <class T>
-struct Trip {
-  const std::uint64_t* flag;
-  const T* value;
-  std::uint64_t code;
+/// The guard as a device thread sees it.
+struct GuardOnDevice {
+  std::uint64_t *failure, *steps;
 
-  TAUTNN_FN std::uint64_t operator()(std::size_t) const {
-    return *flag != 0 || math::is_finite(*value) ? *flag : code;
+  /// Notes a failure unless `value` is finite; the first one stays. True if there is none so far.
+  template <class T>
+  TAUTNN_FN bool expect_finite(T value, Guard::Subject subject) const {
+    if (*failure == 0 && !math::is_finite(value)) *failure = Guard::code(*steps, subject);
+    return *failure == 0;
   }
 };
 
 class DeferredGuard final : public Guard, public DeferredError {
  public:
-  /// Has the device set the flag if `*value`, of the coming step, is not finite.
-  template <class T>
-  void expect_finite(thrust::device_ptr<T> value, Subject subject) {
-    Engine{}.generate(flag_.data(), 1, Trip<T>{flag_.data().get(), value.get(), code(subject)});
+  /// For a kernel that may trip it.
+  GuardOnDevice on_device() {
     unread_ = true;
+    return {flag_.data().get(), steps_.holding(steps)};
   }
+
+  /// Notes that a queued kernel counts a step, unless the guard has tripped.
+  void count_step() { steps_.becomes(++steps); }
 
   /// Primitives that do nothing once the flag is set.
   ops::Primitives<Engine> gated() const { return {Engine{flag_.data().get()}}; }
@@ -40,8 +43,10 @@ class DeferredGuard final : public Guard, public DeferredError {
     if (!std::exchange(unread_, false) || failure != 0) return false;
     std::uint64_t found = 0;
     download(flag_.data().get(), sizeof found, &found);
-    if (found != 0) trip(found);
-    return found != 0;
+    if (found == 0) return false;
+    trip(found);
+    steps_.becomes(steps);
+    return true;
   }
 
   void check() override {
@@ -56,6 +61,7 @@ class DeferredGuard final : public Guard, public DeferredError {
 
  private:
   Buffer<std::uint64_t> flag_{1};
+  Mirror steps_;
   bool unread_ = false;
 };
 

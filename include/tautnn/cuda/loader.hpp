@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
+#include <type_traits>
 
 #include "tautnn/data/dataset.hpp"
 #include "tautnn/data/epochs.hpp"
 #include "tautnn/engines/cuda/backend.hpp"
+#include "tautnn/engines/cuda/mirror.hpp"
 #include "tautnn/graph/plan.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::device {
@@ -26,6 +29,32 @@ struct Pick {
   }
 };
 
+/// Gathers a batch from the position at `first`, and leaves the next gather's position at `next`.
+template <class T, class U>
+struct PickAndAdvance {
+  Pick<T> pick;
+  const std::size_t* first;
+  std::size_t* next;
+  std::size_t advance, end;
+  U* to;
+
+  TAUTNN_FN std::size_t after(std::size_t position) const { return (position + advance) % end; }
+
+  TAUTNN_FN void operator()(std::size_t i) const {
+    to[i] = static_cast<U>(Pick<T>{pick.samples, pick.order, *first, pick.width}(i));
+    if (i == 0) *next = after(*first);
+  }
+};
+
+/// Where a trainer's gathers find their positions. Each reads one and writes the other, so that no
+/// thread writes what another reads: the inputs pass theirs on to the targets, and the targets
+/// leave that of the next batch.
+struct Positions {
+  Mirror of_inputs, of_targets;
+  /// The rows of the data set.
+  std::size_t end;
+};
+
 /// The inputs or targets of a batch. They are gathered straight into the memory of what takes them.
 template <class T, std::size_t Rank>
 struct Samples {
@@ -38,16 +67,41 @@ struct Samples {
   Pick<T> on_host;
   /// All values of the data set are whole numbers below this, unless it is `none`.
   std::size_t index_limit;
+  Positions* positions;
 
   const std::array<std::size_t, Rank>& shape() const { return extents; }
   std::size_t size() const { return extents[0] * on_device.width; }
 
-  /// Writes `count` values to device memory, from value `first` on, which starts a sample.
-  template <class Pointer>
-  void gather(std::size_t first, std::size_t count, Pointer to) const {
+  bool are_targets() const { return on_host.samples != nullptr; }
+
+  /// `count` values from value `first` on, which starts a sample. They are gathered into `room`,
+  /// unless they lie in the data set as they are.
+  template <class U>
+  thrust::device_ptr<const U> read(std::size_t first, std::size_t count,
+                                   thrust::device_ptr<U> room) const {
     Pick<T> from = on_device;
     from.first += first / from.width;
-    Engine{}.generate(to, count, from);
+    if constexpr (std::is_same_v<T, U>) {
+      if (from.order == nullptr)
+        return thrust::device_ptr<const T>{from.samples + from.first * from.width};
+    }
+    for_each_index(count, device_thread::Generate<U, Pick<T>>{room.get(), from});
+    return room;
+  }
+
+  /// Writes all values to a trainer's memory, in a launch that is the same for each batch.
+  template <class U>
+  void gather(thrust::device_ptr<U> to) const {
+    Mirror& own = are_targets() ? positions->of_targets : positions->of_inputs;
+    Mirror& other = are_targets() ? positions->of_inputs : positions->of_targets;
+    const PickAndAdvance<T, U> body{{on_device.samples, on_device.order, 0, on_device.width},
+                                    own.holding(on_device.first),
+                                    other.address<std::size_t>(),
+                                    are_targets() ? extents[0] : 0,
+                                    positions->end,
+                                    to.get()};
+    for_each_index(size(), body);
+    other.becomes(body.after(on_device.first));
   }
 };
 
@@ -68,14 +122,16 @@ class StoredSamples {
     }
   }
 
-  Samples<T, Rank> batch(std::size_t first, std::size_t count, const std::size_t* order,
-                         const T* host = nullptr, const std::size_t* host_order = nullptr) const {
+  Samples<T, Rank> batch(std::size_t first, std::size_t count, Positions& positions,
+                         const std::size_t* order, const T* host = nullptr,
+                         const std::size_t* host_order = nullptr) const {
     std::array<std::size_t, Rank> shape = shape_;
     shape[0] = count;
     return {shape,
             {values_.data().get(), order, first, width_},
             {host, host_order, first, width_},
-            index_limit_};
+            index_limit_,
+            &positions};
   }
 
  private:
@@ -108,7 +164,8 @@ class DeviceLoader : public detail::Epochs<DeviceLoader<T, InputRank, TargetRank
         x_(data.x),
         y_(data.y),
         targets_(data.y),
-        device_order_(this->order().size()) {
+        device_order_(this->order().size()),
+        positions_(new detail::device::Positions{{}, {}, data.size()}) {
     data.check();
   }
 
@@ -118,14 +175,15 @@ class DeviceLoader : public detail::Epochs<DeviceLoader<T, InputRank, TargetRank
     const std::size_t* const on_device = this->shuffles() ? device_order_.data().get() : nullptr;
     if (this->reorder(epoch))
       Cuda::copy_from_host(on_host, this->order().size(), device_order_.data());
-    return {x_.batch(first, count, on_device),
-            y_.batch(first, count, on_device, targets_.data(), on_host)};
+    return {x_.batch(first, count, *positions_, on_device),
+            y_.batch(first, count, *positions_, on_device, targets_.data(), on_host)};
   }
 
   detail::device::StoredSamples<T, InputRank> x_;
   detail::device::StoredSamples<T, TargetRank> y_;
   Tensor<T, TargetRank> targets_;
   Cuda::Buffer<std::size_t> device_order_;
+  std::unique_ptr<detail::device::Positions> positions_;
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET

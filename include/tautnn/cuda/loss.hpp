@@ -53,6 +53,19 @@ class DeferredLoss {
   T factor_ = 1;
 };
 
+/// One thread that appends a loss to its page, and shows it to the guard if there is one.
+template <class T>
+struct RecordLoss {
+  const T* value;
+  T** next;
+  GuardOnDevice guard;
+
+  TAUTNN_FN void operator()(std::size_t) const {
+    *(*next)++ = *value;
+    if (guard.failure != nullptr) guard.expect_finite(*value, Guard::Subject::loss);
+  }
+};
+
 /// Writes losses to pages, and reuses a full page when no loss refers to it any more.
 template <class T>
 class LossBook {
@@ -63,10 +76,13 @@ class LossBook {
     add_page(guard);
   }
 
-  DeferredLoss<T> record(thrust::device_ptr<T> value) {
+  DeferredLoss<T> record(thrust::device_ptr<T> value, bool guarded) {
     if (pages_.back()->used == LossPage<T>::capacity) turn_page();
     const auto& page = pages_.back();
-    Memory::copy(value, 1, page->values.data() + static_cast<std::ptrdiff_t>(page->used));
+    T* const slot = page->values.data().get() + page->used;
+    for_each_index(1, RecordLoss<T>{value.get(), next_.holding(slot),
+                                    guarded ? page->guard->on_device() : GuardOnDevice{}});
+    next_.becomes(slot + 1);
     return {page, page->used++};
   }
 
@@ -85,6 +101,7 @@ class LossBook {
   }
 
   std::vector<std::shared_ptr<LossPage<T>>> pages_;
+  Mirror next_;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::device

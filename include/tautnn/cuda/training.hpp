@@ -14,7 +14,7 @@ template <>
 struct TrainingBatches<Cuda> : HostTrainingBatches<Cuda> {
   template <class Net, std::size_t K, class E, class T>
   static void write_input(const E& x, std::size_t count, thrust::device_ptr<T> to) {
-    device::InputWriter<Net, T, E, K>{x}.write(0, count, to);
+    device::DeviceReader<Net, T, E, K>{x}.write(count, to);
   }
 
   /// The counterpart of `copy_on_host`: see `write_argument`.
@@ -24,10 +24,9 @@ struct TrainingBatches<Cuda> : HostTrainingBatches<Cuda> {
     auto& host = state.staged;
     host.resize(device::Resident<X> && !Checked ? 0 : count);
     if constexpr (device::Resident<X>) {
-      if (x.on_host.samples == nullptr)
-        fail(call, ": the targets are a DeviceLoader's x, but must be its y");
+      if (!x.are_targets()) fail(call, ": the targets are a DeviceLoader's x, but must be its y");
       Cpu::write(host.data(), host.size(), x.on_host);
-      x.gather(0, count, to);
+      x.gather(to);
     } else {
       copy_on_host(x, count, host.data());
       Cuda::copy_from_host(host.data(), count, to);

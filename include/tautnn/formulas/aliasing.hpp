@@ -51,7 +51,7 @@ TAUTNN_INLINE constexpr std::size_t reach_of(const M& m) {
 }
 
 template <class M>
-TAUTNN_INLINE std::uintptr_t position_of(const M& m) {
+TAUTNN_FN std::uintptr_t position_of(const M& m) {
   if constexpr (std::is_pointer_v<decltype(m.data)>) {
     return reinterpret_cast<std::uintptr_t>(m.data) / sizeof(typename M::Element);
   } else {
@@ -62,7 +62,7 @@ TAUTNN_INLINE std::uintptr_t position_of(const M& m) {
 /// Whether `later` starts within the reach of `first`, and has an element of it. Slices of
 /// different columns of one matrix lie between each other, and have none.
 template <class First, class Later>
-TAUTNN_INLINE bool starts_inside(const First& first, const Later& later) {
+TAUTNN_FN bool starts_inside(const First& first, const Later& later) {
   const std::size_t distance = position_of(later) - position_of(first), stride = first.stride;
   if (distance >= reach_of(first)) return false;
   if (later.stride != stride && later.rows > std::size_t{1}) return true;
@@ -70,7 +70,7 @@ TAUTNN_INLINE bool starts_inside(const First& first, const Later& later) {
 }
 
 template <class A, class B>
-TAUTNN_INLINE bool overlap(const A& a, const B& b) {
+TAUTNN_FN bool overlap(const A& a, const B& b) {
   return starts_inside(a, b) || starts_inside(b, a);
 }
 

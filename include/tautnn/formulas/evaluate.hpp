@@ -44,7 +44,7 @@ inline constexpr std::size_t matrices_before = [] {
 }();
 
 template <std::size_t First, class F, std::size_t... I, class... Arguments, class Reader>
-TAUTNN_FN auto evaluate_call(
+TAUTNN_CALLS_USER auto evaluate_call(
     const F& function, const detail::Slots<std::index_sequence<I...>, Arguments...>& arguments,
     const Reader& reader) {
   return function(
@@ -94,14 +94,6 @@ struct ColumnReader {
   TAUTNN_FN T scalar(std::size_t row) const { return matrix.data[matrix.offset(row, 0)]; }
   TAUTNN_FN T zero() const { return 0; }
 };
-
-template <std::size_t Group, class F, class... Sources>
-TAUTNN_FN auto gathered(const Gather<Group, F, Sources...>& e, std::size_t row,
-                        std::size_t column) {
-  return detail::unpack(e.sources, [&](const Sources&... source) TAUTNN_LAMBDA {
-    return e.function(row / Group, row % Group, ColumnReader<Sources>{source, column}...);
-  });
-}
 
 /// The extent that two broadcast to.
 template <class A, class B>

@@ -6,6 +6,7 @@
 
 #include "tautnn/formulas/checks.hpp"
 #include "tautnn/formulas/destination.hpp"
+#include "tautnn/formulas/jobs.hpp"
 #include "tautnn/formulas/sizes.hpp"
 #include "tautnn/formulas/slices.hpp"
 
@@ -161,6 +162,16 @@ struct Primitives {
     }
   }
 
+  /// Jobs of which none reads what another writes, and at most one is a reduction. A GPU takes them
+  /// in one launch.
+  template <class... Jobs>
+  TAUTNN_INLINE constexpr void at_once(Jobs... jobs) const {
+    if constexpr (requires { Engine::shares_launches; })
+      engine.at_once(jobs...);
+    else
+      (run(jobs), ...);
+  }
+
   /// Sets element i of a contiguous matrix to `function(i)`.
   template <class M, class Function>
   TAUTNN_INLINE constexpr void generate(const M& target, const Function& function) const {
@@ -169,6 +180,13 @@ struct Primitives {
   }
 
  private:
+  template <JobKind Kind, class D, class E>
+  TAUTNN_INLINE constexpr void run(const Job<Kind, D, E>& job) const {
+    if constexpr (Kind == JobKind::assign) assign(job.target, job.formula);
+    if constexpr (Kind == JobKind::column_sums) column_sums(job.target, job.formula);
+    if constexpr (Kind == JobKind::total) total(job.target, job.formula);
+  }
+
   template <class... As>
   static TAUTNN_INLINE constexpr bool can_assign([[maybe_unused]] const As&... assignments) {
     static_assert((assignment_fits<As> && ...),

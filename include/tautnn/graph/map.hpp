@@ -32,7 +32,7 @@ struct MapValue {
   static constexpr bool cheap = M::cheap;
 
   template <class V, class... More>
-  TAUTNN_FN V operator()(V x, More... more) const {
+  TAUTNN_CALLS_USER V operator()(V x, More... more) const {
     return M::value(x, more...);
   }
 };
@@ -44,7 +44,7 @@ struct MapGradient {
   static constexpr bool cheap = M::cheap;
 
   template <class V, class... At>
-  TAUTNN_FN V operator()(V gradient, At... at) const {
+  TAUTNN_CALLS_USER V operator()(V gradient, At... at) const {
     if constexpr (SlopeFromOutput<M>) {
       return gradient * M::slope_from_output(at...);
     } else if constexpr (requires { M::slope(at...); }) {

@@ -54,8 +54,13 @@ class OpTask {
   template <std::size_t... K, std::size_t... J>
   static TAUTNN_INLINE constexpr void forward(const F& frame, std::index_sequence<K...>,
                                               std::index_sequence<J...>) {
-    L::forward(pass<node.temporary.per_sample>(frame), operand<K>(frame)..., output(frame),
-               tensor<J>(frame)...);
+    if constexpr (requires { Engine::on_device; }) {
+      Engine::template forward<L>(pass<node.temporary.per_sample>(frame), operand<K>(frame)...,
+                                  output(frame), tensor<J>(frame)...);
+    } else {
+      L::forward(pass<node.temporary.per_sample>(frame), operand<K>(frame)..., output(frame),
+                 tensor<J>(frame)...);
+    }
   }
 
   template <std::size_t... K, std::size_t... J>

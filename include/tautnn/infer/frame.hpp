@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "tautnn/math/random.hpp"
+#include "tautnn/infer/pass_seeds.hpp"
 #include "tautnn/weights/tensors.hpp"
 
 namespace tautnn::detail {
@@ -44,7 +44,7 @@ struct Frame {
   Pointer input_gradients[input_count<Net>] = {};
   /// Whether `gradients` already holds an earlier backward pass.
   bool accumulates = false;
-  Seed seed{};
+  typename PassSeeds<Pointer>::Type seed{};
 
   // Time series only.
   Rows steps{};

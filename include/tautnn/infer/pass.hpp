@@ -7,7 +7,7 @@
 
 #include "tautnn/formulas/primitives.hpp"
 #include "tautnn/graph/trace.hpp"
-#include "tautnn/math/random.hpp"
+#include "tautnn/infer/pass_seeds.hpp"
 #include "tautnn/support/pack.hpp"
 
 namespace tautnn::detail {
@@ -60,7 +60,7 @@ struct Pass : ops::Primitives<Engine, !IsBuiltIn<typename C::Layer>> {
   using Memory = Region<Pointer, std::conditional_t<In::batched, Count, Index<1>>, C::rows>;
 
   Memory saved_memory, temporary_memory;
-  Seed seed;
+  typename PassSeeds<Pointer>::Type seed;
   std::size_t step;
 
   // A time series has a row for each sequence at step 0, then for each at step 1, and so on.
@@ -101,7 +101,15 @@ struct Pass : ops::Primitives<Engine, !IsBuiltIn<typename C::Layer>> {
   }
 
   /// Random numbers that differ between calls and between training steps.
-  TAUTNN_INLINE constexpr Random random() const { return Random{seed}.fork(step); }
+  TAUTNN_INLINE constexpr Random random() const { return Random{Seed(seed)}.fork(step); }
+
+  /// The same `bits32`, for `generate` alone: a device draws them from its own count of passes.
+  TAUTNN_INLINE constexpr auto random_in_engine() const {
+    if constexpr (std::is_same_v<decltype(seed), Seed>)
+      return random();
+    else
+      return seed.on_device(step);
+  }
 };
 
 }  // namespace tautnn::detail

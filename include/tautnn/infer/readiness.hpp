@@ -13,8 +13,10 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 /// False for the weights of a model or trainer that was moved from.
 template <class Weights>
 TAUTNN_INLINE constexpr bool is_present([[maybe_unused]] const Weights& weights) {
+#ifndef __CUDA_ARCH__  // A kernel gets a View, which is never moved from.
   if constexpr (requires { weights.block; })
     return TAUTNN_IS_CONSTANT_EVALUATED() || weights.block != nullptr;
+#endif
   return true;
 }
 

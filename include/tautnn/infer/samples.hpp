@@ -94,7 +94,7 @@ struct SampleAddresses<Net, T, std::index_sequence<K...>, std::index_sequence<J.
 };
 
 template <class A, class B>
-bool share_memory(std::span<A> a, std::span<B> b) noexcept {
+constexpr bool share_memory(std::span<A> a, std::span<B> b) noexcept {
   const auto a_at = reinterpret_cast<std::uintptr_t>(a.data()),
              b_at = reinterpret_cast<std::uintptr_t>(b.data());
   return a_at < b_at + b.size_bytes() && b_at < a_at + a.size_bytes();
@@ -109,7 +109,7 @@ struct CallersSpans<Net, T, std::index_sequence<K...>, std::index_sequence<J...>
   std::span<const T> inputs[sizeof...(K)];
   std::span<T> outputs[sizeof...(J)];
 
-  TAUTNN_INLINE SampleAddresses<Net, T> addresses() const {
+  TAUTNN_INLINE constexpr SampleAddresses<Net, T> addresses() const {
     return {{inputs[K].data()...}, {outputs[J].data()...}};
   }
 
@@ -120,7 +120,7 @@ struct CallersSpans<Net, T, std::index_sequence<K...>, std::index_sequence<J...>
   /// The number of samples, if they are sound and all spans hold that many. Otherwise reports, and
   /// gives 0. With `InPlace`, an output may start where an input of at least its size does.
   template <bool InPlace = false>
-  TAUTNN_INLINE std::size_t count_samples() const noexcept {
+  TAUTNN_INLINE constexpr std::size_t count_samples() const noexcept {
     const std::size_t rows = inputs[0].size() / InputShape<Net>::size;
     const bool sound =
         have_rows(rows) && (is_apart<InPlace, J>() && ...) && addresses().has_sound_indices(rows);
@@ -128,7 +128,7 @@ struct CallersSpans<Net, T, std::index_sequence<K...>, std::index_sequence<J...>
   }
 
  private:
-  TAUTNN_INLINE bool have_rows(std::size_t rows) const {
+  TAUTNN_INLINE constexpr bool have_rows(std::size_t rows) const {
     if constexpr (sizeof...(K) + sizeof...(J) == 2) {
       constexpr std::size_t in = InputShape<Net>::size, out = OutputShape<Net>::size;
       if (rows > 0 && inputs[0].size() == rows * in && outputs[0].size() == rows * out) return true;
@@ -151,7 +151,7 @@ struct CallersSpans<Net, T, std::index_sequence<K...>, std::index_sequence<J...>
   }
 
   template <bool InPlace, std::size_t Output>
-  TAUTNN_INLINE bool is_apart() const {
+  TAUTNN_INLINE constexpr bool is_apart() const {
     const std::span<T> y = outputs[Output];
     const auto spoils = [y](std::span<const T> x) TAUTNN_LAMBDA {
       return share_memory(x, y) && !(InPlace && y.data() == x.data() && y.size() <= x.size());

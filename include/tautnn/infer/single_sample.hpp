@@ -15,6 +15,10 @@
 #include "tautnn/infer/samples.hpp"
 #include "tautnn/support/misuse.hpp"
 
+#ifdef __CUDACC__
+#include "tautnn/engines/cuda/one_thread.hpp"
+#endif
+
 namespace tautnn {
 
 /// Scratch memory for one sample of a network that needs too much for the stack. Make it static or
@@ -73,7 +77,11 @@ TAUTNN_INLINE constexpr void infer(Weights weights, SampleAddresses<Net, T> samp
   if (TAUTNN_IS_CONSTANT_EVALUATED()) {
     run_sample<Net, kernels::Engine<false>>(weights, sample, workspace...);
   } else {
+#ifdef __CUDA_ARCH__
+    run_sample<Net, device_thread::OneThread>(weights, sample, workspace...);
+#else
     AtRunTime<Net, T>::infer(weights, sample, workspace...);
+#endif
   }
 }
 
@@ -155,7 +163,7 @@ class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_
 
   /// Any number of samples, one after another, into as many predictions: a span for each input, and
   /// then one for each output, which must overlap no other.
-  void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y) const
+  constexpr void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y) const
       noexcept(on_host<Backend>) {
     if constexpr (!on_host<Backend>) {
       predict_each({{x...}, {y...}});
@@ -164,8 +172,8 @@ class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_
     }
   }
 
-  void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y,
-                  Workspace<Net, T>& workspace) const noexcept(on_host<Backend>) {
+  constexpr void operator()(Each<std::span<const T>, K>... x, Each<std::span<T>, J>... y,
+                            Workspace<Net, T>& workspace) const noexcept(on_host<Backend>) {
     predict_each({{x...}, {y...}}, workspace);
   }
 
@@ -183,6 +191,13 @@ class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_
   TAUTNN_INLINE constexpr auto weights() const { return static_cast<const Self&>(*this).tensors(); }
 
   TAUTNN_INLINE constexpr bool is_ready() const {
+#ifdef __CUDA_ARCH__
+    // nvcc would drop the host's calls below without a word.
+    if constexpr (!on_host<Backend> || !std::is_trivially_copyable_v<Self>) {
+      call_misuse_handler(misuse("%s cannot be called; pass device_view(model)", "a Model"));
+      return false;
+    }
+#endif
     return check_ready<Net, Backend>(weights(), call_misuse_handler);
   }
 
@@ -200,7 +215,8 @@ class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_
   }
 
   template <class... Given>
-  void predict_each(const CallersSpans<Net, T>& spans, [[maybe_unused]] Given&... workspace) const {
+  constexpr void predict_each(const CallersSpans<Net, T>& spans,
+                              [[maybe_unused]] Given&... workspace) const {
     const std::size_t rows = spans.count_samples();
     if (rows == 0 || !is_ready()) return;
     const SampleAddresses<Net, T> first = spans.addresses();

@@ -13,9 +13,9 @@ namespace tautnn {
 namespace detail {
 
 /// Element i of a mask: zero if its draw is among the lowest `dropped` of 2^31.
-template <class T>
+template <class T, class Source>
 struct DropoutMask {
-  Random random;
+  Source random;
   std::uint32_t dropped;
   T scale;
 
@@ -47,7 +47,8 @@ struct Dropout : detail::BuiltIn<Dropout<P>> {
       constexpr auto dropped = static_cast<std::uint32_t>(p * 0x1p31);
       constexpr auto scale = static_cast<T>(1 / (p < 1 ? 1 - p : 1));
       const auto [mask] = pass.saved();
-      pass.generate(mask, detail::DropoutMask<T>{pass.random(), dropped, scale});
+      using Mask = detail::DropoutMask<T, decltype(pass.random_in_engine())>;
+      pass.generate(mask, Mask{pass.random_in_engine(), dropped, scale});
       pass.assign(y, x * mask);
     } else {
       pass.assign(y, x);

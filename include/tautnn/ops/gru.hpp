@@ -34,12 +34,17 @@ struct GRULevel
     auto h = Base::template state_part<0>(pass);
     auto all_gates = get<(Pass::saves ? 0 : 1)>(pass.saved_or_temporary());
     pass.assign(all_gates, Base::plus(matmul(x, weight_ih), bias_ih));
+    // To a GPU, the bias after each step's product could be a launch of its own.
+    constexpr bool bias_first = Pass::saves && Base::has_bias && !Base::resets_before &&
+                                !std::is_pointer_v<decltype(h.data)>;
+    if constexpr (bias_first) pass.assign(get<1>(pass.saved()), bias_hh);
     for (std::size_t t = 0; t < Base::steps(pass); ++t) {
       auto [r, z, n] = Base::split(Base::at(pass, all_gates, t));
       auto share = share_at(pass, t);
-      if constexpr (Pass::saves) pass.assign(Base::at(pass, get<2>(pass.saved()), t), h);
+
       auto [share_r, share_z, share_n] = Base::split(share);
       if constexpr (Base::resets_before) {
+        if constexpr (Pass::saves) pass.assign(Base::at(pass, get<2>(pass.saved()), t), h);
         pass.assign(of_gates(share), Base::plus(matmul(h, of_gates(weight_hh)), of_gates(bias_hh)));
         pass.assign_all(assignment(r, detail::gate(r + share_r)), assignment(share_n, r * h));
         // The reset gate is done with its share, which leaves room for this product.
@@ -48,11 +53,15 @@ struct GRULevel
             assignment(z, detail::gate(z + share_z)), assignment(n, detail::squash(n + share_r)),
             assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
       } else {
-        pass.assign(share, Base::plus(matmul(h, weight_hh), bias_hh));
-        pass.assign_all(
-            assignment(r, detail::gate(r + share_r)), assignment(z, detail::gate(z + share_z)),
-            assignment(n, detail::squash(n + r * share_n)),
-            assignment(h, multiply_add(1 - z, n, z * h)), assignment(Base::at(pass, y, t), h));
+        if constexpr (bias_first)
+          pass.assign(ops::destination(share, std::true_type{}), matmul(h, weight_hh));
+        else
+          pass.assign(share, Base::plus(matmul(h, weight_hh), bias_hh));
+        save_and_assign(pass, h, t, assignment(r, detail::gate(r + share_r)),
+                        assignment(z, detail::gate(z + share_z)),
+                        assignment(n, detail::squash(n + r * share_n)),
+                        assignment(h, multiply_add(1 - z, n, z * h)),
+                        assignment(Base::at(pass, y, t), h));
       }
     }
   }
@@ -116,6 +125,17 @@ struct GRULevel
   }
   static TAUTNN_INLINE constexpr NoBias of_gates(NoBias) { return {}; }
   static TAUTNN_INLINE constexpr NoBias of_new(NoBias) { return {}; }
+
+  /// The assignments, in one loop with saving the state before them.
+  template <class Pass>
+  static TAUTNN_INLINE constexpr void save_and_assign(const Pass& pass, [[maybe_unused]] auto h,
+                                                      [[maybe_unused]] std::size_t t,
+                                                      auto... assignments) {
+    if constexpr (Pass::saves)
+      pass.assign_all(assignment(Base::at(pass, get<2>(pass.saved()), t), h), assignments...);
+    else
+      pass.assign_all(assignments...);
+  }
 
   template <class Pass>
   static TAUTNN_INLINE constexpr auto share_at(const Pass& pass, [[maybe_unused]] std::size_t t) {

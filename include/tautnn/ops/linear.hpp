@@ -40,9 +40,9 @@ struct Linear : detail::BuiltIn<Linear<In, Out, Options...>> {
 
   static TAUTNN_INLINE constexpr void backward(auto pass, auto x, auto y, auto weight,
                                                auto... bias) {
-    pass.assign(weight.grad(), matmul(transpose(x), y.grad()));
-    (pass.column_sums(bias.grad(), y.grad()), ...);
-    pass.assign(x.grad(), matmul(y.grad(), transpose(weight)));
+    pass.at_once(ops::job::assign(weight.grad(), matmul(transpose(x), y.grad())),
+                 ops::job::column_sums(bias.grad(), y.grad())...,
+                 ops::job::assign(x.grad(), matmul(y.grad(), transpose(weight))));
   }
 };
 

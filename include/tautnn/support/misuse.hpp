@@ -49,7 +49,13 @@ TAUTNN_INLINE MisuseHandler set_misuse_handler(MisuseHandler handler) noexcept {
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-TAUTNN_COLD inline void call_misuse_handler(const Misuse& misuse) noexcept {
+TAUTNN_COLD TAUTNN_HOST_DEVICE inline void call_misuse_handler(const Misuse& misuse) noexcept {
+#if defined(__CUDA_ARCH__)
+  const double* const numbers = misuse.numbers;
+  printf(misuse.format, misuse.subject, numbers[0], numbers[1], numbers[2], numbers[3]);
+  printf(" (tautnn, in a kernel)\n");
+  TAUTNN_TRAP();
+#else
   if (misuse_handler != nullptr) return misuse_handler(misuse);
 #if TAUTNN_HAS_OPERATING_SYSTEM
   char message[512];
@@ -59,6 +65,7 @@ TAUTNN_COLD inline void call_misuse_handler(const Misuse& misuse) noexcept {
 #else
   TAUTNN_TRAP();  // newlib's abort() links malloc.
 #endif
+#endif
 }
 
 /// For calls that take neither an xtensor nor a span: they throw in a hosted program.
@@ -67,7 +74,7 @@ TAUTNN_INLINE MisuseHandler default_reporter() noexcept {
 }
 
 template <class... Numbers>
-TAUTNN_INLINE Misuse misuse(const char* format, const char* subject, Numbers... numbers) {
+TAUTNN_FN Misuse misuse(const char* format, const char* subject, Numbers... numbers) {
   return {format, subject, {static_cast<double>(numbers)...}};
 }
 

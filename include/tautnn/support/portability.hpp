@@ -35,7 +35,11 @@
 #define TAUTNN_NOINLINE __attribute__((noinline))
 #define TAUTNN_COLD __attribute__((noinline, cold))
 #define TAUTNN_SIGNATURE __PRETTY_FUNCTION__
+#if defined(__CUDA_ARCH__)
+#define TAUTNN_TRAP() __trap()
+#else
 #define TAUTNN_TRAP() __builtin_trap()
+#endif
 #define TAUTNN_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
@@ -46,6 +50,12 @@
 #define TAUTNN_UNROLL_LOOP _Pragma("unroll")
 #else
 #define TAUTNN_UNROLL_LOOP _Pragma("GCC unroll 32")
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define TAUTNN_UNROLL_ON_DEVICE _Pragma("unroll")
+#else
+#define TAUTNN_UNROLL_ON_DEVICE
 #endif
 
 // g++ specialises a function for constant arguments, and may then round each copy differently.
@@ -68,6 +78,15 @@
 /// Marks a formula: a function that serves scalars, SIMD registers, constant evaluation and CUDA
 /// devices. It is always inlined, so files with different SIMD flags never share a copy of it.
 #define TAUTNN_FN TAUTNN_HOST_DEVICE TAUTNN_INLINE constexpr
+
+/// A TAUTNN_FN that calls a user's function. If that is for the host alone, nvcc would leave an
+/// empty kernel, with a warning at most, and none in a system header. From `__device__` code it is
+/// an error.
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RELAXED_CONSTEXPR__)
+#define TAUTNN_CALLS_USER __device__ TAUTNN_INLINE constexpr
+#else
+#define TAUTNN_CALLS_USER TAUTNN_FN
+#endif
 
 // The built-ins, unlike their wrappers in namespace std, leave no function behind at -O0 and draw
 // no warning from nvcc. g++, clang, MSVC and nvcc all have them.

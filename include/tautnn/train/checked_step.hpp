@@ -78,6 +78,7 @@ class CheckedStep {
     if (!fill()) return {};
     state.size = size;
     ++counter().pass;
+    for (Slots& slots : losses) slots.start_over();
     forward_pass<Engine, Trains>(state);
     return {&counter(), report, counter().pass};
   }
@@ -92,12 +93,9 @@ class CheckedStep {
   /// The loss in `state.number(0)`. If it `Trains` and is not finite, it blocks updates, and asks
   /// `bad_target_row()` for a cause.
   template <bool Trains, class FindRow>
-  TAUTNN_INLINE auto take_loss([[maybe_unused]] const FindRow& bad_target_row) {
-    if constexpr (Trains) {
-      if (!device.expect_finite(state.number(0).data, Guard::Subject::loss))
-        report_failure(bad_target_row());
-    }
-    return device.take_loss(state.number(0).data);
+  TAUTNN_INLINE auto take_loss(const FindRow& bad_target_row) {
+    return device.template take_loss<Trains>(state.number(0).data,
+                                             [&] { report_failure(bad_target_row()); });
   }
 
   /// Whether loss number `loss` of this output may go backward. Reports if not.
@@ -131,9 +129,8 @@ class CheckedStep {
       return;
     }
     if (const char* problem = optimizer.problem()) return report(misuse("%s", problem));
-    if (!device.expect_finite(gradient_checksum(state), Guard::Subject::gradient))
-      return report_failure(none);
-    update_weights(state, optimizer, updates, ++device.guard().steps);
+    if (!device.begin_update(gradient_checksum(state), optimizer)) return report_failure(none);
+    update_weights(state, optimizer, updates, device);
     close_pass();
   }
 

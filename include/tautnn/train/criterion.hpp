@@ -127,7 +127,7 @@ struct LossValue {
   Formula formula;
 
   template <class V, class... Constants>
-  TAUTNN_FN V operator()(V prediction, Constants... constants) const {
+  TAUTNN_CALLS_USER V operator()(V prediction, Constants... constants) const {
     return formula.value(prediction, constants...);
   }
 };
@@ -138,7 +138,7 @@ struct LossSlope {
   Formula formula;
 
   template <class V, class... Constants>
-  TAUTNN_FN V operator()(V prediction, Constants... constants) const {
+  TAUTNN_CALLS_USER V operator()(V prediction, Constants... constants) const {
     using Dual = math::Dual<V>;
     if constexpr (requires { formula.slope(prediction, constants...); } &&
                   !SlopeIsOutdated<Formula>) {
@@ -157,8 +157,9 @@ TAUTNN_INLINE void write_mean(const Formula& formula, const auto& pass, auto los
                               auto... arguments) {
   using T = typename decltype(loss)::Element;
   const T share = 1 / static_cast<T>(ops::times(pass.rows, pass.columns));
-  pass.total(loss, ops::map(LossValue<Formula>{formula}, arguments...) * share);
-  pass.assign(gradient, ops::map(LossSlope<Formula>{formula}, arguments...) * share);
+  pass.at_once(
+      ops::job::total(loss, ops::map(LossValue<Formula>{formula}, arguments...) * share),
+      ops::job::assign(gradient, ops::map(LossSlope<Formula>{formula}, arguments...) * share));
 }
 
 template <class Criterion>

@@ -21,12 +21,26 @@ class DeviceState {
   Guard& guard() { return guard_; }
   const Guard& guard() const { return guard_; }
 
-  /// Trips the guard unless `*value` is finite. False if it is known by now that it has.
-  TAUTNN_INLINE bool expect_finite(const T* value, Guard::Subject subject) {
-    if (math::is_finite(*value)) [[likely]]
-      return true;
-    guard_.trip(guard_.code(subject));
-    return false;
+  /// The loss at `value`. One that `Trains` and is not finite trips the guard, and calls `failed()`
+  /// if that is known by now.
+  template <bool Trains>
+  TAUTNN_INLINE LossValue take_loss(const T* value, [[maybe_unused]] const auto& failed) {
+    if constexpr (Trains) {
+      if (!expect_finite(*value, Guard::Subject::loss)) failed();
+    }
+    return LossValue{*value};
+  }
+
+  /// Counts a step, or trips the guard if `*checksum` is not finite. False if it is known to have.
+  TAUTNN_INLINE bool begin_update(const T* checksum, const auto& /*optimizer*/) {
+    if (!expect_finite(*checksum, Guard::Subject::gradient)) return false;
+    ++guard_.steps;
+    return true;
+  }
+
+  /// The optimizer's factors for that step.
+  TAUTNN_INLINE auto factors(const auto& optimizer, RisingPower* powers) const {
+    return optimizer.factors(StepNumber{guard_.steps, powers});
   }
 
   void reset_guard() { guard_.failure = 0; }
@@ -37,8 +51,6 @@ class DeviceState {
   /// Makes every read of these weights, as by `save`, report a failure that is not yet known.
   static void watch(const auto& /*weights*/, std::size_t) {}
 
-  static LossValue take_loss(const T* value) { return LossValue{*value}; }
-
   /// The `size` values of one output of one pass, on the host.
   static const T* fetch(std::size_t /*output*/, std::uint64_t /*pass*/, const T* values,
                         std::size_t /*size*/) {
@@ -46,6 +58,13 @@ class DeviceState {
   }
 
  private:
+  TAUTNN_INLINE bool expect_finite(T value, Guard::Subject subject) {
+    if (math::is_finite(value)) [[likely]]
+      return true;
+    guard_.trip(Guard::code(guard_.steps, subject));
+    return false;
+  }
+
   Guard guard_{};
 };
 

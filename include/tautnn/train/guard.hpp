@@ -38,9 +38,9 @@ struct Guard {
   /// The code of the failure that blocks updates, or 0.
   std::uint64_t failure = 0;
 
-  /// Says, in one word, that `subject` is not finite in the coming step.
-  std::uint64_t code(Subject subject) const {
-    return 2 * (steps + 1) + (subject == Subject::gradient ? 1 : 0);
+  /// Says, in one word, that `subject` is not finite in the step after `taken` others.
+  static TAUTNN_FN std::uint64_t code(std::uint64_t taken, Subject subject) {
+    return 2 * (taken + 1) + (subject == Subject::gradient ? 1 : 0);
   }
 
   void trip(std::uint64_t found) {

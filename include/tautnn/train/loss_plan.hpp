@@ -190,7 +190,8 @@ class LossRunner {
            planned.carried * sequences + 1;
   }
 
-  LossRunner(BatchSize size, std::size_t pitch, Pointer scratch, Seed seed = {})
+  LossRunner(BatchSize size, std::size_t pitch, Pointer scratch,
+             typename PassSeeds<Pointer>::Type seed = {})
       : frame_{.rows = size.rows,
                .pitch = pitch,
                .weights = {},

@@ -51,6 +51,9 @@ struct TrainingState {
   /// Of evaluation, and of training.
   CarriedState<Pointer> carried[2] = {};
   bool has_gradients = false, has_input_gradients = false;
+  PassSeeds<Pointer> seeds{};
+
+  TAUTNN_INLINE auto seed_for(DrawnFor use) { return seeds.draw(seed, training_passes, use); }
 
   /// A Model's weights are wherever that model has been moved to.
   Weights weights() const {
@@ -153,7 +156,7 @@ TAUTNN_INLINE auto frame_of(S& state) {
             .outputs = {},
             .scratch = state.at(Offsets::scratch),
             .gradients = state.memory.fixed(),
-            .seed = {Random{state.seed}.bits(~state.training_passes)},
+            .seed = state.seed_for(DrawnFor::network),
             .steps = state.size.steps,
             .state = state.carried[Trains].values,
             .position = state.carried[Trains].position};
@@ -267,25 +270,28 @@ auto gradient_checksum(S& state) {
 }
 
 template <class S, class Optimizer, class Primitives, class Row, std::size_t... Slot>
-void update_row(S& state, const Optimizer& optimizer, const Primitives& updates, StepNumber step,
-                Row parameters, std::size_t offset, std::index_sequence<Slot...>) {
+void update_row(S& state, const Optimizer& optimizer, const Primitives& updates,
+                const auto& factors, Row parameters, std::size_t offset,
+                std::index_sequence<Slot...>) {
   const auto row = [&](std::size_t start) {
     return ops::matrix(state.memory.fixed() + start + offset, Index<1>{}, parameters.columns);
   };
-  optimizer.update(updates, step, parameters, row(0),
+  optimizer.update(updates, factors, parameters, row(0),
                    row(S::Offsets::state + Slot * S::Offsets::state_pitch)...);
 }
 
-/// Takes step number `step` with the primitives `updates`, and consumes the gradients.
+/// Takes the step that `device` has begun, with the primitives `updates`, and consumes the
+/// gradients.
 template <class S, class Optimizer, class Primitives>
 void update_weights(S& state, const Optimizer& optimizer, const Primitives& updates,
-                    std::uint64_t step) {
+                    const auto& device) {
   [[maybe_unused]] const FlushSubnormals flush;
+  const auto factors = device.factors(optimizer, &state.powers[0]);
   const typename S::Weights weights = state.present_weights();
   for_each_stretch<typename S::Offsets>(
       [&](auto first, auto role, [[maybe_unused]] std::size_t offset, auto size) {
         if constexpr (role == Role::parameter) {
-          update_row(state, optimizer, updates, StepNumber{step, &state.powers[0]},
+          update_row(state, optimizer, updates, factors,
                      ops::matrix(weights.template at<first>(), Index<1>{}, size), offset,
                      std::make_index_sequence<Optimizer::state_slots>{});
         }

@@ -196,8 +196,7 @@ class TracedLoss<Criterion, std::index_sequence<I...>, First, Rest...> {
   static Result run(const Criterion& criterion, Handle handle, Owner& step, Pointer scratch,
                     const Xs&... xs) {
     auto& state = step.state;
-    Runner runner{
-        state.size, state.pitch, scratch, {Random{state.seed}.bits(state.training_passes)}};
+    Runner runner{state.size, state.pitch, scratch, state.seed_for(DrawnFor::loss)};
     if (!(accept<I>(criterion, step, runner, xs) && ...) ||
         (!is_pair && !check_options(criterion, ShapeOf<0>::columns, step.report))) {
       return Result{};

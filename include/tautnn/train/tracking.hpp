@@ -96,6 +96,9 @@ class LossSlots {
     return static_cast<std::size_t>(loss % Count);
   }
 
+  /// Has each pass take the same slots, in the same order.
+  TAUTNN_INLINE void start_over() { latest_ += (Count - slot_of(latest_)) % Count; }
+
   /// Numbers a new loss, which takes the slot of the oldest.
   TAUTNN_INLINE std::uint64_t claim() {
     waiting_[slot_of(++latest_)] = true;

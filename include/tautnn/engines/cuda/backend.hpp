@@ -15,4 +15,7 @@ struct Cuda : detail::device::Memory {
 /// Whether there are a driver and a GPU. If not, making a `Cuda` model throws `Error`.
 inline bool cuda_available() { return detail::device::obstacle().empty(); }
 
+/// The stream of all the back end's work, for kernels of your own that are to run in order with it.
+inline cudaStream_t cuda_stream() { return detail::device::stream(); }
+
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <new>
@@ -16,6 +17,7 @@
 #include <vector>
 
 #include "tautnn/engines/cuda/deferred_errors.hpp"
+#include "tautnn/engines/cuda/per_thread.hpp"
 #include "tautnn/engines/cuda/system.hpp"
 #include "tautnn/support/error.hpp"
 
@@ -43,8 +45,7 @@ class Buffer {
   Buffer() = default;
 
   explicit Buffer(std::size_t size) {
-    // Without this, Thrust would call a missing driver a bad_alloc.
-    if (const std::string why = obstacle(); !why.empty()) fail("CUDA is not available: ", why);
+    expect_gpu();  // Thrust would call a missing driver a bad_alloc.
     try {
       // At least one element, since a null pointer marks a buffer that was moved from.
       values_ = std::make_unique<Vector>(std::max<std::size_t>(size, 1));
@@ -71,6 +72,22 @@ class Buffer {
   using Vector = thrust::device_vector<T, Allocator<T>>;
   std::unique_ptr<Vector> values_;
 };
+
+enum class Room : std::uint8_t { destination, inference, partial_results, windows };
+
+/// Memory that lasts until this thread next asks for that room. The thread keeps the most that it
+/// has needed, since to free memory would wait.
+template <class T, Room Use>
+Buffer<T>& buffer_for(std::size_t size) {
+  auto& buffer = of_this_thread<Buffer<T>, std::integral_constant<Room, Use>>();
+  buffer.with_room_for(size);
+  return buffer;
+}
+
+template <class T, Room Use>
+thrust::device_ptr<T> room_for(std::size_t size) {
+  return buffer_for<T, Use>(size).data();
+}
 
 /// Values that travel as a kernel's argument. Unlike a copy, that never waits for the device.
 template <class T>

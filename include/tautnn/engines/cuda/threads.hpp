@@ -3,16 +3,38 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "tautnn/formulas/primitives.hpp"
 
 namespace tautnn::detail::device_thread {
 
+template <class Pointer>
+TAUTNN_FN auto address(Pointer pointer) {
+  if constexpr (std::is_pointer_v<Pointer>)
+    return pointer;
+  else
+    return pointer.get();
+}
+
 /// The matrix over a plain pointer, for device code alone.
 template <class P, class R, class C, class S>
 TAUTNN_FN auto raw(const ops::Matrix<P, R, C, S>& m) {
-  return ops::Matrix<decltype(m.data.get()), R, C, S>{m.data.get(), m.rows, m.columns, m.stride};
+  return ops::Matrix<decltype(address(m.data)), R, C, S>{address(m.data), m.rows, m.columns,
+                                                         m.stride};
+}
+
+/// Calls `body(i)` for each i below `count`. To be `Unrolled`, that must be a constant once
+/// inlined.
+template <bool Unrolled, class Body>
+TAUTNN_FN void loop(std::size_t count, const Body& body) {
+  if constexpr (Unrolled) {
+    TAUTNN_UNROLL_ON_DEVICE
+    for (std::size_t i = 0; i < count; ++i) body(i);
+  } else {
+    for (std::size_t i = 0; i < count; ++i) body(i);
+  }
 }
 
 /// One element of each matrix of a formula, as ops::evaluate reads them.
@@ -24,7 +46,7 @@ struct Position {
 
   template <class M>
   TAUTNN_FN auto& of(const M& m) const {
-    return m.data.get()[m.offset(row, column)];
+    return address(m.data)[m.offset(row, column)];
   }
 
   template <class M, class Which>
@@ -39,11 +61,11 @@ struct Position {
 };
 
 template <std::size_t Group, class F, std::size_t... I, class... Sources>
-TAUTNN_FN auto gathered(const ops::Gather<Group, F, Sources...>& e, std::index_sequence<I...>,
-                        std::size_t row, std::size_t column) {
-  const ops::Gather<Group, F, decltype(raw(get<I>(e.sources)))...> plain{
-      e.function, pack(raw(get<I>(e.sources))...)};
-  return ops::gathered(plain, row, column);
+TAUTNN_CALLS_USER auto gathered(const ops::Gather<Group, F, Sources...>& e,
+                                std::index_sequence<I...>, std::size_t row, std::size_t column) {
+  return e.function(
+      row / Group, row % Group,
+      ops::ColumnReader<decltype(raw(get<I>(e.sources)))>{raw(get<I>(e.sources)), column}...);
 }
 
 template <std::size_t Group, class F, class... Sources, class A, class T>
@@ -51,7 +73,7 @@ TAUTNN_FN T product_at(const ops::Gather<Group, F, Sources...>& e, const A&, Pos
   return gathered(e, std::index_sequence_for<Sources...>{}, at.row, at.column);
 }
 
-/// cuBLAS has left the product in the destination.
+/// A convolution has left its product in the destination.
 template <class Left, class Right, class A, class T>
 TAUTNN_FN T product_at(const ops::Product<Left, Right>&, const A& a, Position<T> at) {
   return at.of(a.matrix);
@@ -81,24 +103,35 @@ struct Assign {
   }
 };
 
+/// Element i of an assignment with a product, which cuBLAS may have `stored` in the destination.
+template <class A, bool Unrolled = false>
+struct Multiply {
+  A a;
+  bool stored;
+
+  TAUTNN_FN void operator()(std::size_t i) const {
+    Position<typename A::Element> at{i / a.matrix.columns, i % a.matrix.columns};
+    if (stored) {
+      at.product = at.of(a.matrix);
+    } else {
+      const auto product = ops::product_in(a.formula);
+      loop<Unrolled>(product.left.columns(), [&](std::size_t k) TAUTNN_LAMBDA {
+        at.product += address(product.left.matrix.data)[product.left.offset(at.row, k)] *
+                      address(product.right.matrix.data)[product.right.offset(k, at.column)];
+      });
+    }
+    at.store(a, ops::evaluate(a.formula, at));
+  }
+};
+
 /// Element i of many small products, which would each be a call of cuBLAS.
 template <class A>
 struct MultiplyEach {
   A first;
 
   TAUTNN_FN void operator()(std::size_t i) const {
-    using T = typename A::Element;
-    const std::size_t rows = first.matrix.rows, columns = first.matrix.columns;
-    const Position<T> at{i / columns % rows, i % columns};
-    const A a = ops::nth_product(first, i / columns / rows);
-    const auto& left = a.formula.left;
-    const auto& right = a.formula.right;
-    T sum = 0;
-    for (std::size_t k = 0; k < left.columns(); ++k) {
-      sum += left.matrix.data.get()[left.offset(at.row, k)] *
-             right.matrix.data.get()[right.offset(k, at.column)];
-    }
-    at.store(a, sum);
+    const std::size_t size = first.matrix.rows * first.matrix.columns;
+    Multiply<A>{ops::nth_product(first, i / size), false}(i % size);
   }
 };
 
@@ -107,7 +140,7 @@ struct Generate {
   T* to;
   Function function;
 
-  TAUTNN_FN void operator()(std::size_t i) const { to[i] = static_cast<T>(function(i)); }
+  TAUTNN_CALLS_USER void operator()(std::size_t i) const { to[i] = static_cast<T>(function(i)); }
 };
 
 /// A thread has one column of the target's rows with one remainder by `groups`, and passes all
@@ -163,7 +196,7 @@ struct StoredTerms {
 /// One round of a reduction. Part p of a result joins its terms p, p + parts, and so on. It stores
 /// that where StoredTerms has term p, which no other thread reads, so a round may work in place.
 /// With a single part it stores the result itself.
-template <class Join, class Terms, class T>
+template <class Join, class Terms, class T, bool Unrolled = false>
 struct Reduce {
   Terms terms;
   std::size_t results, length, parts;
@@ -173,9 +206,56 @@ struct Reduce {
 
   TAUTNN_FN void operator()(std::size_t i) const {
     T joined = Join::template start<T>;
-    for (std::size_t k = i / results; k < length; k += parts)
-      joined = Join{}(terms(i % results, k), joined);
+    const std::size_t part = i / results;
+    loop<Unrolled>((length - part + parts - 1) / parts, [&](std::size_t k) TAUTNN_LAMBDA {
+      joined = Join{}(terms(i % results, part + k * parts), joined);
+    });
     to[i * stride] = adds ? to[i * stride] + joined : joined;
+  }
+};
+
+/// The reduction of assignment `a` in one round.
+template <class Join, Each Result, bool Unrolled = false, class A>
+TAUTNN_FN auto whole_reduction(const A& a) {
+  auto extents = ops::extents_of(a.formula);
+  using Terms = FormulaTerms<Result, typename A::Source, decltype(extents.columns)>;
+  const std::size_t rows = extents.rows, columns = extents.columns;
+  const bool per_row = Result == Each::row;
+  return Reduce<Join, Terms, typename A::Element, Unrolled>{
+      .terms = {a.formula, extents.columns},
+      .results = std::size_t{a.matrix.rows} * a.matrix.columns,
+      .length = Result == Each::matrix ? rows * columns
+                : per_row              ? columns
+                                       : rows,
+      .parts = 1,
+      .to = address(a.matrix.data),
+      .stride = per_row ? std::size_t{a.matrix.stride} : 1,
+      .adds = a.adding()};
+}
+
+template <class Body>
+struct Threads {
+  std::size_t count;
+  Body body;
+};
+
+struct Idle {
+  TAUTNN_FN void operator()(std::size_t) const {}
+};
+
+/// The threads of several bodies in one launch, those of the first first.
+template <class... All>
+struct Together {
+  Pack<All...> all;
+
+  std::size_t count() const {
+    return unpack(all, [](const All&... each) { return (each.count + ...); });
+  }
+
+  template <std::size_t I = 0>
+  TAUTNN_FN void operator()(std::size_t i) const {
+    if (i < get<I>(all).count) return get<I>(all).body(i);
+    if constexpr (I + 1 < sizeof...(All)) operator()<I + 1>(i - get<I>(all).count);
   }
 };
 

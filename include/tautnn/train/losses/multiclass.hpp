@@ -61,9 +61,9 @@ struct CrossEntropyLoss {
     const auto [maximum, log_sum, row_share] = pass.per_row();
     const auto shares = detail::class_shares(pass, target, weight, label_smoothing);
     const auto log_p = detail::log_softmax_of(pass, scores, maximum, log_sum);
-    pass.total(loss, ops::map(detail::ShareOf{}, shares, -log_p));
     pass.row_sums(row_share, shares);
-    pass.assign(gradient, exp(log_p) * row_share - shares);
+    pass.at_once(ops::job::total(loss, ops::map(detail::ShareOf{}, shares, -log_p)),
+                 ops::job::assign(gradient, exp(log_p) * row_share - shares));
   }
 };
 
@@ -80,8 +80,8 @@ struct NLLLoss {
 
   void evaluate(const auto& pass, auto log_p, auto target, auto loss, auto gradient) const {
     const auto shares = detail::class_shares(pass, target, weight, 0);
-    pass.total(loss, ops::map(detail::ShareOf{}, shares, -log_p));
-    pass.assign(gradient, -shares);
+    pass.at_once(ops::job::total(loss, ops::map(detail::ShareOf{}, shares, -log_p)),
+                 ops::job::assign(gradient, -shares));
   }
 };
 

@@ -1,10 +1,13 @@
 // Adam and AdamW.
 //
 // An optimizer is a struct of settings with `state_slots`, the number of values that it keeps for
-// each parameter; `problem()`, which says what is wrong with the settings; and `update`, which gets
-// the step's number from 1, and the parameters, gradients and state as rows.
+// each parameter; `problem()`, which says what is wrong with the settings; `factors`, which works
+// out the numbers of a step from its number; and `update`, which gets those, and the parameters,
+// gradients and state as rows. On a GPU `factors` runs on the device, and `update` gets each as a
+// matrix of one element.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "tautnn/formulas/destination.hpp"
@@ -29,17 +32,22 @@ TAUTNN_FN const char* adam_problem(const auto& adam) {
                  "[0, 1)";
 }
 
-/// Writes `start` minus the step to `parameter`.
-TAUTNN_INLINE void adam_update(const auto& adam, const auto& pass, auto step, auto parameter,
-                               auto start, auto gradient, auto mean, auto mean_square) {
+/// The last is `decay`, which is the optimizer's own.
+TAUTNN_FN std::array<double, 7> adam_factors(const auto& adam, auto step, double decay) {
   const auto [beta1, beta2] = adam.betas;
-  // The second correction is moved into the two constants, which saves an operation per parameter.
+  // The second correction is moved into two factors, which saves an operation per parameter.
   const double root = math::sqrt(1 - step.power_of(beta2, 1));
   const double size = adam.lr * root / (1 - step.power_of(beta1, 0));
-  pass.assign_all(
-      assignment(mean, beta1 * mean + (1 - beta1) * gradient),
-      assignment(mean_square, beta2 * mean_square + (1 - beta2) * square(gradient)),
-      assignment(parameter, start - size * mean / (sqrt(mean_square) + adam.eps * root)));
+  return {beta1, 1 - beta1, beta2, 1 - beta2, size, adam.eps * root, decay};
+}
+
+/// Writes `start` minus the step to `parameter`.
+TAUTNN_INLINE void adam_update(const auto& pass, const auto& factors, auto parameter, auto start,
+                               auto gradient, auto mean, auto mean_square) {
+  const auto [beta1, intake1, beta2, intake2, size, eps, decay] = factors;
+  pass.assign_all(assignment(mean, beta1 * mean + intake1 * gradient),
+                  assignment(mean_square, beta2 * mean_square + intake2 * square(gradient)),
+                  assignment(parameter, start - size * mean / (sqrt(mean_square) + eps)));
 }
 
 }  // namespace detail
@@ -55,9 +63,14 @@ struct Adam {
   static constexpr std::size_t state_slots = 2;
   TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
 
-  void update(const auto& pass, auto step, auto parameter, auto gradient, auto... state) const {
-    detail::adam_update(*this, pass, step, parameter, parameter,
-                        gradient + weight_decay * parameter, state...);
+  TAUTNN_FN auto factors(auto step) const {
+    return detail::adam_factors(*this, step, weight_decay);
+  }
+
+  static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
+                     auto... state) {
+    detail::adam_update(pass, factors, parameter, parameter, gradient + factors.back() * parameter,
+                        state...);
   }
 };
 
@@ -72,9 +85,13 @@ struct AdamW {
   static constexpr std::size_t state_slots = 2;
   TAUTNN_FN const char* problem() const { return detail::adam_problem(*this); }
 
-  void update(const auto& pass, auto step, auto parameter, auto gradient, auto... state) const {
-    detail::adam_update(*this, pass, step, parameter, (1 - lr * weight_decay) * parameter, gradient,
-                        state...);
+  TAUTNN_FN auto factors(auto step) const {
+    return detail::adam_factors(*this, step, 1 - lr * weight_decay);
+  }
+
+  static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
+                     auto... state) {
+    detail::adam_update(pass, factors, parameter, factors.back() * parameter, gradient, state...);
   }
 };
 

@@ -1,6 +1,7 @@
 // RMSprop.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -40,14 +41,19 @@ struct RMSprop {
                    "and alpha in [0, 1]";
   }
 
-  void update(const auto& pass, std::uint64_t /*step*/, auto parameter, auto gradient,
-              auto mean_square, auto mean, auto velocity) const {
-    const auto decayed = gradient + weight_decay * parameter;
+  TAUTNN_FN std::array<double, 7> factors(std::uint64_t /*step*/) const {
+    return {weight_decay, alpha, 1 - alpha, centered ? 1 - alpha : 0, momentum, eps, lr};
+  }
+
+  static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
+                     auto mean_square, auto mean, auto velocity) {
+    const auto [decay, kept, intake, mean_intake, speed_kept, floor, size] = factors;
+    const auto decayed = gradient + decay * parameter;
     const auto deviation = ops::map(detail::RootOfVariance{}, mean_square - square(mean));
-    pass.assign_all(assignment(mean_square, alpha * mean_square + (1 - alpha) * square(decayed)),
-                    assignment(mean, alpha * mean + (centered ? 1 - alpha : 0) * decayed),
-                    assignment(velocity, momentum * velocity + decayed / (deviation + eps)),
-                    assignment(parameter, parameter - lr * velocity));
+    pass.assign_all(assignment(mean_square, kept * mean_square + intake * square(decayed)),
+                    assignment(mean, kept * mean + mean_intake * decayed),
+                    assignment(velocity, speed_kept * velocity + decayed / (deviation + floor)),
+                    assignment(parameter, parameter - size * velocity));
   }
 };
 

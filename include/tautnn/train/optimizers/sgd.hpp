@@ -1,6 +1,7 @@
 // Stochastic gradient descent.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -28,13 +29,17 @@ struct SGD {
     return nullptr;
   }
 
-  void update(const auto& pass, std::uint64_t step, auto parameter, auto gradient,
-              auto velocity) const {
-    const auto decayed = gradient + weight_decay * parameter;
+  TAUTNN_FN std::array<double, 5> factors(std::uint64_t step) const {
     const double intake = step == 1 || momentum == 0 ? 1 : 1 - dampening;
-    const double of_gradient = nesterov ? lr : 0, of_velocity = nesterov ? lr * momentum : lr;
+    return {weight_decay, momentum, intake, nesterov ? lr : 0, nesterov ? lr * momentum : lr};
+  }
+
+  static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
+                     auto velocity) {
+    const auto [decay, kept, intake, of_gradient, of_velocity] = factors;
+    const auto decayed = gradient + decay * parameter;
     pass.assign_all(
-        assignment(velocity, momentum * velocity + intake * decayed),
+        assignment(velocity, kept * velocity + intake * decayed),
         assignment(parameter, parameter - (of_gradient * decayed + of_velocity * velocity)));
   }
 };

@@ -1,4 +1,4 @@
-// What an optimizer's `update` is told about the step.
+// What an optimizer's `factors` is told about the step.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 class RisingPower {
  public:
   /// `base` is in [0, 1).
-  TAUTNN_INLINE double operator()(double base, std::uint64_t exponent) {
+  TAUTNN_FN double operator()(double base, std::uint64_t exponent) {
     const std::uint64_t start = exponent - exponent % stretch;
     if (base != base_ || exponent_ < start || exponent_ > exponent) {
       *this = {};
@@ -38,10 +38,10 @@ struct StepNumber {
   std::uint64_t number;
   RisingPower* powers;
 
-  TAUTNN_INLINE operator std::uint64_t() const { return number; }
+  TAUTNN_FN operator std::uint64_t() const { return number; }
 
   /// `rate` to the power of the number. `which` is the state slot that decays at that rate.
-  TAUTNN_INLINE double power_of(double rate, std::size_t which) const {
+  TAUTNN_FN double power_of(double rate, std::size_t which) const {
     return powers[which](rate, number);
   }
 };
