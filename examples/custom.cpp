@@ -87,5 +87,5 @@ int main(int argc, char** argv) {
         .features = 10,
         .outputs = 1,
         .meaning = example::Outputs::numbers,
-        .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
+        .train = example::on_device<Network, train<Cpu>, train<example::Gpu>>}});
 }

@@ -51,6 +51,6 @@ int main(int argc, char** argv) {
         .features = 4,
         .outputs = 3,
         .meaning = example::Outputs::class_scores,
-        .train = example::on_device<train<Cpu>, train<example::Gpu>>,
+        .train = example::on_device<Iris, train<Cpu>, train<example::Gpu>>,
         .ignored_columns = {"Id"}}});
 }

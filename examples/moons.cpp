@@ -50,5 +50,5 @@ int main(int argc, char** argv) {
                          .features = 2,
                          .outputs = 1,
                          .meaning = example::Outputs::logit,
-                         .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
+                         .train = example::on_device<Moons, train<Cpu>, train<example::Gpu>>}});
 }

@@ -60,5 +60,5 @@ int main(int argc, char** argv) {
                          .features = 8,
                          .outputs = 1,
                          .meaning = example::Outputs::probability,
-                         .train = example::on_device<train<Cpu>, train<example::Gpu>>}});
+                         .train = example::on_device<Pima, train<Cpu>, train<example::Gpu>>}});
 }

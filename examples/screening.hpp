@@ -71,7 +71,8 @@ void train_on(const example::Run& run) {
 
 template <std::size_t Features>
 void train(const example::Run& run) {
-  example::on_device<train_on<Features, Cpu>, train_on<Features, example::Gpu>>(run);
+  example::on_device<Network<Features>, train_on<Features, Cpu>, train_on<Features, example::Gpu>>(
+      run);
 }
 
 }  // namespace screening

@@ -70,7 +70,8 @@ void add_options(CLI::App& app, Run& run) {
       ->check(at_least(1))
       ->capture_default_str();
   if (!any_table) {
-    app.add_option("--device", run.device, "Where the network runs; auto takes a GPU if it can")
+    app.add_option("--device", run.device,
+                   "Where the network runs; auto takes a GPU for a large one")
         ->check(CLI::IsMember({"cpu", "cuda", "auto"}))
         ->capture_default_str();
   }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #ifdef __CUDACC__
+#include <iostream>
 #include <tautnn/cuda.hpp>
 #endif
 
@@ -88,19 +89,23 @@ struct Run {
 
 using Train = void(const Run&);
 
-// `on_device<train<Cpu>, train<Gpu>>` runs the one that --device asks for.
+// `on_device<Net, train<Cpu>, train<Gpu>>` runs the one that --device asks for.
 #ifdef __CUDACC__
 using Gpu = tautnn::Cuda;
 
-template <Train OnCpu, Train OnGpu>
+template <class Net, Train OnCpu, Train OnGpu>
 void on_device(const Run& run) {
-  if (run.device == "cuda" || (run.device == "auto" && tautnn::cuda_available())) return OnGpu(run);
-  OnCpu(run);
+  // A step of a smaller network is over on the CPU before a GPU has started its kernels.
+  constexpr bool is_large = tautnn::multiply_adds<Net> >= 250'000;
+  const bool on_gpu =
+      run.device == "auto" ? is_large && tautnn::cuda_available() : run.device == "cuda";
+  std::cout << "Device: " << (on_gpu ? "cuda" : "cpu") << '\n';
+  (on_gpu ? OnGpu : OnCpu)(run);
 }
 #else
 using Gpu = tautnn::Cpu;
 
-template <Train OnCpu, Train>
+template <class, Train OnCpu, Train>
 void on_device(const Run& run) {
   if (run.device == "cuda")
     throw tautnn::Error("--device cuda needs a build with -DTAUTNN_BUILD_CUDA=ON");

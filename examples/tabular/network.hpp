@@ -54,7 +54,8 @@ void train_on(const example::Run& run) {
 
 template <class Problem>
 void train(const example::Run& run) {
-  example::on_device<train_on<Problem, Cpu>, train_on<Problem, example::Gpu>>(run);
+  example::on_device<typename Problem::Net, train_on<Problem, Cpu>,
+                     train_on<Problem, example::Gpu>>(run);
 }
 
 void regression(const example::Run& run);
