@@ -31,9 +31,9 @@ Numbers weights_of(const Model<Net, float, Backend>& model) {
                        [](const float* host) { return Numbers(host, host + weight_count<Net>); });
 }
 
-/// Start weights, outputs, the gradient of tensor `key`, and 50 steps.
+/// Start weights, outputs, the gradient of tensor `key`, and some steps.
 template <class Net, class X>
-void check_against_cpu(const X& x, const char* key) {
+void check_against_cpu(const X& x, const char* key, int steps = 50) {
   Model<Net, float, Kernels> cpu{Seed{3}};
   Model<Net, float, Cuda> gpu{Seed{3}};
   check_numbers("start weights", weights_of(gpu), weights_of(cpu), 1e-7);
@@ -44,7 +44,7 @@ void check_against_cpu(const X& x, const char* key) {
   const SGD optimizer{.lr = 0.02, .momentum = 0.5};
   Trainer on_cpu{cpu, optimizer};
   Trainer on_gpu{gpu, optimizer};
-  for (int step = 0; step < 50; ++step) {
+  for (int step = 0; step < steps; ++step) {
     const auto cpu_loss = mse_loss(on_cpu.forward(x), y);
     const auto gpu_loss = mse_loss(on_gpu.forward(x), y);
     cpu_loss.backward();

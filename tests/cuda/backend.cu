@@ -1,10 +1,13 @@
 // What is particular to Cuda: reductions in rounds, late errors, and data on the device.
+#include <algorithm>
 #include <filesystem>
 #include <limits>
 #include <optional>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "cuda/against_cpu.hpp"
-#include "testing/allocations.hpp"
 #include "testing/errors.hpp"
 
 namespace cuda_checks {
@@ -137,25 +140,59 @@ TEST_CASE("a gradient that is not finite blocks its step") {
   CHECK(weights_of(model) == before);
 }
 
-TEST_CASE("steps on a DeviceLoader neither allocate nor transfer, and their losses last") {
+TEST_CASE("each of thousands of losses lasts") {
+  using Net = Sequential<Linear<1, 1>>;
+  Model<Net, float, Cuda> model;
+  model.set("0.weight", {0});
+  model.set("0.bias", {0});
+  Trainer trainer{model, SGD{}};
+  const auto prediction = trainer.evaluate(Tensor<>({1, 1}, 0.F));
+  const auto loss_for = [&](std::size_t i) {
+    return l1_loss(prediction, std::array{static_cast<float>(i)});
+  };
+  // Only some are kept, so that some pages are used again and others are not.
+  std::vector<std::pair<std::size_t, decltype(loss_for(0))>> kept;
+  for (std::size_t i = 0; i < 5200; ++i) {
+    const auto loss = loss_for(i);
+    if (i == 0 || (i >= 3070 && i < 3074) || i == 5199) kept.emplace_back(i, loss);
+  }
+  for (const auto& [i, loss] : kept) CHECK(loss.item() == static_cast<float>(i));
+}
+
+TEST_CASE("products and sums that are too large for one launch give the CPU's steps") {
+  // 130 rows or inputs go to cuBLAS, before a bias, an activation or a slope.
+  using Net = Sequential<Linear<130, 3>, Tanh, Linear<3, 131>, Sigmoid>;
+  check_against_cpu<Net>(noise<2>({130, 130}, 1), "0.weight", 3);
+}
+
+TEST_CASE("a batch in pinned memory may be refilled as soon as the call returns") {
+  constexpr std::size_t rows = 64;
+  const Dataset data = classes(rows);
+  float* pinned = nullptr;
+  REQUIRE(cudaMallocHost(&pinned, data.x.size() * sizeof(float)) == cudaSuccess);
+  std::copy(data.x.begin(), data.x.end(), pinned);
   OnGpu model;
   Trainer trainer{model, SGD{}};
-  DeviceLoader loader{classes(4400), {.batch_size = 2, .shuffle = Seed{1}}};
-  const auto [x, y] = *loader.epoch(0).begin();
-  const auto first = train_on(trainer, x, y);
-  const auto epoch = [&] {
-    for (const auto batch : loader.epoch(0)) train_on(trainer, batch.x, batch.y);
-  };
-#ifdef __CUDACC__
-  epoch();  // The driver uses the heap as it likes.
-#else
-  const std::size_t transfers = detail::device::transfers;
-  CHECK(allocations_in(epoch) == 0);
-  CHECK(detail::device::transfers == transfers);
-#endif
-  OnGpu fresh;
-  Trainer again{fresh, SGD{}};
-  CHECK(first.item() == train_on(again, x, y).item());
+  const float expected = cross_entropy(trainer.evaluate(data.x), data.y).item();
+
+  const auto prediction = trainer.evaluate(detail::tensor_view(pinned, data.x.shape()));
+  std::fill_n(pinned, data.x.size(), 0.F);
+  CHECK(cross_entropy(prediction, data.y).item() == expected);
+  CHECK(cudaFreeHost(pinned) == cudaSuccess);
+}
+
+TEST_CASE("threads that come and go share what the device keeps for them") {
+  const OnGpu model;
+  const Tensor<> x = classes(300).x;
+  const Numbers expected = numbers(OnCpu{model}(x));
+  for (int round = 0; round < 2; ++round) {
+    std::array<Tensor<>, 3> found;
+    {
+      std::vector<std::jthread> threads;
+      for (Tensor<>& y : found) threads.emplace_back([&] { y = model(x); });
+    }
+    for (const Tensor<>& y : found) check_close("a thread's outputs", y, expected);
+  }
 }
 
 TEST_CASE("fit gives the CPU's history, and names a bad batch") {
@@ -178,6 +215,52 @@ TEST_CASE("fit gives the CPU's history, and names a bad batch") {
   check_error([&] { fit(on_gpu, data, loss, options); }, {"batch 291", "row 581"});
   data.y(7, 0) = 3;
   check_error([&] { fit(on_gpu, data, loss, options); }, {"batch 4", "row 1 is 3"});
+}
+
+template <class V>
+__global__ void predict(V net, std::array<float, 4> x, std::array<float, 3>* y) {
+  *y = net(x);
+}
+
+TEST_CASE("a device_view follows its model's training, and reports a failure of it") {
+  const Dataset data = classes(8);
+  const std::array<float, 4> sample{1, -2, 0.5F, 3};
+  const Cuda::Buffer<float> y{3};
+  OnGpu model;
+  const View<Classifier> view = device_view(model);
+  Trainer trainer{model, SGD{.lr = 0.1}};
+  for (const cudaStream_t stream : {cuda_stream(), cudaStreamLegacy}) {
+    train_on(trainer, data.x, data.y);
+    predict<<<1, 1, 0, stream>>>(view, sample,
+                                 reinterpret_cast<std::array<float, 3>*>(y.data().get()));
+    const auto found = Cuda::read(y.data(), 3, [](const float* at) { return Numbers(at, at + 3); });
+    check_numbers("outputs", found, numbers(OnCpu{model}(sample)), tolerance<float>);
+  }
+  train_on(trainer, data.x * std::numeric_limits<float>::infinity(), data.y);
+  check_error([&] { device_view(model); }, {"not finite at step 3"});
+  const Model<Sequential<Standardize<4>>, float, Cuda> unfitted;
+  check_error([&] { device_view(unfitted); }, {"not fitted"});
+}
+
+// These end all use of the device, so each runs in a process of its own.
+
+TEST_CASE("alone: a model in place of its device_view stops the kernel" * doctest::skip()) {
+  const OnGpu model;
+  const Cuda::Buffer<float> y{3};
+  predict<<<1, 1>>>(View<Classifier, float, Cuda>{model}, {},
+                    reinterpret_cast<std::array<float, 3>*>(y.data().get()));
+  CHECK(cudaDeviceSynchronize() != cudaSuccess);
+}
+
+TEST_CASE("alone: a program ends cleanly after it resets the device" * doctest::skip()) {
+  static Model<Sequential<Linear<130, 3>, Tanh>, float, Cuda> outlives_main;
+  const auto x = noise<2>({2, 130}, 1);
+  Trainer trainer{outlives_main, SGD{}};
+  CHECK(math::is_finite(mse_loss(trainer.forward(x), noise<2>({2, 3}, 2)).item()));
+  std::jthread{[&] {
+    outlives_main(x);
+    CHECK(cudaDeviceReset() == cudaSuccess);
+  }}.join();
 }
 
 }  // namespace
