@@ -10,8 +10,10 @@ namespace {
 std::atomic<std::size_t> count{0}, bytes{0};
 
 void* allocate(std::size_t size, std::size_t alignment) noexcept {
-  ++count;
-  bytes += size;
+  if (testing::counts_allocations) {
+    ++count;
+    bytes += size;
+  }
   void* memory = nullptr;
   const int status = posix_memalign(&memory, std::max(alignment, alignof(std::max_align_t)), size);
   return status == 0 ? memory : nullptr;

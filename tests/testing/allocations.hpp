@@ -5,6 +5,9 @@
 
 namespace testing {
 
+/// Off while a thread is inside the CUDA emulator, whose use of the heap is not the library's.
+inline thread_local bool counts_allocations = true;
+
 /// How often operator new has been called, in any of its forms.
 std::size_t allocation_count();
 /// The bytes of all those calls.
