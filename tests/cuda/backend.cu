@@ -175,7 +175,7 @@ TEST_CASE("a batch in pinned memory may be refilled as soon as the call returns"
   Trainer trainer{model, SGD{}};
   const float expected = cross_entropy(trainer.evaluate(data.x), data.y).item();
 
-  const auto prediction = trainer.evaluate(detail::tensor_view(pinned, data.x.shape()));
+  const auto prediction = trainer.evaluate(tensor_view(pinned, data.x.shape()));
   std::fill_n(pinned, data.x.size(), 0.F);
   CHECK(cross_entropy(prediction, data.y).item() == expected);
   CHECK(cudaFreeHost(pinned) == cudaSuccess);

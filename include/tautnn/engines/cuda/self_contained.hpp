@@ -15,9 +15,14 @@ struct Zeros {
 
 /// Constant evaluation refuses to make a pointer or a reference from bytes, however deep it lies.
 template <class F>
-concept MadeOfNumbers = std::is_trivially_copyable_v<F> && requires {
-  typename std::bool_constant<(static_cast<void>(TAUTNN_BIT_CAST(F, Zeros<sizeof(F)>{})), true)>;
-};
+constexpr bool make_from_bytes() {
+  [[maybe_unused]] const F made = TAUTNN_BIT_CAST(F, Zeros<sizeof(F)>{});
+  return true;
+}
+
+template <class F>
+concept MadeOfNumbers = std::is_trivially_copyable_v<F> &&
+                        requires { typename std::bool_constant<make_from_bytes<F>()>; };
 
 template <class F>
 constexpr bool function_is_self_contained() {
