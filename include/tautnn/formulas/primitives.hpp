@@ -43,6 +43,9 @@ TAUTNN_FN A nth_product(A a, std::size_t n) {
   return a;
 }
 
+template <class Engine, class A>
+concept MultipliesEach = requires(const Engine& engine, A a) { engine.multiply_each(1, a); };
+
 /// An `Engine` gives `map`, `multiply`, `gather`, `scatter`, `sum_columns`, `reduce_rows`, `total`
 /// and `generate`, over Assignments. A formula may read its own destination, at the element being
 /// written. Sizes are checked during compilation, and with `Checked` the rest at run time.
@@ -86,7 +89,7 @@ struct Primitives {
     if constexpr (!std::is_same_v<D, Discard>) {
       auto a = unfused(target, product);
       static_assert(product_fits<decltype(a.matrix), Product<A, B>>);
-      if constexpr (requires { engine.multiply_each(count, a); }) {
+      if constexpr (MultipliesEach<Engine, decltype(a)>) {
         engine.multiply_each(count, a);
       } else {
         for (std::size_t i = 0; i < count; ++i) engine.multiply(nth_product(a, i));

@@ -122,6 +122,13 @@ concept SlopeIsOutdated = requires {
                                   decltype(declarer_of(&Formula::template value<double>))>;
 };
 
+// nvcc 13 can answer wrongly where such an expression stands in a member function and names a
+// member.
+template <class Formula, class... V>
+concept HasOwnSlope = requires(const Formula& formula, V... at) { formula.slope(at...); };
+template <class Formula, class... V>
+concept HasValueAt = requires(const Formula& formula, V... at) { formula.value(at...); };
+
 template <class Formula>
 struct LossValue {
   Formula formula;
@@ -140,10 +147,9 @@ struct LossSlope {
   template <class V, class... Constants>
   TAUTNN_CALLS_USER V operator()(V prediction, Constants... constants) const {
     using Dual = math::Dual<V>;
-    if constexpr (requires { formula.slope(prediction, constants...); } &&
-                  !SlopeIsOutdated<Formula>) {
+    if constexpr (HasOwnSlope<Formula, V, Constants...> && !SlopeIsOutdated<Formula>) {
       return formula.slope(prediction, constants...);
-    } else if constexpr (requires(Dual varying) { formula.value(varying, constants...); }) {
+    } else if constexpr (HasValueAt<Formula, Dual, Constants...>) {
       return formula.value(Dual{prediction, V(1)}, constants...).tangent;
     } else {
       return formula.value(Dual{prediction, V(1)}, Dual{constants, V(0)}...).tangent;
