@@ -57,6 +57,16 @@ class Matrix {
     });
   }
 
+  bool was_read_by_another_thread(Context& context) const {
+    bool found = false;
+    for_each_column(context, [&](Region& region, std::uint64_t address, std::size_t) {
+      const Region::History* const column = region.history(address, height_ * sizeof(T));
+      for (std::size_t i = 0; i < height_; ++i)
+        found = found || !context.clock.follows(column[i * sizeof(T)].read);
+    });
+    return found;
+  }
+
  private:
   void for_each_column(Context& context, const auto& action) const {
     try {
@@ -118,8 +128,8 @@ void multiply(Context& context, T alpha, const Matrix<T>& a, const Matrix<T>& b,
       }
     }
   }
-  // As another thread, so that a C which shares an element with A or B is a race.
   context.clock.next_thread();
+  if (c.was_read_by_another_thread(context)) fail("C aliases A or B");
   const std::vector<T> old = beta == 0 ? std::vector<T>(m * n) : c.read(context);
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = std::fma(alpha, sums[i], beta * old[i]);
   c.write(context, sums);
@@ -135,7 +145,7 @@ cublasStatus_t gemm(const char* call, cublasHandle_t handle, cublasOperation_t o
     Stream& stream = context.stream(blas.stream);
     const Matrix<T> a{"A", a_at, a_stride, m, k, operation_a};
     const Matrix<T> b{"B", b_at, b_stride, k, n, operation_b};
-    const Matrix<T> c{"C, which must not alias A or B", c_at, c_stride, m, n};
+    const Matrix<T> c{"C", c_at, c_stride, m, n};
     const Factor<T> alpha{context, blas, alpha_at}, beta{context, blas, beta_at};
     if (m == 0 || n == 0) return;
     context.note(Kind::product, stream,

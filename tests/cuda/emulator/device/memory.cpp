@@ -38,7 +38,8 @@ void explain_crash(int, siginfo_t* crash, void*) {
 }
 
 /// Once is not enough, since doctest sets its own handler for each test.
-void watch_for_crashes() {
+void watch_for_crashes(std::uint64_t start) {
+  reserved_start = start;
   struct sigaction ours = {}, previous = {};
   ours.sa_sigaction = explain_crash;
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -52,12 +53,10 @@ bool is_shared_with_host(Origin origin) {
 
 }  // namespace
 
-Memory::Memory() : start_(map_pages(0, reserved_size, PROT_NONE)), next_(start_ + gap) {
-  reserved_start = start_;
-}
+Memory::Memory() : start_(map_pages(0, reserved_size, PROT_NONE)), next_(start_ + gap) {}
 
 Region& Memory::allocate(std::size_t size, Origin origin) {
-  watch_for_crashes();
+  watch_for_crashes(start_);
   const std::uint64_t base = next_;
   next_ += (size / gap + 2) * gap;
   if (next_ - start_ > reserved_size) fail("the emulator is out of addresses");

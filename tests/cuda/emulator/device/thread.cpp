@@ -102,6 +102,11 @@ bool Thread::interpret(const Instruction*& current) {
       case Action::compute_modified:
         result = {apply_modified(opcode, a.bits, b.bits, c.bits), valid_until()};
         break;
+      case Action::compute_with_carry:
+        result = {opcode.formula(a.bits, b.bits, c.bits, opcode.reads_carry ? carry_ : 0),
+                  valid_until()};
+        if (opcode.writes_carry) carry_ = result.bits >> 32 & 1;
+        break;
       case Action::merge:
         result = {opcode.formula(a.bits, b.bits, c.bits, d.bits),
                   std::min(started, std::max(a.valid_until, b.valid_until))};

@@ -54,6 +54,7 @@ class Thread {
   std::vector<Return> returns_;
   const Instruction* next_ = nullptr;
   Tick started_ = never;
+  Bits carry_ = 0;
 };
 
 }  // namespace emulator

@@ -112,6 +112,34 @@ void add_bits(Table& table) {
   }
 }
 
+/// From `mad` and `.lo` come mad.lo.cc, madc.lo and madc.lo.cc.
+void add_with_carry(Table& table, const char* name, const char* half, std::uint8_t sources,
+                    Formula formula) {
+  for (const auto& [reads, writes] : {std::pair{false, true}, {true, false}, {true, true}}) {
+    table.add(
+        text(name, reads ? "c" : "", half, writes ? ".cc" : "", ".u32"),
+        {.formula = formula, .sources = sources, .reads_carry = reads, .writes_carry = writes},
+        Action::compute_with_carry);
+  }
+}
+
+Bits low_word(Bits value) { return value & 0xFFFFFFFF; }
+
+void add_carries(Table& table) {
+  add_with_carry(table, "add", "", 2, [](Bits a, Bits b, Bits, Bits carry) {
+    return low_word(a) + low_word(b) + carry;
+  });
+  add_with_carry(table, "sub", "", 2, [](Bits a, Bits b, Bits, Bits carry) {
+    return low_word(a) - low_word(b) - carry;
+  });
+  add_with_carry(table, "mad", ".lo", 3, [](Bits a, Bits b, Bits c, Bits carry) {
+    return low_word(a * b) + low_word(c) + carry;
+  });
+  add_with_carry(table, "mad", ".hi", 3, [](Bits a, Bits b, Bits c, Bits carry) {
+    return (low_word(a) * low_word(b) >> 32) + low_word(c) + carry;
+  });
+}
+
 template <class From, class... To>
 void add_casts_from(Table& table) {
   const auto add = [&]<class T>(T) {
@@ -139,6 +167,7 @@ void add_integer_opcodes(Table& table) {
   add_bits<std::uint32_t>(table);
   add_bits<std::uint64_t>(table);
   add_logic(table, ".pred");
+  add_carries(table);
   add_casts<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
             std::uint32_t, std::uint64_t>(table);
 

@@ -1,5 +1,7 @@
 #include "cuda/emulator/ptx/names.hpp"
 
+#include <algorithm>
+
 #include "cuda/emulator/fault.hpp"
 
 namespace emulator {
@@ -38,6 +40,9 @@ void Names::declare_registers(Tokens& tokens) {
 
 std::size_t Names::add_variable(Space space, std::size_t size) {
   if (size > variable_spacing / 2) fail("a variable of ", size, " bytes is too large for a GPU");
+  const auto is_dynamic = [](const Variable& variable) { return variable.size == 0; };
+  if (size == 0 && std::any_of(program_->variables.begin(), program_->variables.end(), is_dynamic))
+    fail("two names for the dynamic shared memory are not modelled");
   if (space == Space::shared) program_->shared_bytes += size;
   program_->variables.push_back({space, size});
   return program_->variables.size() - 1;

@@ -17,6 +17,8 @@ enum class Action : std::uint8_t {
   compute,
   /// `compute` with .ftz, .sat, or a rounding other than to nearest.
   compute_modified,
+  /// The formula takes the carry flag as its fourth source, and gives the next in bit 32.
+  compute_with_carry,
   /// `compute` for bit operations, which may mask an uninitialised operand away.
   merge,
   select,
@@ -47,6 +49,8 @@ struct Opcode {
   // For compute_modified. Only f32 is flushed and saturated.
   bool flushes_sources = false, flushes_result = false, saturates = false;
   std::int16_t rounding = FE_TONEAREST;
+
+  bool reads_carry = false, writes_carry = false;
 };
 
 /// Looks up a whole name such as `fma.rm.ftz.f32`, so no modifier can be overlooked.
