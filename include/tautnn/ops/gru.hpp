@@ -44,9 +44,9 @@ struct GRULevel
 
       auto [share_r, share_z, share_n] = Base::split(share);
       if constexpr (Base::resets_before) {
-        if constexpr (Pass::saves) pass.assign(Base::at(pass, get<2>(pass.saved()), t), h);
         pass.assign(of_gates(share), Base::plus(matmul(h, of_gates(weight_hh)), of_gates(bias_hh)));
-        pass.assign_all(assignment(r, detail::gate(r + share_r)), assignment(share_n, r * h));
+        save_and_assign(pass, h, t, assignment(r, detail::gate(r + share_r)),
+                        assignment(share_n, r * h));
         // The reset gate is done with its share, which leaves room for this product.
         pass.assign(share_r, Base::plus(matmul(share_n, of_new(weight_hh)), of_new(bias_hh)));
         pass.assign_all(
