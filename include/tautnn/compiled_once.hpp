@@ -26,7 +26,7 @@ TAUTNN_INSTANCE std::string parse_json<>(std::string_view, const JsonVisitor&);
 TAUTNN_INSTANCE Metadata metadata_of(const std::filesystem::path&);
 TAUTNN_INSTANCE void save_block(const Description&, const float*, const std::filesystem::path&,
                                 const Metadata&);
-TAUTNN_INSTANCE LoadResult load_block(const Description&, float*, Metadata&,
+TAUTNN_INSTANCE LoadResult load_block(const Description&, const float*, float*, Metadata&,
                                       const std::filesystem::path&, const LoadOptions&,
                                       void (*)(float*));
 

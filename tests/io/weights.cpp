@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -389,4 +390,39 @@ TEST_CASE_FIXTURE(OutputFolder, "Linear<2048, 2048> is saved and loaded on a 256
   pthread_join(thread, &result);
   pthread_attr_destroy(&small);
   CHECK(result != nullptr);
+}
+
+TEST_CASE_FIXTURE(OutputFolder, "tensors of several bands keep PyTorch's order, in and out") {
+  // No size is a multiple of a register, and each tensor's values are their positions.
+  using Net = Sequential<Shape<37, 3, 5>, Conv2d<37, 301, Kernel{3, 5}, NoBias>, Flatten,
+                         Linear<301, 499, NoBias>>;
+  const auto positions = []<class T>(T, std::size_t size) {
+    std::vector<T> values(size);
+    std::iota(values.begin(), values.end(), T{0});
+    return values;
+  };
+  std::vector filter = positions(0.F, std::size_t{301} * 37 * 15);
+  const std::vector dense = positions(0.F, std::size_t{499} * 301);
+  const Given in_double{"2.weight", "[499,301]", raw(positions(0.0, dense.size())), "F64"};
+  const auto bytes = [&] {
+    return file_of({{"0.weight", "[301,37,3,5]", raw(filter)}, in_double});
+  };
+  Model<Net> model;
+  load_bytes(model, bytes());
+  std::vector<float> found(filter.size());
+  model.get("0.weight", found);
+  CHECK((found == filter));
+  found.resize(dense.size());
+  model.get("2.weight", found);
+  CHECK((found == dense));
+
+  save(model, file);
+  CHECK(content(file).ends_with(raw(filter) + raw(dense)));
+  Model<Net> loaded;
+  load(loaded, file);
+  CHECK(same_bits(loaded, model));
+
+  const volatile std::uint32_t infinity = 0x7F800000;
+  filter[160000] = std::bit_cast<float>(+infinity);
+  check_refused(model, bytes(), {"\"0.weight\": element 160000 is a NaN or infinity"});
 }

@@ -58,6 +58,11 @@ struct HostMemory {
   static void copy(const T* from, std::size_t size, T* to) {
     std::memmove(to, from, size * sizeof(T));
   }
+
+  template <class T>
+  static void copy_from_host(const T* from, std::size_t size, T* to) {
+    if (size > 0) copy(from, size, to);
+  }
 };
 
 /// What takes xtensor expressions. Core only declares it, so no class depends on what a file

@@ -170,7 +170,7 @@ class Model : public View<Net, T, Backend>,
     if (!detail::check_present(tensors(), report) ||
         !detail::check_block<Net>(values.data(), report))
       return;
-    Backend::write(block_.data(), size, [&](std::size_t i) { return values[i]; });
+    Backend::copy_from_host(values.data(), size, block_.data());
     derive();
   }
 

@@ -62,6 +62,8 @@ TAUTNN_INLINE constexpr bool check_ready(const Weights& weights, MisuseHandler r
 template <class Net, class T>
 bool check_values(std::size_t index, const T* values, std::size_t count, auto report) {
   const State& state = layout<Net>.tensors[index].state;
+  if (state.role != Role::counter && !state.never_negative && math::all_finite(values, count))
+    return true;
   constexpr auto counter_limit = static_cast<T>(counter_base * counter_base);
   for (std::size_t i = 0; i < count; ++i) {
     const char* problem = nullptr;

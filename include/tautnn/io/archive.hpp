@@ -93,14 +93,16 @@ class ArchiveWriter final : public Archive {
     ArchiveWriter archive{path_text(path)};
     write_metadata(archive.writer_, metadata);
     transfer(archive);
-    write_file(path, archive.writer_.bytes(archive.file_));
+    archive.writer_.write(path);
   }
 
   void tensors(const Slots& slots, float* block) override {
     write_tensors(writer_, slots, block, file_);
+    writer_.settle();
   }
   void tensors(const Slots& slots, double* block) override {
     write_tensors(writer_, slots, block, file_);
+    writer_.settle();
   }
   void scalar(const std::string& key, const Dtype& dtype, std::uint64_t& bits) override {
     writer_.add(key, dtype, {}, [&](std::size_t) { return bits; });

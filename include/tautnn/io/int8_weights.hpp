@@ -86,7 +86,7 @@ inline void save_numbers(const Description& network, const int8::Outline& outlin
   add("int8/zero_points", zero_points, {scales.size()});
   write_tensors(writer, float_slots(outline, network.tensors), numbers.floats.data(),
                 path_text(path));
-  write_file(path, writer.bytes(path_text(path)));
+  writer.write(path);
 }
 
 /// Takes a file's tensors one by one, and notes what is wrong with them.

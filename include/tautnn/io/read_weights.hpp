@@ -1,6 +1,7 @@
 // Reads a whole file into a copy of a model's block, with every check that `load` makes.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -31,16 +32,24 @@ inline bool expects_same_network(const LoadOptions& options) {
   return options.check_network && options.strict && options.rename.empty() && options.skip.empty();
 }
 
-/// Throws with every wrong key. `block` may then be partly written, so it must be a copy.
+/// Throws with every wrong key. It fills `block`, and takes from `kept` what the file does not
+/// give.
 template <class T>
-LoadResult read_weights(TensorFile& file, const Description& network, T* block, Metadata& names,
-                        const LoadOptions& options) {
+LoadResult read_weights(TensorFile& file, const Description& network, const T* kept, T* block,
+                        Metadata& names, const LoadOptions& options) {
   if (holds_int8(file))
     fail(file.name, " holds an int8 model; load it into a Model<Net, std::int8_t>");
   LoadResult result{read_metadata(file)};
   Problems problems;
   const std::vector<Match> matches =
       match_keys(file.header, network.tensors, options, result, problems);
+  auto next = matches.begin();
+  for (const Slot& slot : network.tensors) {
+    if (next != matches.end() && next->slot == &slot)
+      ++next;
+    else
+      std::copy_n(kept + slot.offset, slot.state.size(), block + slot.offset);
+  }
   for (const Match& match : matches) {
     const std::string problem = read_entry(file, *match.entry, *match.slot, block);
     if (!problem.empty()) problems.push_back(text(in_quotes(*match.key), ": ", problem));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,6 +16,7 @@
 
 #include "tautnn/io/keys.hpp"
 #include "tautnn/io/metadata.hpp"
+#include "tautnn/io/tensor_order.hpp"
 #include "tautnn/weights/named.hpp"
 
 namespace tautnn {
@@ -47,12 +49,13 @@ inline constexpr std::string_view checkpoint_prefix = "checkpoint/";
 template <class T>
 inline constexpr const Dtype& dtype_of = sizeof(T) == 4 ? f32 : f64;
 
+/// Whether a number in memory has the bytes that it has in a file.
+inline constexpr bool little_endian = std::endian::native == std::endian::little;
+
 /// Adds a problem if the tensor holds a NaN or infinity.
 template <class T>
 void check_finite(const Slot& slot, const T* block, Problems& problems) {
-  const T* const values = block + slot.offset;
-  const auto is_finite = [](T value) { return math::is_finite(value); };
-  if (std::all_of(values, values + slot.state.size(), is_finite)) return;
+  if (math::all_finite(block + slot.offset, slot.state.size())) return;
   const char* problem = "holds a NaN or infinity";
   if (slot.state.role == Role::derived) {
     problem = "is not finite when computed from its layer's tensors; is a variance negative?";
@@ -70,6 +73,7 @@ void refuse_non_finite(const Slots& slots, const T* block, std::string_view file
   fail_if_any(text(file, " was not written"), problems);
 }
 
+/// The writer reads `block` later, so that must last.
 template <class T>
 void write_tensors(TensorFileWriter& writer, const Slots& slots, const T* block,
                    std::string_view file) {
@@ -83,11 +87,33 @@ void write_tensors(TensorFileWriter& writer, const Slots& slots, const T* block,
         return static_cast<std::uint64_t>(element_at(state, values, 0));
       });
     } else if (state.role != Role::derived) {
-      writer.add(slot.key, dtype_of<T>, shape, [&](std::size_t i) {
-        return static_cast<std::uint64_t>(math::to_bits(values[state.stored_at(i)]));
+      writer.add_later(slot.key, dtype_of<T>, shape, [state, values](const auto& put) {
+        Bands<T>{state}.read(values, [&](std::span<const T> band) {
+          if (little_endian)
+            return put({reinterpret_cast<const char*>(band.data()), band.size_bytes()});
+          std::string bytes;
+          for (const T value : band) append_little_endian(bytes, math::to_bits(value), sizeof(T));
+          put(bytes);
+        });
       });
     }
   }
+}
+
+/// Converts the entry's elements from number `first` on, and returns what is wrong with them.
+template <class T>
+std::string read_values(TensorFile& file, const Entry& entry, const Dtype& dtype, std::size_t first,
+                        std::span<T> to, double lowest, double highest) {
+  std::string bytes(to.size() * dtype.bytes, '\0');
+  file.copy(entry, first * dtype.bytes, std::as_writable_bytes(std::span{bytes}));
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    const std::optional<double> value = finite_value(dtype, bits_at(bytes, i, dtype.bytes));
+    if (!value) return text("element ", first + i, " is a NaN or infinity");
+    if (*value < lowest || *value > highest)
+      return text("element ", first + i, " is ", *value, ", which is out of range");
+    to[i] = static_cast<T>(*value);
+  }
+  return {};
 }
 
 /// Returns what is wrong with `entry`, in which case the slot may be partly written.
@@ -101,22 +127,25 @@ std::string read_entry(TensorFile& file, const Entry& entry, const Slot& slot, T
   if (dtype == nullptr) {
     return text("expected F32, F64, F16, BF16 or I64, found ", in_quotes(entry.dtype));
   }
-  const bool counts = state.role == Role::counter;
-  const double highest = counts ? double{counter_base * counter_base - 1}
-                                : static_cast<double>(std::numeric_limits<T>::max());
-  const double lowest = counts ? 0 : -highest;
-  const std::string_view bytes = file.bytes_of(entry);
+  T* const stored = block + slot.offset;
   std::string problem;
-  const auto element = [&](std::size_t i) {
-    const std::optional<double> value = finite_value(*dtype, bits_at(bytes, i, dtype->bytes));
-    if (value && *value >= lowest && *value <= highest) return *value;
-    problem = value ? text("element ", i, " is ", *value, ", which is out of range")
-                    : text("element ", i, " is a NaN or infinity");
-    return 0.0;
-  };
-  for (std::size_t i = 0; i < state.size() && problem.empty(); ++i) {
-    block[slot.offset + i] = static_cast<T>(stored_value(state, element, i));
+  if (state.role == Role::counter) {
+    double count = 0;
+    problem = read_values(file, entry, *dtype, 0, std::span{&count, 1}, 0,
+                          double{counter_base * counter_base - 1});
+    for (std::size_t i = 0; i < state.size(); ++i)
+      stored[i] = static_cast<T>(stored_value(state, [&](std::size_t) { return count; }, i));
+    return problem;
   }
+  Bands<T>{state}.write(stored, [&](std::size_t first, std::span<T> band) {
+    if (little_endian && dtype == &dtype_of<T>) {
+      file.copy(entry, first * sizeof(T), std::as_writable_bytes(band));
+      if (math::all_finite(band.data(), band.size())) return true;
+    }
+    constexpr double highest = std::numeric_limits<T>::max();
+    problem = read_values(file, entry, *dtype, first, band, -highest, highest);
+    return problem.empty();
+  });
   return problem;
 }
 

@@ -31,15 +31,15 @@ void save_block(const Description& network, const T* block, const std::filesyste
   write_metadata(writer, metadata);
   write_calls(writer, network.calls);
   write_tensors(writer, network.tensors, block, path_text(path));
-  write_file(path, writer.bytes(path_text(path)));
+  writer.write(path);
 }
 
 /// `names` are the model's, before and after.
 template <class T, class Source>
-LoadResult load_block(const Description& network, T* block, Metadata& names, const Source& source,
-                      const LoadOptions& options, void (*derive_in)(T*)) {
+LoadResult load_block(const Description& network, const T* kept, T* block, Metadata& names,
+                      const Source& source, const LoadOptions& options, void (*derive_in)(T*)) {
   TensorFile file{source, parse_json<>};
-  LoadResult result = read_weights(file, network, block, names, options);
+  LoadResult result = read_weights(file, network, kept, block, names, options);
   derive_in(block);
   check_derived(file, network.tensors, block);
   return result;
@@ -58,11 +58,14 @@ void derive_on_host(T* block) {
 template <class Source, class Net, class T, class Backend>
 LoadResult load_from(const Source& source, Model<Net, T, Backend>& model,
                      const LoadOptions& options) {
-  std::vector<T> block = host_copy<Backend>(model.data(), weight_count<Net>);
+  // The model changes only once the whole file has passed.
+  const AlignedBuffer<T> block{weight_count<Net>, false};
   Metadata names = names_kept_by(model);
-  LoadResult result =
-      load_block(describe<Net>(), block.data(), names, source, options, derive_on_host<Net, T>);
-  model.set_weights(std::span<const T, weight_count<Net>>{block});
+  LoadResult result = Backend::read(model.data(), weight_count<Net>, [&](const T* kept) {
+    return load_block(describe<Net>(), kept, block.data(), names, source, options,
+                      derive_on_host<Net, T>);
+  });
+  model.set_weights(std::span<const T, weight_count<Net>>{block.data(), weight_count<Net>});
   keep_names_in(model, names);
   return result;
 }

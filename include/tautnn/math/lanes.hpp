@@ -138,6 +138,19 @@ TAUTNN_FN bool is_finite(T x) {
 }
 
 template <Real T>
+TAUTNN_INLINE bool all_finite(const T* values, std::size_t size) {
+  // Blocks of a fixed length without an exit, which compilers vectorize.
+  constexpr std::size_t block = TAUTNN_HAS_SIMD ? 256 : 1;
+  Bits<T> wrong = 0;
+  const std::size_t whole = size - size % block;
+  for (std::size_t i = 0; i < whole; i += block) {
+    for (std::size_t k = 0; k < block; ++k) wrong |= is_finite(values[i + k]) ? 0 : 1;
+  }
+  for (std::size_t i = whole; i < size; ++i) wrong |= is_finite(values[i]) ? 0 : 1;
+  return wrong == 0;
+}
+
+template <Real T>
 TAUTNN_FN bool is_nan(T x) {
   return magnitude_bits(x) > exponent_bits<T>;
 }

@@ -1,6 +1,7 @@
 // Transposing a block of a matrix, so that a product can read it in rows.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 
@@ -61,6 +62,32 @@ void transpose(const T* from, T* to) {
                             to + column * ToStride + row, ToStride);
       }
     }
+  }
+}
+
+/// The same for sizes that only run time knows. It finishes a few rows of `to` before the next.
+template <class T, std::size_t Side = native_lanes<T>>
+void transpose(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
+               std::size_t rows, std::size_t columns) {
+  using V = VectorFor<T, true, Index<Side>>;
+  constexpr std::size_t side = lane_count<V>;
+  if constexpr (shuffles<V>) {
+    if (rows >= side && columns >= side) {
+      for (std::size_t c = 0; c < columns; c += side) {
+        const std::size_t column = std::min(c, columns - side);
+        for (std::size_t r = 0; r < rows; r += side) {
+          const std::size_t row = std::min(r, rows - side);
+          transpose_square<V>(from + row * from_stride + column, from_stride,
+                              to + column * to_stride + row, to_stride);
+        }
+      }
+      return;
+    }
+    if constexpr (side * sizeof(T) > 16)
+      return transpose<T, side / 2>(from, from_stride, to, to_stride, rows, columns);
+  }
+  for (std::size_t c = 0; c < columns; ++c) {
+    for (std::size_t r = 0; r < rows; ++r) to[c * to_stride + r] = from[r * from_stride + c];
   }
 }
 

@@ -73,15 +73,26 @@ class TensorFile {
     return read(data_start_ + entry.offsets[0], entry.offsets[1] - entry.offsets[0]);
   }
 
+  /// Fills `to` with the entry's bytes from number `first` on.
+  void copy(const Entry& entry, std::size_t first, std::span<std::byte> to) {
+    copy(data_start_ + entry.offsets[0] + first, reinterpret_cast<char*>(to.data()), to.size());
+  }
+
  private:
+  void copy(std::uint64_t first, char* to, std::size_t size) {
+    if (!stream_.is_open()) {
+      memory_.copy(to, size, static_cast<std::size_t>(first));
+    } else if (!stream_.seekg(static_cast<std::streamoff>(first))
+                    .read(to, static_cast<std::streamsize>(size))) {
+      fail(name, ": cannot read ", size, " bytes from byte ", first);
+    }
+  }
+
   std::string_view read(std::uint64_t first, std::uint64_t count) {
     const auto size = static_cast<std::size_t>(count);
     if (!stream_.is_open()) return memory_.substr(static_cast<std::size_t>(first), size);
     buffer_.resize(size);
-    stream_.seekg(static_cast<std::streamoff>(first));
-    if (!stream_.read(buffer_.data(), static_cast<std::streamsize>(size))) {
-      fail(name, ": cannot read ", count, " bytes from byte ", first);
-    }
+    copy(first, buffer_.data(), size);
     return buffer_;
   }
 

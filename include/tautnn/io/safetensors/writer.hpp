@@ -3,13 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tautnn/io/safetensors/header.hpp"
 #include "tautnn/support/error.hpp"
+#include "tautnn/support/file.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::io {
 
@@ -26,16 +29,62 @@ class TensorFileWriter {
   template <class Bits>
   void add(std::string_view key, const Dtype& dtype, std::span<const std::size_t> shape,
            const Bits& bits) {
+    const std::size_t count = count_of(shape);
+    std::string bytes;
+    bytes.reserve(count * dtype.bytes);
+    for (std::size_t i = 0; i < count; ++i) append_little_endian(bytes, bits(i), dtype.bytes);
+    add_later(key, dtype, shape, holding(std::move(bytes)));
+  }
+
+  /// `content` runs when the file is written, or at `settle`.
+  void add_later(std::string_view key, const Dtype& dtype, std::span<const std::size_t> shape,
+                 Content content) {
+    tensors_.push_back({std::string{key}, &dtype, shape_text(shape), count_of(shape) * dtype.bytes,
+                        std::move(content)});
+  }
+
+  /// Copies the bytes of every tensor so far, whose sources may then end.
+  void settle() {
+    for (; settled_ < tensors_.size(); ++settled_) {
+      Added& tensor = tensors_[settled_];
+      tensor.content = holding(joined(tensor.content, tensor.size));
+    }
+  }
+
+  void write(const std::filesystem::path& path) const {
+    write_file_in_pieces(path, content(path_text(path)));
+  }
+
+  std::string bytes(std::string_view file) const { return joined(content(file), 0); }
+
+ private:
+  struct Added {
+    std::string key;
+    const Dtype* dtype;
+    std::string shape;
+    std::size_t size;
+    Content content;
+  };
+
+  static std::size_t count_of(std::span<const std::size_t> shape) {
     std::size_t count = 1;
     for (const std::size_t extent : shape) count *= extent;
-    Added& tensor = tensors_.emplace_back(Added{std::string{key}, &dtype, shape_text(shape)});
-    tensor.bytes.reserve(count * dtype.bytes);
-    for (std::size_t i = 0; i < count; ++i)
-      append_little_endian(tensor.bytes, bits(i), dtype.bytes);
+    return count;
+  }
+
+  static Content holding(std::string bytes) {
+    return [held = std::move(bytes)](const auto& put) { put(held); };
+  }
+
+  static std::string joined(const Content& content, std::size_t expected_size) {
+    std::string all;
+    all.reserve(expected_size);
+    content([&](std::string_view bytes) { all += bytes; });
+    return all;
   }
 
   /// Wider types come first and the header is padded, so every tensor is aligned.
-  std::string bytes(std::string_view file) const {
+  Content content(std::string_view file) const {
     std::vector<const Added*> in_order;
     for (const std::size_t width : {8U, 4U, 2U, 1U}) {
       for (const Added& tensor : tensors_) {
@@ -51,8 +100,8 @@ class TensorFileWriter {
     for (const Added* tensor : in_order) {
       header +=
           text(",", in_quotes(tensor->key), R"(:{"dtype":")", tensor->dtype->name, R"(","shape":)",
-               tensor->shape, R"(,"data_offsets":[)", end, ", ", end + tensor->bytes.size(), "]}");
-      end += tensor->bytes.size();
+               tensor->shape, R"(,"data_offsets":[)", end, ", ", end + tensor->size, "]}");
+      end += tensor->size;
     }
     header += '}';
     header.append((8 - header.size() % 8) % 8, ' ');
@@ -61,23 +110,16 @@ class TensorFileWriter {
            " bytes, but the keys and names take ", header.size());
     }
 
-    std::string all;
-    all.reserve(prefix_bytes + header.size() + end);
-    append_little_endian(all, header.size(), prefix_bytes);
-    all += header;
-    for (const Added* tensor : in_order) all += tensor->bytes;
-    return all;
+    std::string start;
+    append_little_endian(start, header.size(), prefix_bytes);
+    return [front = start + header, in_order](const auto& put) {
+      put(front);
+      for (const Added* tensor : in_order) tensor->content(put);
+    };
   }
 
- private:
-  struct Added {
-    std::string key;
-    const Dtype* dtype;
-    std::string shape;
-    std::string bytes{};
-  };
-
   std::vector<Added> tensors_;
+  std::size_t settled_ = 0;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::io
