@@ -19,6 +19,7 @@ include(GNUInstallDirs)
 set(TAUTNN_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
 include(cmake/tautnn-targets.cmake)
 include(cmake/tautnn-import.cmake)
+include(cmake/tautnn-variants.cmake)
 
 # Inside a cross-compiled project, tautnn_import() builds one for the host instead.
 if(TAUTNN_BUILD_IMPORTER AND (PROJECT_IS_TOP_LEVEL OR NOT CMAKE_CROSSCOMPILING))

@@ -29,4 +29,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
   add_test(NAME mixed_simd COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/mixed_simd.sh"
     "${CMAKE_CXX_COMPILER}" "-I$<JOIN:$<TARGET_PROPERTY:test_fast_math,INCLUDE_DIRECTORIES>,;-I>"
     COMMAND_EXPAND_LISTS)
+
+  # At -O0 nothing is inlined, so the variants share the most code. A sanitizer does not run in QEMU.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize|NO_FORCED_INLINING")
+    add_executable(test_variants variants/main.cpp)
+    tautnn_add_variants(test_variants variants/predict.cpp)
+    target_link_libraries(test_variants PRIVATE tautnn::core tautnn_warnings)
+    target_compile_options(test_variants PRIVATE -O0)
+    add_test(NAME variants COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/variants/check.sh" $<TARGET_FILE:test_variants>)
+    set_tests_properties(variants PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
 endif()
