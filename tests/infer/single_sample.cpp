@@ -1,6 +1,7 @@
 // Models and Views with the core alone: constants, weights, copies, and calls on arrays and spans.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <sstream>
@@ -181,4 +182,26 @@ TEST_CASE("the summary names each layer") {
         "              ReLU                   [2]              0\n"
         "head          Linear(2, 10, NoBias)  [10]            20\n"
         "26 parameters, 28 multiply-adds, 104 bytes of weights, 16 bytes of scratch\n");
+}
+
+TEST_CASE("spans of any number of rows give each sample's own result") {
+  // The first layer's weights are distant, and no size is a multiple of a register or a run.
+  using Net = Sequential<Linear<331, 203>, Tanh, LayerNorm<203>, Linear<203, 5>, Softmax>;
+  const Model<Net> model{Seed{1}};
+  std::vector<float> x(std::size_t{45} * 331);
+  for (std::size_t i = 0; i < x.size(); ++i)
+    x[i] = static_cast<float>(Random{Seed{2}}.symmetric(i, 1));
+  for (const std::size_t rows : {3U, 4U, 5U, 6U, 7U, 12U, 13U, 45U}) {
+    std::vector<float> y(rows * 5 + 1, 7);
+    CHECK(testing::allocations_in(
+              [&] { model(std::span{x}.first(rows * 331), std::span{y}.first(rows * 5)); }) == 0);
+    CHECK(y.back() == 7);
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::array<float, 331> sample{};
+      std::copy_n(&x[row * 331], sample.size(), sample.begin());
+      const std::array expected = model(sample);
+      for (std::size_t k = 0; k < 5; ++k)
+        CHECK(y[row * 5 + k] == doctest::Approx(expected[k]).epsilon(1e-5).scale(0));
+    }
+  }
 }

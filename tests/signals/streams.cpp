@@ -112,6 +112,15 @@ TEST_CASE("a stream works in the caller's Workspace") {
   check_close("the outputs", y, numbers(in_one_block(x)));
 }
 
+TEST_CASE("a stream takes C arrays") {
+  const Samples x = signal_of(4);
+  float in[4 * input_shape<Series>.size], out[4 * output_shape<Series>.size];
+  std::copy_n(x.begin(), std::size(in), &in[0]);
+  Stream stream{series};
+  stream.process(in, out);
+  check_close("the outputs", std::span{out}, numbers(in_one_block(x)));
+}
+
 TEST_CASE("streams share weights but not state, and reset only on request") {
   static_assert(sizeof(Stream<Series>) < weight_bytes<Series> / 4);
   const Samples x = signal_of(21), fresh = in_one_block(x);

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "tautnn/infer/execute.hpp"
+#include "tautnn/infer/sample_blocks.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -57,14 +57,6 @@ inline constexpr std::size_t outer_elements = [] {
   unroll<input_count<Net>>([&](auto k) { sum += InputShape<Net, k>::size; });
   unroll<output_count<Net>>([&](auto j) { sum += OutputShape<Net, j>::size; });
   return sum;
-}();
-
-/// Whether each input is a plain row of features.
-template <class Net>
-inline constexpr bool takes_rows = [] {
-  bool all = true;
-  unroll<input_count<Net>>([&](auto k) { all = all && InputShape<Net, k>::rank <= 1; });
-  return all;
 }();
 
 /// Cuts a batch into pieces of at most `most_samples` samples or steps, as far as `Net` allows.

@@ -12,7 +12,7 @@
 #include "tautnn/infer/constants.hpp"
 #include "tautnn/infer/execute.hpp"
 #include "tautnn/infer/readiness.hpp"
-#include "tautnn/infer/samples.hpp"
+#include "tautnn/infer/sample_blocks.hpp"
 #include "tautnn/support/misuse.hpp"
 
 #ifdef __CUDACC__
@@ -100,13 +100,19 @@ inline constexpr bool is_array_or_span<std::array<T, N>> = true;
 template <class T, std::size_t N>
 inline constexpr bool is_array_or_span<std::span<T, N>> = true;
 
+/// Not a pointer to a function, through which g++ 12 would turn a C array into a pointer.
+template <class... Parameters>
+struct Taking {
+  void operator()(Parameters...) const;
+};
+
 /// Whether these arguments suit the parameters, with or without a `Last` after them.
 template <class Signature, class Last, class... Arguments>
 inline constexpr bool suit = false;
 template <class... Parameters, class Last, class... Arguments>
 inline constexpr bool suit<void(Parameters...), Last, Arguments...> =
-    requires(void (*call)(Parameters...)) { call(std::declval<Arguments>()...); } ||
-    requires(void (*call)(Parameters..., Last)) { call(std::declval<Arguments>()...); };
+    std::is_invocable_v<Taking<Parameters...>, Arguments...> ||
+    std::is_invocable_v<Taking<Parameters..., Last>, Arguments...>;
 
 /// Reports arguments that are not the `Expected` arrays.
 template <class Net, class... Expected, class... Given>
@@ -221,8 +227,13 @@ class SingleSample<Self, Net, T, Backend, std::index_sequence<K...>, std::index_
     if (rows == 0 || !is_ready()) return;
     const SampleAddresses<Net, T> first = spans.addresses();
     if constexpr (on_host<Backend>) {
-      for (std::size_t row = 0; row < rows; ++row)
-        infer<Net>(weights(), first.of_sample(row), workspace...);
+      std::size_t row = 0;
+      using Blocks = SampleBlocks<Net, T>;
+      if constexpr (Blocks::pay) {
+        if (rows >= Blocks::fewest)
+          row = Blocks::run(weights(), first, rows, InputNumbers<Net>{}, OutputNumbers<Net>{});
+      }
+      for (; row < rows; ++row) infer<Net>(weights(), first.of_sample(row), workspace...);
     } else {
       Batches<Backend>::template predict_samples<Net>(weights(), first, rows, InputNumbers<Net>{});
     }

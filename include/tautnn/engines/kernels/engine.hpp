@@ -5,6 +5,7 @@
 
 #include "tautnn/engines/kernels/convolve.hpp"
 #include "tautnn/engines/kernels/correlate.hpp"
+#include "tautnn/engines/kernels/few_rows.hpp"
 #include "tautnn/engines/kernels/gather.hpp"
 #include "tautnn/engines/kernels/map.hpp"
 #include "tautnn/engines/kernels/product.hpp"
@@ -23,6 +24,9 @@ struct Engine {
 
   template <class A>
   static TAUTNN_INLINE constexpr void multiply(const A& a) {
+    if constexpr (Simd && MayHaveFewRows<A>) {
+      if (a.matrix.rows <= few_rows) return multiply_few_rows(a);
+    }
     detail::multiply_any_length<detail::StackSums>(
         a, [](const A& part) TAUTNN_LAMBDA { kernels::multiply<Simd>(part); });
   }

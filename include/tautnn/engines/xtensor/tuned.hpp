@@ -68,6 +68,9 @@ struct TunedEngine : XtensorIf<true> {
 
   template <class A>
   static TAUTNN_INLINE void multiply(const A& a) {
+    if constexpr (kernels::MayHaveFewRows<A>) {
+      if (a.matrix.rows <= kernels::few_rows) return kernels::multiply_few_rows(a);
+    }
     multiply_any_length<HeapSums>(a, [](const A& part) TAUTNN_LAMBDA { multiply_by_size(part); });
   }
 
