@@ -24,7 +24,7 @@ void* train_and_run(void* result) {
   auto& outcome = *static_cast<Outcome*>(result);
   Model<Sequential<Linear<2048, 2048>>> model;
   Trainer trainer{model, SGD{.lr = 0.25}};
-  const Tensor<> x = xt::ones<float>({3, 2048});
+  const Tensor<> x = xt::ones<float>({13, 2048});  // Fewer rows would not go to BLAS.
   const auto step = [&] {
     const auto loss = mse_loss(trainer.forward(x), x);
     loss.backward();
