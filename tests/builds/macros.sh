@@ -8,9 +8,14 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 includes() { printf '#include <%s>\n' "$@"; }
-ours=(tautnn/{core,tautnn,compiled_once,cuda}.hpp io/samples/nested_v1.hpp)
-flags=(-std=c++20 -Iinclude -Itests -mavx2 -mfma -DXTENSOR_USE_XSIMD
-  -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+flags=(-std=c++20 -Iinclude -Itests -mavx2 -mfma -DXTENSOR_USE_XSIMD)
+includes tautnn/{core,tautnn,compiled_once}.hpp io/samples/nested_v1.hpp >"$work/ours"
+if toolkit=$(tools/cuda-toolkit); then
+  flags+=(-isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
+  # nvcc preprocesses with g++ too, and these macros.
+  nvcc -E -Xcompiler=-dM -x cu /dev/null | grep -E '^#define __(NVCC__|CUDACC__|CUDACC_VER_M)' >>"$work/ours"
+  includes tautnn/cuda.hpp >>"$work/ours"
+fi
 
 # macros COMPILER... prints the macros of the source on its input, with "(" after those that take
 # arguments. Names that start with an underscore belong to the compiler.
@@ -36,7 +41,7 @@ comm -3 <(echo "$hidden") <(grep -oP 'each\(\K\w+' include/tautnn/support/macros
 # With nothing hidden or restored, the macros at the end are those that our own includes define.
 mkdir -p "$work/unrestored/tautnn/support/macros"
 touch "$work/unrestored/tautnn/support/macros/"{hide,restore}.hpp
-includes "${ours[@]}" | macros g++ -I"$work/unrestored" "${flags[@]}" | tr -d '(' >"$work/own"
+macros g++ -I"$work/unrestored" "${flags[@]}" <"$work/ours" | tr -d '(' >"$work/own"
 comm -12 <(echo "$hidden") <(sort "$work/own") | expect_none "Defined by a header that we include"
 
 arduino=/usr/share/arduino/hardware/arduino/avr
@@ -56,7 +61,7 @@ arduino=/usr/share/arduino/hardware/arduino/avr
 # preprocess < SOURCE prints the names of the macros that the source used.
 preprocess() { g++ "${flags[@]}" -E -P -x c++ - | tr -cs '[:alnum:]_' '\n' | sed -n 's/^CLASH_//p' | sort -u; }
 
-includes "$work/theirs.hpp" "${ours[@]}" >"$work/program"
+includes "$work/theirs.hpp" | cat - "$work/ours" >"$work/program"
 preprocess <"$work/program" | expect_none "Add to names.hpp and hide.hpp"
 cut -d' ' -f2 "$work/theirs.hpp" >"$work/uses"
 cat "$work/program" "$work/uses" | preprocess >"$work/intact"

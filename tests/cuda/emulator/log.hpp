@@ -32,8 +32,8 @@ struct Operation {
   std::string name{};
   /// 0 is the legacy stream.
   std::size_t stream = 0;
-  /// A kernel has its grid, its block and its parameters, where bytes that no thread used are zero,
-  /// so that padding does not count. A copy has its size and addresses, but no pageable ones.
+  /// A kernel has its grid, its block and its parameters, where bytes that it does not load are
+  /// zero, so that padding does not count. A copy has its size and addresses, but no pageable ones.
   std::vector<std::byte> arguments{};
   /// The local memory of each thread of a kernel, before ptxas spills any register.
   std::size_t local_bytes = 0;

@@ -21,7 +21,7 @@ class Launch {
   /// Checks a GPU's limits, and copies the arguments.
   Launch(const Program& program, const Geometry& geometry, void* const* arguments);
 
-  /// Gives the arguments, with zero in place of each byte that no thread used.
+  /// Gives the arguments, with zero in place of each byte that the kernel did not load.
   std::vector<std::byte> run(Memory& memory, Clock& clock) const;
 
  private:

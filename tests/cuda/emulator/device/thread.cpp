@@ -49,6 +49,7 @@ Thread::Thread(const Program& program, std::vector<Region*> variables, Memory& m
     variables_[i] =
         &locals_.emplace_back(Space::local, address_of_variable(i), program.variables[i].size);
   }
+  for (const Instruction& instruction : program.argument_loads) load(instruction);
 }
 
 void Thread::set(Slot special, uint3 value) {

@@ -53,7 +53,8 @@ class Thread {
   std::vector<Region*> variables_;
   std::vector<Return> returns_;
   const Instruction* next_ = nullptr;
-  Tick started_ = never;
+  /// Until the first start, whatever is loaded stays valid for all threads.
+  Tick started_ = forever;
   Bits carry_ = 0;
 };
 

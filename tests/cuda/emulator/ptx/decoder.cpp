@@ -32,6 +32,7 @@ class Decoder {
     function_named(kernel);
     for (std::size_t i = 0; i < program_.functions.size(); ++i) read_function(i);
     mark_used_loads();
+    for (Instruction& instruction : program_.code) hoist_if_argument_load(instruction);
   }
 
  private:
@@ -285,6 +286,21 @@ class Decoder {
           instruction.used_elements |= static_cast<std::uint8_t>(1U << i);
       }
     }
+  }
+
+  /// Most threads of a small launch do little but load their arguments. This makes that a move.
+  void hoist_if_argument_load(Instruction& instruction) {
+    const Opcode& opcode = instruction.opcode;
+    const auto [address, valid_until] = program_.registers[instruction.first];
+    if (opcode.action != Action::load || opcode.space != Space::parameter || opcode.elements > 1 ||
+        valid_until != forever ||
+        address >= address_of_variable(program_.functions[0].parameters.size()))
+      return;
+    const Slot loaded = names_.add_register();
+    program_.argument_loads.push_back(instruction);
+    instruction.first = std::exchange(program_.argument_loads.back().others[0], loaded);
+    instruction.others[0] = loaded;
+    instruction.opcode = opcode_named("mov.b64");
   }
 
   Module& module_;

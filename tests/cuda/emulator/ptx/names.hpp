@@ -20,6 +20,7 @@ class Names {
 
   /// Reads what follows `.reg`.
   void declare_registers(Tokens& tokens);
+  Slot add_register(Register initial = {});
   /// Gives the index of a new variable.
   std::size_t add_variable(Space space, std::size_t size);
   void name_variable(std::string_view name, std::size_t index);
@@ -35,7 +36,6 @@ class Names {
     std::unordered_map<std::string_view, std::size_t> families;
   };
 
-  Slot add_register(Register initial = {});
   Slot literal(Bits bits);
   Slot module_variable(std::string_view name);
 

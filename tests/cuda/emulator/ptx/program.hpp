@@ -71,6 +71,8 @@ struct Call {
 struct Program {
   std::string name;
   std::vector<Instruction> code;
+  /// Loads that give every thread the same, and so run once for a launch.
+  std::vector<Instruction> argument_loads;
   /// The text of each instruction.
   std::vector<std::string_view> lines;
   /// As each thread finds them.
