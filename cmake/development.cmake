@@ -29,6 +29,13 @@ if(NOT MSVC)
   target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
 endif()
 
+# For programs that precompile our headers, where g++ 12 loses the pragmas of TAUTNN_BEGIN_INTRINSICS.
+add_library(tautnn_precompiled INTERFACE)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(tautnn_precompiled INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+endif()
+
 # Memory for time: g++ spends a sixth of a test's compilation collecting garbage below 2 GB.
 if("$ENV{CI}" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=2097152>)

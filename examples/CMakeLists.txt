@@ -9,13 +9,9 @@ add_library(example_support STATIC
   support/command_line.cpp support/compiled_once.cpp support/data.cpp support/results.cpp embedded.cpp)
 target_include_directories(example_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(example_support
-  PUBLIC tautnn::tautnn tautnn_native tautnn_warnings PRIVATE CLI11::CLI11)
+  PUBLIC tautnn::tautnn tautnn_native tautnn_warnings tautnn_precompiled PRIVATE CLI11::CLI11)
 target_precompile_headers(example_support PRIVATE <tautnn/compiled_once.hpp>)
 set_source_files_properties(support/compiled_once.cpp embedded.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # A precompiled header loses the pragmas of TAUTNN_BEGIN_INTRINSICS.
-  target_compile_options(example_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
-endif()
 if(NOT MSVC)
   # The kernels unroll themselves, so -O3 gains little and takes much longer to compile.
   target_compile_options(example_support PUBLIC $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)

@@ -6,6 +6,8 @@
 #include "tautnn/core.hpp"
 #include "testing/errors.hpp"
 
+namespace batches_tests {
+
 using namespace tautnn;
 using testing::check_error;
 
@@ -87,3 +89,5 @@ TEST_CASE_FIXTURE(Fixture, "tensors by key") {
               {"0.weight", "element 3", "finite"});
   CHECK(model.get("0.weight") == Array<>{{1, 2}, {3, 4}});
 }
+
+}  // namespace batches_tests

@@ -10,6 +10,8 @@
 #include "testing/errors.hpp"
 #include "testing/misuse.hpp"
 
+namespace predictions_tests {
+
 using namespace tautnn;
 using testing::check_error;
 
@@ -85,3 +87,5 @@ TEST_CASE("checkpoints refuse a trainer that was moved from, or whose model is g
   model.reset();
   check_error([&] { load_checkpoint(second, "never read"); }, {"model is gone"});
 }
+
+}  // namespace predictions_tests

@@ -7,7 +7,7 @@ using namespace several;
 
 namespace {
 constexpr std::array<float, 6> readings{1, 2, 3, -4, 5, 7};
-constexpr Prediction wanted = expected(readings.data(), 3, 2);
+constexpr Answer wanted = expected(readings.data(), 3, 2);
 }  // namespace
 
 // export_several.cpp writes this header during the build, which clang-tidy does not wait for.

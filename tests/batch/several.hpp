@@ -36,10 +36,10 @@ void check_heads() {
   REQUIRE(halves.shape() == h.shape());
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < rows; ++i) {
-    const Prediction got{{h(i, 0), h(i, 1), h(i, 2)},
-                         {value(i)},
-                         {found(i, 0, 0), found(i, 0, 1)},
-                         {halves(i, 0), halves(i, 1), halves(i, 2)}};
+    const Answer got{{h(i, 0), h(i, 1), h(i, 2)},
+                     {value(i)},
+                     {found(i, 0, 0), found(i, 0, 1)},
+                     {halves(i, 0), halves(i, 1), halves(i, 2)}};
     if (got != expected(&history(i, 0, 0), command(i) + 1, token(i, 0))) ++wrong;
   }
   CHECK(wrong == 0);

@@ -14,7 +14,7 @@ target_link_libraries(test_include_order PRIVATE tautnn::tautnn)
 set_source_files_properties(xtensor_first.cpp PROPERTIES COMPILE_OPTIONS -UXTENSOR_USE_XSIMD)
 
 # .ci/platforms builds this one with libc++ and for Windows too.
-tautnn_add_test(whole_program CORE SOURCES whole_program.cpp)
+tautnn_add_test(whole_program CORE REPEAT SOURCES whole_program.cpp)
 target_link_libraries(test_whole_program PRIVATE tautnn::tautnn)
 target_compile_options(test_whole_program PRIVATE -O0)
 

@@ -1,2 +1,2 @@
-tautnn_add_test(data SOURCES csv.cpp csv_layout.cpp csv_scoring.cpp csv_text.cpp dataset.cpp
-  folds.cpp generators.cpp ../testing/allocations.cpp)
+tautnn_add_test(data UNITY ALLOCATIONS
+  SOURCES csv.cpp csv_layout.cpp csv_scoring.cpp csv_text.cpp dataset.cpp folds.cpp generators.cpp)

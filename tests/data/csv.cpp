@@ -16,10 +16,12 @@
 #include "testing/comma_locale.hpp"
 #include "testing/folder.hpp"
 
+template tautnn::Dataset tautnn::parse_csv(std::string_view, std::string_view, const CsvOptions&);
+
+namespace csv_tests {
+
 using namespace tautnn;
 using namespace testing;
-
-template Dataset tautnn::parse_csv(std::string_view, std::string_view, const CsvOptions&);
 
 namespace {
 
@@ -319,3 +321,5 @@ TEST_CASE("random tables in random dialects are read exactly, and damaged ones s
     }
   }
 }
+
+}  // namespace csv_tests

@@ -3,6 +3,8 @@
 
 #include "data/parse.hpp"
 
+namespace csv_layout_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -180,3 +182,5 @@ TEST_CASE("single quotes enclose a cell, within its line") {
   CHECK(values(data.y) == Floats{1, 0});
   CHECK(data.class_names == stored.class_names);
 }
+
+}  // namespace csv_layout_tests

@@ -3,6 +3,8 @@
 
 #include "data/parse.hpp"
 
+namespace csv_scoring_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -103,3 +105,5 @@ TEST_CASE("a row of nothing but gaps is scored too") {
   REQUIRE(data.size() == 4);
   CHECK((math::is_nan(data.x(0, 0)) && data.x(1, 0) == 5 && data.x(3, 1) == 8));
 }
+
+}  // namespace csv_scoring_tests

@@ -3,6 +3,8 @@
 
 #include "data/parse.hpp"
 
+namespace csv_text_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -168,3 +170,5 @@ TEST_CASE("apostrophes in two cells are no quotes") {
   CHECK(values(parse("a,b,c,y\n1,'80s,rockin',0\n2,'x, y',z,1\n", {.drop = {1, 2}}).x) ==
         Floats{1, 2});
 }
+
+}  // namespace csv_text_tests

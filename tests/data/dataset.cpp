@@ -19,6 +19,8 @@
 #include "testing/allocations.hpp"
 #include "testing/errors.hpp"
 
+namespace dataset_tests {
+
 using namespace tautnn;
 using testing::check_error;
 using testing::Floats;
@@ -239,3 +241,5 @@ TEST_CASE("a loader notices that its data set was resized") {
   data = counting(10);
   check_error([&] { order_of(loader); }, {"resized", "[20, 2]", "[10, 2]"});
 }
+
+}  // namespace dataset_tests

@@ -7,6 +7,8 @@
 #include "tautnn/data/windows.hpp"
 #include "testing/errors.hpp"
 
+namespace folds_tests {
+
 using namespace tautnn;
 using testing::check_error;
 using testing::Floats;
@@ -78,3 +80,5 @@ TEST_CASE("windows see the past of features and targets, and forecast the target
   series.dropped_rows = 1;
   check_error([&] { sliding_windows(series, {}); }, {"dropped 1 steps"});
 }
+
+}  // namespace folds_tests

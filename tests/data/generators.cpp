@@ -12,6 +12,8 @@
 #include "tautnn/data/classes.hpp"
 #include "testing/errors.hpp"
 
+namespace generators_tests {
+
 using namespace tautnn;
 using doctest::Approx;
 using testing::check_error;
@@ -155,3 +157,5 @@ TEST_CASE("impossible options are refused") {
   check_error([] { make_multilabel_classification({.n_labels = 0, .allow_unlabeled = false}); },
               {"n_labels"});
 }
+
+}  // namespace generators_tests

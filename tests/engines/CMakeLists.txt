@@ -1,3 +1,4 @@
-tautnn_add_test(kernels CORE SOURCES blocks.cpp convolutions.cpp int8.cpp one_row.cpp products.cpp maps.cpp)
+tautnn_add_test(kernels CORE UNITY
+  SOURCES blocks.cpp convolutions.cpp int8.cpp one_row.cpp products.cpp maps.cpp)
 target_link_libraries(test_kernels PRIVATE tautnn_native)
-tautnn_add_test(xtensor SOURCES unfolding.cpp xtensor.cpp)
+tautnn_add_test(xtensor UNITY SOURCES unfolding.cpp xtensor.cpp)

@@ -9,6 +9,8 @@
 
 #include "tautnn/core.hpp"
 
+namespace blocks_tests {
+
 namespace {
 
 template <class T, std::size_t In, std::size_t Out>
@@ -53,3 +55,5 @@ TEST_CASE("a stream's kernels are right, and round alike in blocks and in single
   check_blocks<float, 7, 3>();
   check_blocks<double, 2, 9>();
 }
+
+}  // namespace blocks_tests

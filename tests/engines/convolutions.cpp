@@ -9,6 +9,8 @@
 #include "tautnn/ops/pooling.hpp"
 #include "windows.hpp"
 
+namespace convolutions_tests {
+
 using namespace testing;
 using std::size_t;
 namespace ops = tautnn::ops;
@@ -110,3 +112,5 @@ TEST_CASE("windows over steps read the ring where they reach into the past") {
     return sum(15, [&](size_t k) { return under(r, k) * w(k, o); });
   }));
 }
+
+}  // namespace convolutions_tests

@@ -8,6 +8,8 @@
 #include "primitives.hpp"
 #include "tautnn/ops/activations.hpp"
 
+namespace maps_tests {
+
 using namespace testing;
 using std::size_t;
 
@@ -39,3 +41,5 @@ TEST_CASE("NaN comes through activations") {
   CHECK(keeps_nan<tautnn::Tanh>());
   CHECK(keeps_nan<tautnn::Sigmoid>());
 }
+
+}  // namespace maps_tests

@@ -7,6 +7,8 @@
 
 #include "block.hpp"
 
+namespace one_row_tests {
+
 using namespace testing;
 using std::size_t;
 namespace kernels = tautnn::kernels;
@@ -102,3 +104,5 @@ TEST_CASE("an infinite input does not meet the zeros that pad a block") {
   p.check(p.x.matrix(), p.packed<2>());
   p.check(p.just_computed(), p.packed<4>());
 }
+
+}  // namespace one_row_tests

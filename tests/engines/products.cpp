@@ -5,6 +5,8 @@
 
 #include "block.hpp"
 
+namespace products_tests {
+
 using namespace testing;
 using std::size_t;
 
@@ -78,3 +80,5 @@ TEST_CASE("batches of 1 to 19 rows, forward and both backward products") {
 TEST_CASE("one sample's rows, with large weights and a long formula") {
   check_forward<float, 100, 93>(Index<15>{}, LongReLU{});
 }
+
+}  // namespace products_tests

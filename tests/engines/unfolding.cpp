@@ -2,6 +2,8 @@
 #include "tautnn/engines/xtensor/engine.hpp"
 #include "windows.hpp"
 
+namespace unfolding_tests {
+
 using namespace testing;
 
 TEST_CASE("windows are unfolded in several pieces") {
@@ -10,3 +12,5 @@ TEST_CASE("windows are unfolded in several pieces") {
   ConvolutionCase<float, 16, 3, 1, Along{9, 3, 2, 1}, Along{40, 3, 2, 1}>::check_gradients(lazy, 9);
   ConvolutionCase<float, 70, 70, 70, Along{}, Along{900, 15, 1, 7}>::check_gradients(lazy, 3);
 }
+
+}  // namespace unfolding_tests

@@ -8,6 +8,8 @@
 #include "primitives.hpp"
 #include "tautnn/engines/xtensor/engine.hpp"
 
+namespace xtensor_tests {
+
 using namespace testing;
 using std::size_t;
 namespace ops = tautnn::ops;
@@ -90,3 +92,5 @@ TEST_CASE("xtensor itself can broadcast, iterate and reduce a formula") {
   }
   CHECK(xt::sum(expression)() == total);
 }
+
+}  // namespace xtensor_tests

@@ -1,4 +1,4 @@
-tautnn_add_test(fit SOURCES fit.cpp impute.cpp names.cpp resume.cpp scalers.cpp)
+tautnn_add_test(fit UNITY UNOPTIMIZED SOURCES fit.cpp impute.cpp names.cpp resume.cpp scalers.cpp)
 
 # tautnn_add_wrong_programs would not know where xtensor is.
 if(NOT MSVC)

@@ -10,6 +10,8 @@
 #include "tautnn/fit/scalers.hpp"
 #include "testing/errors.hpp"
 
+namespace fit_tests {
+
 using namespace tautnn;
 using doctest::Approx;
 using testing::check_error;
@@ -300,3 +302,5 @@ TEST_CASE("a long sequence is validated in the memory of a training batch") {
   check(Model<Sequential<TimeSeries<1>, EachStep>>{}, cross_entropy.with({.weight = {1, 3}}),
         classes);
 }
+
+}  // namespace fit_tests

@@ -7,6 +7,8 @@
 #include "tautnn/tautnn.hpp"
 #include "testing/errors.hpp"
 
+namespace impute_tests {
+
 using namespace tautnn;
 using doctest::Approx;
 using testing::check_error;
@@ -77,3 +79,5 @@ TEST_CASE("indices of categories stay whole, and other categories are refused") 
   check_error([&] { fit(trainer, data, mse_loss, {.validation = &other}); },
               {"other categories", "read_csv(path, training_data)"});
 }
+
+}  // namespace impute_tests

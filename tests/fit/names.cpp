@@ -9,6 +9,8 @@
 #include "testing/errors.hpp"
 #include "testing/folder.hpp"
 
+namespace names_tests {
+
 using namespace tautnn;
 using testing::check_error;
 
@@ -163,3 +165,5 @@ TEST_CASE("a resumed run gives the model its names") {
     CHECK(detail::io::names_kept_by(run.model).class_names == run.training.class_names);
   }
 }
+
+}  // namespace names_tests

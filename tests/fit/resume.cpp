@@ -14,6 +14,8 @@
 #include "testing/errors.hpp"
 #include "testing/folder.hpp"
 
+namespace resume_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -290,3 +292,5 @@ TEST_CASE_FIXTURE(Checkpoint, "the sample that records its start resumes") {
   check_error([&] { Learner{0.25F}.fit(options); }, {"other weights"});
   CHECK(first.fit(options)["loss"] == std::vector{1.25 / 2, 1.25 / 32});
 }
+
+}  // namespace resume_tests

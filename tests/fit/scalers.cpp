@@ -11,6 +11,8 @@
 #include "tautnn/core.hpp"
 #include "testing/errors.hpp"
 
+namespace scalers_tests {
+
 using namespace tautnn;
 using doctest::Approx;
 
@@ -60,3 +62,5 @@ TEST_CASE("a column that the model's type cannot hold is refused") {
   testing::check_error([] { scales<float>(0.3, 0.3 + 1e-10, 0.3); }, {"subtract an offset"});
   CHECK(scales<float>(1700000000.0, 1700000064.0, 1700064128.0)[1] == 64128);
 }
+
+}  // namespace scalers_tests

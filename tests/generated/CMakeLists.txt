@@ -1,12 +1,6 @@
 # To try other graphs: cmake -B build -DTAUTNN_FIRST_SEED=100 && ninja -C build test_generated
 set(TAUTNN_FIRST_SEED 0 CACHE STRING "The seed of the first generated graph")
 
-tautnn_add_test(generated SOURCES ../testing/fixtures.cpp checks.cpp features.cpp graph.cpp seeds.cpp)
+tautnn_add_test(generated UNOPTIMIZED FIXTURES SOURCES checks.cpp features.cpp graph.cpp seeds.cpp)
 set_source_files_properties(seeds.cpp PROPERTIES
   COMPILE_DEFINITIONS TAUTNN_FIRST_SEED=${TAUTNN_FIRST_SEED})
-
-# Compiling the graphs is all that this test costs, and optimizing them would more than double that.
-# The precompiled header is made for the other tests' level.
-if(NOT MSVC)
-  set_source_files_properties(seeds.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-endif()

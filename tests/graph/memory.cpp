@@ -8,6 +8,8 @@
 #include "../../benchmarks/tiny/networks.hpp"
 #include "tautnn/core.hpp"
 
+namespace memory_tests {
+
 namespace {
 
 using namespace tautnn;
@@ -177,3 +179,5 @@ TEST_CASE("results trail their operands by no less than the lead") {
   check_overlaps<Widening, 256 + 2 * 16>();
   check_overlaps<ReadAgain, 2 * 128 + 3 * 16>();
 }
+
+}  // namespace memory_tests

@@ -9,6 +9,8 @@
 #include "tautnn/core.hpp"
 #include "testing/differences.hpp"
 
+namespace passes_tests {
+
 namespace {
 
 using namespace tautnn;
@@ -241,3 +243,5 @@ TEST_CASE("a layer behind detach is not even decayed") {
   model.get("online.bias", bias);
   CHECK(bias == std::array<float, 2>{0.5, 1});
 }
+
+}  // namespace passes_tests

@@ -6,7 +6,7 @@ set_target_properties(c_caller PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_include_directories(c_caller PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/imported_models_imported")
 add_dependencies(c_caller imported_headers)
 
-tautnn_add_test(importer SOURCES classes.cpp headers.cpp integers.cpp text.cpp ../testing/fixtures.cpp)
+tautnn_add_test(importer FIXTURES SOURCES classes.cpp headers.cpp integers.cpp text.cpp)
 target_compile_definitions(test_importer PRIVATE
   IMPORTED_DIR="${CMAKE_CURRENT_BINARY_DIR}/imported_models_imported")
 

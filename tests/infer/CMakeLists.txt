@@ -1,8 +1,7 @@
 find_package(Threads REQUIRED)
 
-tautnn_add_test(single_sample CORE SOURCES
-  single_sample.cpp lifetimes.cpp several.cpp ../weights/other_formats.cpp
-  ../testing/allocations.cpp)
+tautnn_add_test(single_sample CORE UNITY ALLOCATIONS
+  SOURCES single_sample.cpp lifetimes.cpp several.cpp ../weights/other_formats.cpp)
 target_link_libraries(test_single_sample PRIVATE tautnn_native Threads::Threads)
 
 # Under this sanitizer, g++ does not take an address to be other than null in a constant expression.

@@ -12,6 +12,8 @@
 #include "testing/allocations.hpp"
 #include "testing/misuse.hpp"
 
+namespace lifetimes_tests {
+
 // NOLINTBEGIN(bugprone-use-after-move): that is the subject.
 
 using namespace tautnn;
@@ -267,3 +269,5 @@ TEST_CASE("set refuses what load refuses, and changes nothing") {
 }
 
 // NOLINTEND(bugprone-use-after-move)
+
+}  // namespace lifetimes_tests

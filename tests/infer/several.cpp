@@ -9,6 +9,8 @@
 #include "testing/allocations.hpp"
 #include "testing/misuse.hpp"
 
+namespace several_tests {
+
 using namespace several;
 using testing::check_misuse;
 using Values = std::vector<float>;
@@ -17,7 +19,7 @@ namespace {
 
 constexpr View<Heads> view{weights};
 constexpr std::array<float, 6> history{1, 2, 3, -4, 5, 7};
-constexpr Prediction wanted = expected(history.data(), 3, 2);
+constexpr Answer wanted = expected(history.data(), 3, 2);
 static_assert(view(history, {3}, {2}) == wanted);
 static_assert(noexcept(view(history, {3}, {2})));
 
@@ -42,7 +44,7 @@ TEST_CASE("a Model, View and Trainer take an array for each input, and give a tu
           CHECK(trainer(history, {3}, {2}) == wanted);
           CHECK(std::apply(model, Model<Heads>::Sample{history, {3}, {2}}) == wanted);
         }) == 0);
-  check_misuse([&] { CHECK(model(history, {3}, {3}) == Prediction{}); },
+  check_misuse([&] { CHECK(model(history, {3}, {3}) == Answer{}); },
                "is 3, but must be a whole number from 0 to 2");
 }
 
@@ -63,10 +65,10 @@ TEST_CASE("spans hold the same number of samples, and outputs overlap nothing") 
 
   view(x, commands, tokens, h, value, rows, halves);
   for (std::size_t i = 0; i < 2; ++i) {
-    const Prediction got{{h[3 * i], h[3 * i + 1], h[3 * i + 2]},
-                         {value[i]},
-                         {rows[2 * i], rows[2 * i + 1]},
-                         {halves[3 * i], halves[3 * i + 1], halves[3 * i + 2]}};
+    const Answer got{{h[3 * i], h[3 * i + 1], h[3 * i + 2]},
+                     {value[i]},
+                     {rows[2 * i], rows[2 * i + 1]},
+                     {halves[3 * i], halves[3 * i + 1], halves[3 * i + 2]}};
     CHECK(got == expected(&x[6 * i], commands[i], tokens[i]));
   }
 }
@@ -102,3 +104,5 @@ TEST_CASE("a stream takes steps and blocks of several signals, also in place") {
   CHECK(second == mixes);
   CHECK(last == level);
 }
+
+}  // namespace several_tests

@@ -38,10 +38,10 @@ Model<Heads, float, Backend> make_heads() {
   return model;
 }
 
-using Prediction = std::tuple<std::array<float, 3>, std::array<float, 1>, std::array<float, 2>,
-                              std::array<float, 3>>;
+using Answer = std::tuple<std::array<float, 3>, std::array<float, 1>, std::array<float, 2>,
+                          std::array<float, 3>>;
 
-constexpr Prediction expected(const float* history, float command, float token) {
+constexpr Answer expected(const float* history, float command, float token) {
   const std::array h{2 * (history[0] + history[3]), 3 * (history[1] + history[4]),
                      -(history[2] + history[5])};
   return {h,

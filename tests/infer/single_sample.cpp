@@ -13,6 +13,8 @@
 #include "testing/allocations.hpp"
 #include "testing/misuse.hpp"
 
+namespace single_sample_tests {
+
 using namespace tautnn;
 using testing::check_misuse;
 
@@ -205,3 +207,5 @@ TEST_CASE("spans of any number of rows give each sample's own result") {
     }
   }
 }
+
+}  // namespace single_sample_tests

@@ -14,6 +14,8 @@
 #include "testing/misuse.hpp"
 #include "testing/text.hpp"
 
+namespace quantize_tests {
+
 using namespace tautnn;
 
 namespace {
@@ -259,3 +261,5 @@ TEST_CASE("branches, tables and float layers") {
   tokens[4] = 300;
   testing::check_error([&] { quantize(model, signal, tokens); }, {"Embedding"});
 }
+
+}  // namespace quantize_tests

@@ -20,6 +20,8 @@
 #include "testing/folder.hpp"
 #include "testing/misuse.hpp"
 
+namespace stated_tests {
+
 using namespace tautnn;
 using stored::Stated;
 
@@ -325,3 +327,5 @@ TEST_CASE("an int8 model's views stay valid, and one without weights is refused"
   check_network(copy);
   check_network(empty);
 }
+
+}  // namespace stated_tests

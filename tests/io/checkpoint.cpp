@@ -13,6 +13,8 @@
 #include "tautnn/fit/fit.hpp"
 #include "testing/errors.hpp"
 
+namespace checkpoint_tests {
+
 using namespace tautnn;
 using namespace testing;
 using stored::Nested;
@@ -251,3 +253,5 @@ TEST_CASE_FIXTURE(OutputFolder, "fit refuses the checkpoint of another run, and 
   check_error([&] { Learner{}.fit(options); }, {"two files"});
   CHECK(content(file) == before);
 }
+
+}  // namespace checkpoint_tests

@@ -8,6 +8,8 @@
 #include "tautnn/tautnn.hpp"
 #include "testing/errors.hpp"
 
+namespace encoding_tests {
+
 using namespace tautnn;
 
 namespace {
@@ -88,3 +90,5 @@ TEST_CASE_FIXTURE(testing::OutputFolder, "a damaged or later encoding is refused
   check_edit("categories", "categorias", "damaged");
   check_edit("233]", "333]", "damaged");
 }
+
+}  // namespace encoding_tests

@@ -17,6 +17,8 @@
 #include "io/own_layers.hpp"
 #include "testing/errors.hpp"
 
+namespace export_header_tests {
+
 using namespace tautnn;
 using namespace testing;
 using doctest::Approx;
@@ -114,3 +116,5 @@ TEST_CASE_FIXTURE(OutputFolder, "weights that are not finite never replace a hea
   check_error([&] { export_header(model, file, "w"); }, {"\"0.weight\": holds a NaN"});
   CHECK(content(file) == "previous");
 }
+
+}  // namespace export_header_tests

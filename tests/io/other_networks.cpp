@@ -10,6 +10,16 @@
 #include "tautnn/io/export_header.hpp"
 #include "testing/errors.hpp"
 
+// Files and messages spell out the namespaces of these.
+namespace {
+namespace twice {
+struct Act : stored::Times<Act, 2> {};
+}  // namespace twice
+struct Act : stored::Times<Act, 100> {};
+}  // namespace
+
+namespace other_networks_tests {
+
 using namespace tautnn;
 using namespace testing;
 using stored::Scale;
@@ -81,11 +91,6 @@ struct Pair {
     }
   }
 };
-
-namespace twice {
-struct Act : stored::Times<Act, 2> {};
-}  // namespace twice
-struct Act : stored::Times<Act, 100> {};
 
 const Metadata names{{"a", "b"}, {"kind"}, {"no", "yes"}};
 
@@ -188,3 +193,5 @@ TEST_CASE_FIXTURE(Files, "names stay with the weights that they came with") {
     CHECK(saved_names(head).class_names == names.class_names);
   }
 }
+
+}  // namespace other_networks_tests

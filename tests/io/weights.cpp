@@ -15,6 +15,8 @@
 #include "io/nested.hpp"
 #include "testing/errors.hpp"
 
+namespace weights_tests {
+
 using namespace tautnn;
 using namespace testing;
 using doctest::Approx;
@@ -426,3 +428,5 @@ TEST_CASE_FIXTURE(OutputFolder, "tensors of several bands keep PyTorch's order, 
   filter[160000] = std::bit_cast<float>(+infinity);
   check_refused(model, bytes(), {"\"0.weight\": element 160000 is a NaN or infinity"});
 }
+
+}  // namespace weights_tests

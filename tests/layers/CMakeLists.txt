@@ -1,3 +1,3 @@
-tautnn_add_test(layers SOURCES ../testing/fixtures.cpp cpu.cpp pure_xtensor.cpp)
-tautnn_add_test(wiring CORE SOURCES ../testing/fixtures.cpp wiring.cpp)
+tautnn_add_test(layers FIXTURES SOURCES cpu.cpp)
+tautnn_add_test(wiring CORE UNOPTIMIZED FIXTURES SOURCES wiring.cpp)
 tautnn_add_test(initialisation CORE SOURCES initialisation.cpp)

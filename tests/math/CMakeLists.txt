@@ -1,2 +1,2 @@
-tautnn_add_test(math CORE SOURCES dual.cpp elementary.cpp random.cpp)
+tautnn_add_test(math CORE UNITY SOURCES dual.cpp elementary.cpp random.cpp)
 target_link_libraries(test_math PRIVATE tautnn_native)

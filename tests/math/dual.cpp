@@ -5,6 +5,8 @@
 #include <cmath>
 #include <initializer_list>
 
+namespace dual_tests {
+
 namespace math = tautnn::math;
 using Dual = math::Dual<double>;
 
@@ -47,3 +49,5 @@ TEST_CASE("dual numbers give the slopes of finite differences") {
   check("bounds", [](auto x) { return math::at_least(x, -x * x) + math::at_most(x, x * x); });
   check("select", [](auto x) { return math::select(x > 0, x * x, 1.0); });
 }
+
+}  // namespace dual_tests

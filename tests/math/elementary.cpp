@@ -10,6 +10,8 @@
 #include "tautnn/math/gates.hpp"
 #include "tautnn/math/special.hpp"
 
+namespace elementary_tests {
+
 namespace math = tautnn::math;
 
 static_assert(math::exp(0.0) == 1 && math::log(1.0F) == 0 && math::sigmoid(0.0F) == 0.5F);
@@ -173,3 +175,5 @@ TEST_CASE_TEMPLATE("sin, cos, erf and pow agree with the C library", T, float, d
   CHECK(math::pow(T{0}, T{1.5}) == 0);
   CHECK(math::pow(T{0}, T{-1}) == math::infinity<T>);
 }
+
+}  // namespace elementary_tests

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+namespace random_tests {
+
 using tautnn::Random;
 using tautnn::Seed;
 
@@ -48,3 +50,5 @@ TEST_CASE("neighbouring positions, forks and seeds are uncorrelated") {
   CHECK(near(mean_of([&](auto i) { return (random.bits32(i) ^ random.bits32(i + 1)) >> 31; }), 0.5,
              0.25));
 }
+
+}  // namespace random_tests

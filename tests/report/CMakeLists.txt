@@ -1,5 +1,4 @@
-tautnn_add_test(report SOURCES
-  ../testing/allocations.cpp history.cpp metrics.cpp plots.cpp progress.cpp)
+tautnn_add_test(report UNITY ALLOCATIONS SOURCES history.cpp metrics.cpp plots.cpp progress.cpp)
 
 find_package(Threads REQUIRED)
 tautnn_add_test(files CORE SOURCES file.cpp)

@@ -8,6 +8,8 @@
 #include "testing/errors.hpp"
 #include "testing/text.hpp"
 
+namespace history_tests {
+
 using namespace tautnn;
 using testing::check_error;
 
@@ -71,3 +73,5 @@ TEST_CASE("bytes that are not text are replaced") {
     CHECK(testing::occurrences(written, mark) * mark.size() == written.size());
   }
 }
+
+}  // namespace history_tests

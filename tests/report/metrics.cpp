@@ -15,6 +15,8 @@
 #include "testing/errors.hpp"
 #include "testing/text.hpp"
 
+namespace metrics_tests {
+
 using namespace tautnn;
 using testing::check_error;
 using testing::has;
@@ -302,3 +304,5 @@ TEST_CASE("tables of predictions, in which names stay text") {
   CHECK(to_csv(predicted_values(outputs, {"x", "y"})) == "row,x,y\n1,0.25,-1\n2,-2,0.5\n");
   check_error([&] { predicted_classes(logits, {"a"}); }, {"row 1", "1 names"});
 }
+
+}  // namespace metrics_tests

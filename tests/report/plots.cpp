@@ -13,6 +13,8 @@
 #include "testing/errors.hpp"
 #include "testing/text.hpp"
 
+namespace plots_tests {
+
 using namespace tautnn;
 using testing::check_error;
 using testing::has;
@@ -200,3 +202,5 @@ TEST_CASE("data that a plot cannot show is an error") {
   check_error([&] { plot_decision_boundary<Labels>([&](auto&) { return small.y; }, small); },
               {"a row of outputs", "[3, 1]"});
 }
+
+}  // namespace plots_tests

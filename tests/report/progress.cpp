@@ -12,6 +12,8 @@
 #include "testing/allocations.hpp"
 #include "testing/text.hpp"
 
+namespace progress_tests {
+
 using namespace tautnn;
 using testing::has;
 using testing::occurrences;
@@ -111,3 +113,5 @@ TEST_CASE("batches allocate nothing, even when they redraw, nor do epochs after 
   CHECK(allocations == 0);
   CHECK(has(buffer.bytes.data(), "loss 0.5000"));
 }
+
+}  // namespace progress_tests

@@ -1,8 +1,6 @@
-tautnn_add_test(signals SOURCES ../testing/fixtures.cpp cpu.cpp differences.cpp pure_xtensor.cpp)
-tautnn_add_test(streams CORE
-  SOURCES ../testing/allocations.cpp ../testing/fixtures.cpp blocks.cpp streams.cpp)
+tautnn_add_test(signals FIXTURES SOURCES cpu.cpp differences.cpp)
+tautnn_add_test(streams CORE UNITY FIXTURES ALLOCATIONS SOURCES blocks.cpp streams.cpp)
 target_link_libraries(test_streams PRIVATE tautnn_native)
-tautnn_add_test(options SOURCES ../testing/fixtures.cpp options_cpu.cpp options_pure_xtensor.cpp)
-tautnn_add_test(options_core CORE
-  SOURCES ../testing/allocations.cpp ../testing/fixtures.cpp options_core.cpp)
+tautnn_add_test(options FIXTURES SOURCES options_cpu.cpp)
+tautnn_add_test(options_core CORE FIXTURES ALLOCATIONS SOURCES options_core.cpp)
 target_link_libraries(test_options_core PRIVATE tautnn_native)

@@ -1,4 +1,4 @@
-// Counts heap allocations. A test program that uses it lists testing/allocations.cpp as a source.
+// Counts heap allocations. A test program that uses it is added with ALLOCATIONS.
 #pragma once
 
 #include <cstddef>

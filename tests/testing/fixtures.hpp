@@ -1,5 +1,5 @@
 // Reads the files of tools/make_fixtures.py, and compares results with them. A test program that
-// uses it lists testing/fixtures.cpp as a source.
+// uses it is added with FIXTURES.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// Third-party headers that every hosted test needs.
+// The headers that most hosted tests need.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -7,4 +7,5 @@
 #include <fstream>
 #include <sstream>
 
-#include "tautnn/support/xtensor.hpp"
+#include "tautnn/batch/training.hpp"
+#include "tautnn/core.hpp"

@@ -9,6 +9,8 @@
 
 #include "tautnn/core.hpp"
 
+namespace check_gradients_tests {
+
 using namespace tautnn;
 
 namespace {
@@ -146,3 +148,5 @@ TEST_CASE("every input and output is checked") {
   CHECK(!wrong.passed);
   CHECK(std::string{wrong.worst} == "input 1");
 }
+
+}  // namespace check_gradients_tests

@@ -5,6 +5,8 @@
 #include "testing/fixtures.hpp"
 #include "testing/misuse.hpp"
 
+namespace schedules_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -81,3 +83,5 @@ TEST_CASE("a schedule with bad settings reports them, and leaves the rate") {
   check_misuse([&] { ReduceLROnPlateau{.factor = 1}.step(optimizer, 1); }, "factor");
   CHECK(optimizer.lr == 0.5);
 }
+
+}  // namespace schedules_tests

@@ -10,6 +10,8 @@
 #include "testing/fixtures.hpp"
 #include "testing/misuse.hpp"
 
+namespace spans_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -138,3 +140,5 @@ TEST_CASE("a layer whose result is dropped is not decayed") {
   CHECK(model.data()[0] == 0.5F);
   CHECK(model.data()[1] == 1);
 }
+
+}  // namespace spans_tests

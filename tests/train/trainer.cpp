@@ -10,6 +10,8 @@
 #include "testing/batches.hpp"
 #include "testing/errors.hpp"
 
+namespace trainer_tests {
+
 using namespace tautnn;
 using namespace testing;
 
@@ -317,3 +319,5 @@ TEST_CASE("steps after the first allocate nothing") {
   CHECK(allocations_in([&] { step(last, last_classes); }) == 0);
   CHECK(allocations_in([&] { step(full, full_classes); }) == 0);
 }
+
+}  // namespace trainer_tests

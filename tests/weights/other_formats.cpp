@@ -14,6 +14,8 @@
 
 #include "testing/allocations.hpp"
 
+namespace other_formats_tests {
+
 using namespace tautnn;
 
 namespace {
@@ -152,3 +154,5 @@ TEST_CASE("a failure names its cause and changes nothing") {
   CHECK(!model.try_set_all(named()));
   // NOLINTEND(bugprone-use-after-move)
 }
+
+}  // namespace other_formats_tests

@@ -10,6 +10,8 @@
 #include "tautnn/tautnn.hpp"
 #include "testing/folder.hpp"
 
+namespace packed_weights_tests {
+
 using namespace tautnn;
 
 namespace {
@@ -65,3 +67,5 @@ TEST_CASE_FIXTURE(testing::OutputFolder, "single samples follow every change of 
     model = other;
   });
 }
+
+}  // namespace packed_weights_tests
