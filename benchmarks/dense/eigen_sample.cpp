@@ -25,7 +25,7 @@ struct Dense {
 };
 
 template <class W, int Order, bool Lazy>
-struct Network {
+struct EigenNetwork {
   Dense<W, 0, Order, Lazy> first;
   Dense<W, 1, Order, Lazy> second;
   Dense<W, 2, Order, Lazy> third;
@@ -40,7 +40,7 @@ struct Network {
 template <class W, int Order, bool Lazy>
 void add_variant(const char* table) {
   add_sample<W>(table, "Eigen",
-                [network = std::make_shared<Network<W, Order, Lazy>>()](
+                [network = std::make_shared<EigenNetwork<W, Order, Lazy>>()](
                     const float* input, float* output) { (*network)(input, output); });
 }
 

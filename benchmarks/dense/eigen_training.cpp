@@ -23,7 +23,7 @@ struct Parameter {
 
 /// A sample is a column. Views of fixed sizes let Eigen unroll small work.
 template <class W, unsigned Layer>
-struct Dense {
+struct TrainedDense {
   static constexpr int in = W::sizes[Layer], out = W::sizes[Layer + 1], rows = W::rows;
 
   Parameter weight{eigen_weight<W, Layer>()}, bias{eigen_bias<W, Layer>()};
@@ -58,9 +58,9 @@ struct Dense {
 
 template <class W>
 struct Learner {
-  Dense<W, 0> first;
-  Dense<W, 1> second;
-  Dense<W, 2> third;
+  TrainedDense<W, 0> first;
+  TrainedDense<W, 1> second;
+  TrainedDense<W, 2> third;
   MatrixXf x = MatrixXf::Map(W::inputs().data(), W::sizes[0], W::rows);
   MatrixXf y = MatrixXf::Map(W::targets().data(), W::sizes[3], W::rows);
   float decay = 1, square_decay = 1;
