@@ -31,6 +31,9 @@ add_library(tautnn_importer STATIC
   tflite/file.cpp tflite/moves.cpp tflite/operators.cpp tflite/windows.cpp
   writer/c_interface.cpp writer/forward.cpp writer/header.cpp writer/library.cpp writer/members.cpp
   writer/names.cpp)
+# These take longer to parse than most of the files take to compile.
+target_precompile_headers(tautnn_importer PRIVATE
+  <algorithm> <cmath> <filesystem> <functional> <map> <optional> <set> <sstream> <string> <vector>)
 target_include_directories(tautnn_importer PUBLIC ..)
 target_include_directories(tautnn_importer SYSTEM PRIVATE "${generated}" "${TAUTNN_FLATBUFFERS_HEADERS}")
 target_compile_definitions(tautnn_importer PUBLIC TAUTNN_NO_SIMD
