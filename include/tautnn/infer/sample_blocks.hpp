@@ -38,7 +38,7 @@ class SampleBlocks {
   static constexpr std::size_t fewest = 4;
 
   /// Samples gain from company where each uses a weight only once. Firmware is spared the code.
-  static constexpr bool pay = TAUTNN_KERNELS_USE_SIMD && is_sound<Net> && takes_rows<Net> &&
+  static constexpr bool pay = TAUTNN_HAS_SIMD && is_sound<Net> && takes_rows<Net> &&
                               !InputShape<Net>::timed && most >= fewest && multiply_adds<Net> > 0 &&
                               multiply_adds<Net> <= 2 * weight_count<Net>;
 

@@ -8,14 +8,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "tautnn/math/vectors.hpp"
 #include "tautnn/math/x86.hpp"
 #include "tautnn/support/portability.hpp"
-
-#if TAUTNN_HAS_SIMD
-TAUTNN_BEGIN_INTRINSICS
-#include <xsimd/xsimd.hpp>
-TAUTNN_END_INTRINSICS
-#endif
 
 namespace tautnn::math {
 
@@ -171,20 +166,20 @@ TAUTNN_FN T if_nan(T x, T then, T otherwise) {
 TAUTNN_BEGIN_INTRINSICS
 
 template <class T, class A>
-struct LaneTraits<xsimd::batch<T, A>> {
+struct LaneTraits<simd::batch<T, A>> {
   using Scalar = T;
-  static constexpr std::size_t count = xsimd::batch<T, A>::size;
+  static constexpr std::size_t count = simd::batch<T, A>::size;
 };
 
 template <class V>
 concept Register = (lane_count<V> > 1);
 
 template <Register V>
-using RegisterBits = xsimd::batch<Bits<Scalar<V>>, typename V::arch_type>;
+using RegisterBits = simd::batch<Bits<Scalar<V>>, typename V::arch_type>;
 
 template <Register V>
 TAUTNN_INLINE V select(typename V::batch_bool_type condition, V if_true, V if_false) {
-  return xsimd::select(condition, if_true, if_false);
+  return simd::select(condition, if_true, if_false);
 }
 
 template <Register V>
@@ -194,7 +189,7 @@ TAUTNN_INLINE V multiply_add(V a, V b, V c) {
   if constexpr (requires { x86::fused(a.data, b.data, c.data); })
     return x86::fused(a.data, b.data, c.data);
 #endif
-  return xsimd::fma(a, b, c);
+  return simd::fma(a, b, c);
 }
 
 template <Register V>
@@ -209,7 +204,7 @@ TAUTNN_INLINE V from_bits(RegisterBits<V> bits) {
 
 template <Register V>
 TAUTNN_INLINE RegisterBits<V> to_integer(V x) {
-  return xsimd::to_int(x);
+  return simd::to_int(x);
 }
 
 template <Register V>
@@ -224,7 +219,7 @@ TAUTNN_INLINE V from_integer(RegisterBits<V> n) {
     return V::load_unaligned(numbers);
   }
 #endif
-  return xsimd::to_float(n);
+  return simd::to_float(n);
 }
 
 template <Register V>
@@ -240,7 +235,7 @@ TAUTNN_INLINE V if_nan(V x, V then, V otherwise) {
     TAUTNN_HIDE_ORIGIN(bits.data);
     const auto not_numbers =
         (bits & Integers(largest<Bits<Scalar<V>>>)) > Integers(exponent_bits<Scalar<V>>);
-    return from_bits<V>(xsimd::select(not_numbers, to_bits(then), to_bits(otherwise)));
+    return from_bits<V>(simd::select(not_numbers, to_bits(then), to_bits(otherwise)));
   } else {
     return math::select(x == x, otherwise,
                         then);  // NOLINT(misc-redundant-expression): not for NaN.
@@ -249,17 +244,17 @@ TAUTNN_INLINE V if_nan(V x, V then, V otherwise) {
 
 template <Register V>
 TAUTNN_INLINE V sqrt(V x) {
-  return xsimd::sqrt(x);
+  return simd::sqrt(x);
 }
 
 #if TAUTNN_HAS_X86_SIMD
 /// The register with half the lanes of `V`.
 template <Register V>
-using Half = xsimd::make_sized_batch_t<Scalar<V>, V::size / 2>;
+using Half = simd::make_sized_batch_t<Scalar<V>, V::size / 2>;
 
 /// The register with twice the lanes of `V`.
 template <Register V>
-using Twice = xsimd::make_sized_batch_t<Scalar<V>, V::size * 2>;
+using Twice = simd::make_sized_batch_t<Scalar<V>, V::size * 2>;
 
 template <Register V>
 TAUTNN_INLINE Half<V> low_half(V x) {
@@ -280,10 +275,10 @@ TAUTNN_INLINE Scalar<V> sum_of_lanes(V x) {
   } else {
     return sum_of_lanes(low_half(x) + high_half(x));
   }
-#elif XSIMD_VERSION_MAJOR < 9
-  return xsimd::hadd(x);
+#elif TAUTNN_USES_XSIMD && XSIMD_VERSION_MAJOR < 9
+  return simd::hadd(x);
 #else
-  return xsimd::reduce_add(x);
+  return simd::reduce_add(x);
 #endif
 }
 

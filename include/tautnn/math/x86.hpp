@@ -4,12 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/support/portability.hpp"
+#include "tautnn/math/vectors.hpp"
 
 #if TAUTNN_HAS_SIMD && (defined(__SSE2__) || defined(_M_X64))
 #define TAUTNN_HAS_X86_SIMD 1
 TAUTNN_BEGIN_INTRINSICS
-#include <xsimd/xsimd.hpp>
 
 namespace tautnn::math::x86 {
 

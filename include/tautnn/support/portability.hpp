@@ -93,8 +93,9 @@
 #define TAUTNN_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
 #define TAUTNN_BIT_CAST(To, value) __builtin_bit_cast(To, value)
 
-#if !defined(TAUTNN_NO_SIMD) && !defined(__CUDACC__) && __has_include(<xsimd/xsimd.hpp>) && \
-    (defined(__SSE2__) || defined(_M_X64) || defined(__aarch64__) || defined(_M_ARM64))
+#if !defined(TAUTNN_NO_SIMD) && !defined(__CUDACC__) && \
+    (defined(__GNUC__) || __has_include(<xsimd/xsimd.hpp>)) && \
+    (defined(__SSE2__) || defined(_M_X64) || (defined(__aarch64__) && defined(__ARM_NEON)) || defined(_M_ARM64))
 #define TAUTNN_HAS_SIMD 1
 #else
 #define TAUTNN_HAS_SIMD 0
@@ -106,12 +107,25 @@
 #define TAUTNN_INLINES 1
 #endif
 
-// Where nothing is inlined, as at -O0, xsimd's functions for narrow registers stay out of line
-// under names that a plain file shares. An AVX file must then keep away from them.
-#if defined(__NO_INLINE__) && defined(__AVX__)
-#define TAUTNN_KERNELS_USE_SIMD 0
+// Where nothing is inlined, as at -O0, xsimd's functions are calls, under names that files for
+// different processors share. See math/vectors.hpp for what stands in.
+#if TAUTNN_HAS_SIMD && (!defined(__GNUC__) || \
+                        (TAUTNN_INLINES && !defined(TAUTNN_NO_XSIMD) && __has_include(<xsimd/xsimd.hpp>)))
+#define TAUTNN_USES_XSIMD 1
 #else
-#define TAUTNN_KERNELS_USE_SIMD TAUTNN_HAS_SIMD
+#define TAUTNN_USES_XSIMD 0
+#define TAUTNN_VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
+#define TAUTNN_VECTOR_IN_MEMORY(bytes, alignment) \
+  __attribute__((vector_size(bytes), aligned(alignment), may_alias))
+#define TAUTNN_CONVERT_VECTOR(...) __builtin_convertvector(__VA_ARGS__)
+#endif
+
+// In a debug build, g++ still optimises a function with this, and what must be inlined into it.
+#if !TAUTNN_INLINES && TAUTNN_HAS_SIMD && defined(__GNUC__) && !defined(__clang__) && \
+    !defined(TAUTNN_NO_FORCED_INLINING)
+#define TAUTNN_FAST_IN_DEBUG __attribute__((optimize("O1"), noinline))
+#else
+#define TAUTNN_FAST_IN_DEBUG TAUTNN_INLINE
 #endif
 
 // Any arrangement of the lanes of two registers, in the instructions that the compiler finds best.

@@ -26,7 +26,7 @@ inline constexpr bool
 /// The sums wait in the destination, so the formula must not read that.
 template <class A>
 concept MayHaveFewRows =
-    TAUTNN_KERNELS_USE_SIMD != 0 &&
+    TAUTNN_HAS_SIMD != 0 &&
     has_distant_weights<decltype(ops::product_in(std::declval<typename A::Source>())),
                         typename A::Element> &&
     !ops::may_read<typename A::Source, typename A::Target>;

@@ -72,7 +72,7 @@ TAUTNN_INLINE constexpr void assign_at(C at, const A& a) {
 // Kernels work on copies of their arguments: a store through a vector type may alias anything that
 // the compiler can reach, and it would reload every pointer after each one.
 template <bool Simd, class First, class... Rest>
-TAUTNN_INLINE constexpr void map(First first, Rest... rest) {
+TAUTNN_FAST_IN_DEBUG constexpr void map(First first, Rest... rest) {
   constexpr bool flat = (First::flat && ... && Rest::flat);
   for_each_cursor<typename First::Element, Simd, flat>(first.matrix.rows, first.matrix.columns,
                                                        [&](auto at) TAUTNN_LAMBDA {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <utility>
 
 #include "tautnn/engines/kernels/arrangements.hpp"
 #include "tautnn/engines/kernels/packing.hpp"
@@ -165,13 +166,42 @@ TAUTNN_NOINLINE void multiply_long_rows(const A& given, const T* x, M weights, s
                      });
 }
 
+/// Computes a register of `a` for each `I`, from `column` on. This is for builds that optimise
+/// nothing, where each function in the loop would copy its arguments through the stack.
+template <class V, class A, class T, class M, std::size_t... I>
+TAUTNN_INLINE void multiply_plainly(const A& a, const T* x, const M& weights, std::size_t column,
+                                    std::index_sequence<I...>) {
+  constexpr std::size_t stride = decltype(weights.stride)::value;
+  typename V::register_type sums[sizeof...(I)] = {};
+  const T* row = weights.data + column;
+  for (const T* const end = x + M::Rows::value; x != end; ++x, row += stride) {
+    const auto input = *x - typename V::register_type{};
+    ((sums[I] += input * reinterpret_cast<const typename V::Loose*>(row)[I]), ...);
+  }
+  Tile<V, 1, sizeof...(I) * V::size>{{{sums[I]...}}}.finish(a, 0, column);
+}
+
 /// Takes the packed copy if there is one, and else the better way to read the matrix as stored.
 template <bool Simd, class A, class X, class M>
-TAUTNN_INLINE constexpr void multiply_row(const A& a, const X& x, const M& matrix) {
+TAUTNN_FAST_IN_DEBUG constexpr void multiply_row(const A& a, const X& x, const M& matrix) {
   using T = typename A::Element;
   constexpr std::size_t depth = M::Rows::value, width = M::Columns::value;
   using Flat = VectorFor<T, Simd, Index<depth * width>>;
-  if constexpr (ops::is_packed<M> && shuffles<Flat>) {
+  if constexpr (!TAUTNN_INLINES && !TAUTNN_USES_XSIMD && lane_count<Flat> > 1) {
+    using V = VectorFor<T, Simd, Index<width>>;
+    constexpr std::size_t rest = lane_count<V> == 1 ? width : width % lane_count<V>,
+                          whole = width - rest;
+    if constexpr (whole > 0) {
+      for_each_panel<V, whole, 16>([&](std::size_t first, auto part) TAUTNN_LAMBDA {
+        multiply_plainly<V>(a, +x.data, matrix, first,
+                            std::make_index_sequence<part / lane_count<V>>{});
+      });
+    }
+    if constexpr (rest > 0) {
+      multiply_arranged<PlainRows<V, rest, decltype(matrix.stride)::value>, rest>(
+          a, x, matrix.data + whole, whole);
+    }
+  } else if constexpr (ops::is_packed<M> && shuffles<Flat>) {
     constexpr Blocks blocks{depth, width, M::lanes, M::block_rows};
     using V = VectorFor<T, Simd, Index<blocks.lanes>>;
     // A panel can start only where a block is one row. `best_blocks` keeps the others to one panel.

@@ -24,10 +24,10 @@ inline constexpr std::size_t register_count = 32;
 inline constexpr std::size_t register_count = 16;
 #endif
 
-/// The lanes of the processor's widest register, whether or not this file's kernels use it.
+/// The lanes of the processor's widest register.
 #if TAUTNN_HAS_SIMD
 template <class T>
-inline constexpr std::size_t native_lanes = xsimd::batch<T>::size;
+inline constexpr std::size_t native_lanes = math::simd::batch<T>::size;
 #else
 template <class T>
 inline constexpr std::size_t native_lanes = 1;
@@ -35,15 +35,15 @@ inline constexpr std::size_t native_lanes = 1;
 
 template <class T, bool Simd, std::size_t Width>
 constexpr auto choose_vector() {
-#if TAUTNN_KERNELS_USE_SIMD
+#if TAUTNN_HAS_SIMD
   constexpr std::size_t widest = native_lanes<T>, narrowest = 16 / sizeof(T);
   if constexpr (!Simd || Width == 1) {
     return std::type_identity<T>{};
   } else if constexpr (Width > widest / 2 || widest == narrowest) {
-    return std::type_identity<xsimd::batch<T>>{};
+    return std::type_identity<math::simd::batch<T>>{};
   } else {
     return std::type_identity<
-        xsimd::make_sized_batch_t<T, (Width > narrowest ? 2 : 1) * narrowest>>{};
+        math::simd::make_sized_batch_t<T, (Width > narrowest ? 2 : 1) * narrowest>>{};
   }
 #else
   return std::type_identity<T>{};
@@ -90,7 +90,7 @@ TAUTNN_INLINE V load_lanes(const math::Scalar<V>* from, std::size_t count,
 template <class V>
 TAUTNN_INLINE void store_lanes(math::Scalar<V>* to, V v, std::size_t count) {
   alignas(V) math::Scalar<V> lanes[V::size];
-  v.store_aligned(lanes);
+  v.store_unaligned(&lanes[0]);
   unroll<V::size - 1>([&](auto lane) TAUTNN_LAMBDA {
     if (lane < count) to[lane] = lanes[lane];
   });
@@ -180,7 +180,7 @@ TAUTNN_INLINE V load_repeated(const math::Scalar<V>* from) {
   if constexpr (N == V::size) {
     return V::load_unaligned(from);
   } else {
-    xsimd::batch<double, typename V::arch_type> wide;
+    math::simd::batch<double, typename V::arch_type> wide;
     if constexpr (N * sizeof(*from) == sizeof(double)) {
       double pair = 0;
       std::memcpy(&pair, from, sizeof pair);

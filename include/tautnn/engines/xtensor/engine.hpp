@@ -53,7 +53,7 @@ constexpr std::size_t weights_in() {
 /// A product this small is done sooner as a lazy expression than BLAS can be called.
 template <class A>
 inline constexpr bool is_lazy_product =
-    TAUTNN_KERNELS_USE_SIMD && weights_in<A>() <= 128 &&
+    TAUTNN_HAS_SIMD && weights_in<A>() <= 128 &&
     !decltype(ops::product_in(std::declval<A>().formula).right)::transposed;
 
 struct XtensorEngine {
