@@ -38,5 +38,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
     target_compile_options(test_variants PRIVATE -O0)
     add_test(NAME variants COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/variants/check.sh" $<TARGET_FILE:test_variants>)
     set_tests_properties(variants PROPERTIES SKIP_RETURN_CODE 77)
+
+    # A debug build has registers and a one-row product of its own.
+    add_executable(test_debug ../engines/one_row.cpp ../math/elementary.cpp)
+    target_link_libraries(test_debug PRIVATE tautnn::core tautnn_native tautnn_test_settings tautnn_test_main)
+    set_source_files_properties(../engines/one_row.cpp ../math/elementary.cpp PROPERTIES COMPILE_OPTIONS -O0)
+    add_test(NAME debug COMMAND test_debug)
   endif()
 endif()

@@ -13,7 +13,7 @@ using emulator::Operation;
 using emulator::operations_in;
 using Operations = std::vector<Operation>;
 
-doctest::skip on_emulator() { return doctest::skip(!emulator::is_linked()); }
+auto on_emulator() { return doctest::skip(!emulator::is_linked()); }
 
 using Pima = Sequential<Linear<8, 12>, ReLU, Linear<12, 8>, ReLU, Linear<8, 1>, Sigmoid>;
 

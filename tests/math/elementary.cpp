@@ -24,7 +24,7 @@ namespace {
 template <class T, class Function>
 T in_register(const Function& function, T x) {
 #if TAUTNN_HAS_SIMD
-  return function(xsimd::batch<T>(x)).get(0);
+  return function(math::simd::batch<T>(x)).get(0);
 #else
   return function(x);
 #endif

@@ -50,9 +50,13 @@ TAUTNN_INLINE constexpr bool check_ready(const Weights& weights, MisuseHandler r
       const auto is_set = [](const auto* host) TAUTNN_LAMBDA { return math::is_finite(*host); };
       if (!ready || Backend::read(weights.template at<i>(), 1, is_set)) return;
       ready = false;
-      report(
-          misuse("scaling layer \"%s\" is not fitted; call fit_scalers(model, training_data) first",
-                 key_of_layer<Net, layout<Net>.tensors[i].member>.characters));
+#ifdef __CUDA_ARCH__  // A device cannot read the host's constants.
+      const char* const key = "?";
+#else
+      const char* const key = key_of_layer<Net, layout<Net>.tensors[i].member>.characters;
+#endif
+      report(misuse(
+          "scaling layer \"%s\" is not fitted; call fit_scalers(model, training_data) first", key));
     }
   });
   return ready;

@@ -83,6 +83,7 @@ struct batch<T, Width<Bytes>> {
 
   static TAUTNN_INLINE batch load_unaligned(const T* from) { return register_type{*reinterpret_cast<const Loose*>(from)}; }
   TAUTNN_INLINE void store_unaligned(T* to) const { *reinterpret_cast<Loose*>(to) = data; }
+  TAUTNN_INLINE T get(std::size_t lane) const { return data[lane]; }
 
   friend TAUTNN_INLINE batch operator-(batch a) { return -a.data; }
   friend TAUTNN_INLINE batch operator+(batch a, batch b) { return a.data + b.data; }

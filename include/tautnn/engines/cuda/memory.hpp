@@ -94,9 +94,16 @@ template <class T>
 struct InlineWrite {
   static constexpr std::size_t capacity = 128, most_in_a_write = 8;
   T* to;
+  std::size_t count;
   T values[capacity];
 
-  TAUTNN_HOST_DEVICE void operator()(std::size_t i) const { to[i] = values[i]; }
+  /// One thread writes all. With an index that varies, each thread would first copy `values`.
+  TAUTNN_HOST_DEVICE void operator()(std::size_t) const {
+    TAUTNN_UNROLL_ON_DEVICE
+    for (std::size_t i = 0; i < capacity; ++i) {
+      if (i < count) to[i] = values[i];
+    }
+  }
 };
 
 template <class T>
@@ -124,9 +131,9 @@ struct Memory {
     }
     for (std::size_t first = 0; first < size; first += capacity) {
       const std::size_t count = std::min(capacity, size - first);
-      InlineWrite<T> part{to.get() + first, {}};
+      InlineWrite<T> part{to.get() + first, count, {}};
       for (std::size_t i = 0; i < count; ++i) part.values[i] = static_cast<T>(source(first + i));
-      for_each_index(count, part);
+      for_each_index(1, part);
     }
   }
 

@@ -137,6 +137,7 @@ TAUTNN_EACH_HIDDEN_MACRO(TAUTNN_PUSH_MACRO)
 #undef FT
 #undef FUNCTOR
 #undef G
+#undef GCC
 #undef GELU
 #undef GRU
 #undef H

@@ -38,7 +38,7 @@
   each(CTR1) each(CTR2) each(D) each(D1) each(D2) each(DT) each(E) each(E1) each(E2) each(E3) \
   each(EC) each(ELU) each(EN) each(ENUM) each(ET) each(EVS) each(FA) each(FC) each(FCT) each(FE) \
   each(FF) each(FROM) each(FSH) each(FSL) each(FST) each(FT) each(FUNCTOR) each(G) each(GELU) \
-  each(GRU) each(H) each(H0) each(H1) each(H2) each(H3) each(H4) each(H5) each(H6) each(H7) \
+  each(GCC) each(GRU) each(H) each(H0) each(H1) each(H2) each(H3) each(H4) each(H5) each(H6) each(H7) \
   each(I0) each(I1) each(I2) each(I3) each(I4) each(I5) each(I6) each(I7) each(IDX) each(IF) \
   each(IG) each(IT) each(ITB) each(ITV) each(IX) each(J) each(JX) each(K) each(KD) each(L) \
   each(L0) each(L1) each(L2) each(L3) each(L4) each(L5) each(L6) each(L7) each(LE) each(LHS) \
