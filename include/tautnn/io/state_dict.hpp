@@ -92,7 +92,9 @@ void write_tensors(TensorFileWriter& writer, const Slots& slots, const T* block,
           if (little_endian)
             return put({reinterpret_cast<const char*>(band.data()), band.size_bytes()});
           std::string bytes;
-          for (const T value : band) append_little_endian(bytes, math::to_bits(value), sizeof(T));
+          for (const T value : band)
+            append_little_endian(bytes, static_cast<std::uint64_t>(math::to_bits(value)),
+                                 sizeof(T));
           put(bytes);
         });
       });
