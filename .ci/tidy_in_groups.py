@@ -29,6 +29,7 @@ Flags = tuple[str, ...]
 Group = tuple[Path, Flags | None, bool]  # The folder, the flags, and whether it is thorough.
 
 TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-error", "--extra-arg=-fexceptions"]
+TIDY += ["--extra-arg=-DTAUTNN_VARIANT=base"]  # The wrappers of tautnn_add_variants define it.
 INCLUDE = re.compile(r'^#include (?:<.*>|"(.*)").*\n', re.MULTILINE)
 # What would affect other files, or means something else inside a namespace.
 STAYS_ALONE = re.compile(
