@@ -22,8 +22,9 @@ if(NOT TARGET tautnn::core)
   add_library(tautnn::core INTERFACE IMPORTED GLOBAL)
   target_include_directories(tautnn::core INTERFACE "${TAUTNN_INCLUDE_DIR}")
   target_compile_features(tautnn::core INTERFACE cxx_std_20)
+  # By default, a call of host code from a formula is only a warning, and leaves an empty kernel.
   target_compile_options(tautnn::core INTERFACE
-    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--Werror=cross-execution-space-call>")
   if(xsimd_FOUND)
     target_link_libraries(tautnn::core INTERFACE xsimd)
   endif()
@@ -52,9 +53,6 @@ if(NOT TARGET tautnn::cuda AND NOT tautnn_cuda_MISSING)
   add_library(tautnn::cuda INTERFACE IMPORTED GLOBAL)
   target_link_libraries(tautnn::cuda INTERFACE
     tautnn::core xtensor xtensor-blas nlohmann_json::nlohmann_json CUDA::cublas)
-  # By default, a call of host code from a formula is only a warning, and leaves an empty kernel.
-  target_compile_options(tautnn::cuda INTERFACE
-    $<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>)
   if("cuda_std_20" IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
     target_compile_features(tautnn::cuda INTERFACE cuda_std_20)
   else() # CMake knows nvcc's C++20 only from 3.25.2 on.

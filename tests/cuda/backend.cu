@@ -195,6 +195,30 @@ TEST_CASE("threads that come and go share what the device keeps for them") {
   }
 }
 
+TEST_CASE("trainers on two threads can read the same batches") {
+  const Tensor<> values = noise<2>({40, 1}, 1);
+  DeviceLoader loader{Dataset{values, values}, {.batch_size = 1}};
+  std::vector<decltype(loader)::Batch> batches;
+  for (const auto batch : loader) batches.push_back(batch);
+  std::array<float, 2> errors{};
+  {
+    std::vector<std::jthread> threads;
+    for (float& error : errors) {
+      threads.emplace_back([&] {
+        Model<Sequential<Linear<1, 1>>, float, Cuda> identity;
+        identity.set("0.weight", {1});
+        identity.set("0.bias", {0});
+        Trainer trainer{identity, SGD{}};
+        for (std::size_t i = 0; i < 200; ++i) {
+          const auto& [x, y] = batches[i % batches.size()];
+          error += l1_loss(trainer.evaluate(x), y).item();
+        }
+      });
+    }
+  }
+  CHECK(errors == std::array<float, 2>{});
+}
+
 TEST_CASE("fit gives the CPU's history, and names a bad batch") {
   Dataset data = classes(601);
   const Dataset validation = classes(300);

@@ -121,6 +121,14 @@ TEST_CASE("a thread runs a CNN whose results overlap their inputs, in a Workspac
   });
 }
 
+TEST_CASE("the host still runs spans in a file that nvcc compiles") {
+  static constexpr std::array<float, 2> weights{2, 1};
+  const std::array<float, 2> x{1, 3};
+  std::array<float, 2> y{};
+  View<Sequential<Linear<1, 1>, ReLU>>{weights}(std::span{x}, std::span{y});
+  CHECK(y == std::array<float, 2>{3, 7});
+}
+
 __device__ constexpr auto nested_on_device = nested_v1;
 
 __global__ void on_exported(std::array<float, 3> x, std::array<float, 2>* y) {

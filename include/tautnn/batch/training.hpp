@@ -50,7 +50,7 @@ struct HostTrainingBatches {
     const auto handle =
         step.template forward<BatchEngine<Backend>, Trains>(size, options.carry_state, [&] {
           (TrainingBatches<Backend>::template write_input<Net, K>(
-               xs, size.samples<InputShape<Net, K>>() * InputShape<Net, K>::size,
+               step.device, xs, size.samples<InputShape<Net, K>>() * InputShape<Net, K>::size,
                step.state.at(Offsets::template input<K>)),
            ...);
           return true;
@@ -64,7 +64,7 @@ struct HostTrainingBatches {
   }
 
   template <class Net, std::size_t K, class E, class T>
-  static TAUTNN_INLINE void write_input(const E& x, std::size_t count, T* to) {
+  static TAUTNN_INLINE void write_input(auto& /*device*/, const E& x, std::size_t count, T* to) {
     copy_elements(x, count, to);
     check_indices<Net, K>(to, count, throw_misuse);
   }

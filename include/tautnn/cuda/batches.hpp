@@ -32,7 +32,7 @@ class DeviceReader {
     return room;
   }
 
-  void write(std::size_t count, thrust::device_ptr<T> to) { read(0, count, to); }
+  void write(Positions&, std::size_t count, thrust::device_ptr<T> to) { read(0, count, to); }
 
  private:
   InputReader<Net, T, E, K> reader_;
@@ -53,8 +53,8 @@ class DeviceReader<Net, T, E, K> {
     return values;
   }
 
-  void write(std::size_t count, thrust::device_ptr<T> to) const {
-    x_.gather(to);
+  void write(Positions& positions, std::size_t count, thrust::device_ptr<T> to) const {
+    x_.gather(positions, to);
     check(to, 0, count);
   }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tautnn/cuda/loader.hpp"
 #include "tautnn/cuda/loss.hpp"
 #include "tautnn/cuda/update.hpp"
 #include "tautnn/train/device_state.hpp"
@@ -21,6 +22,7 @@ class DeviceState<Cuda, T, Outputs> {
 
   /// The latest targets, on their way to the device.
   std::vector<T> staged{};
+  device::Positions positions{};
 
   Guard& guard() const { return *guard_; }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 
 #include "tautnn/data/dataset.hpp"
@@ -51,8 +50,6 @@ struct PickAndAdvance {
 /// leave that of the next batch.
 struct Positions {
   Mirror of_inputs, of_targets;
-  /// The rows of the data set.
-  std::size_t end;
 };
 
 /// The inputs or targets of a batch. They are gathered straight into the memory of what takes them.
@@ -67,7 +64,8 @@ struct Samples {
   Pick<T> on_host;
   /// All values of the data set are whole numbers below this, unless it is `none`.
   std::size_t index_limit;
-  Positions* positions;
+  /// The rows of the data set.
+  std::size_t end;
 
   const std::array<std::size_t, Rank>& shape() const { return extents; }
   std::size_t size() const { return extents[0] * on_device.width; }
@@ -91,14 +89,14 @@ struct Samples {
 
   /// Writes all values to a trainer's memory, in a launch that is the same for each batch.
   template <class U>
-  void gather(thrust::device_ptr<U> to) const {
-    Mirror& own = are_targets() ? positions->of_targets : positions->of_inputs;
-    Mirror& other = are_targets() ? positions->of_inputs : positions->of_targets;
+  void gather(Positions& positions, thrust::device_ptr<U> to) const {
+    Mirror& own = are_targets() ? positions.of_targets : positions.of_inputs;
+    Mirror& other = are_targets() ? positions.of_inputs : positions.of_targets;
     const PickAndAdvance<T, U> body{{on_device.samples, on_device.order, 0, on_device.width},
                                     own.holding(on_device.first),
                                     other.address<std::size_t>(),
                                     are_targets() ? extents[0] : 0,
-                                    positions->end,
+                                    end,
                                     to.get()};
     for_each_index(size(), body);
     other.becomes(body.after(on_device.first));
@@ -122,16 +120,15 @@ class StoredSamples {
     }
   }
 
-  Samples<T, Rank> batch(std::size_t first, std::size_t count, Positions& positions,
-                         const std::size_t* order, const T* host = nullptr,
-                         const std::size_t* host_order = nullptr) const {
+  Samples<T, Rank> batch(std::size_t first, std::size_t count, const std::size_t* order,
+                         const T* host = nullptr, const std::size_t* host_order = nullptr) const {
     std::array<std::size_t, Rank> shape = shape_;
     shape[0] = count;
     return {shape,
             {values_.data().get(), order, first, width_},
             {host, host_order, first, width_},
             index_limit_,
-            &positions};
+            shape_[0]};
   }
 
  private:
@@ -164,8 +161,7 @@ class DeviceLoader : public detail::Epochs<DeviceLoader<T, InputRank, TargetRank
         x_(data.x),
         y_(data.y),
         targets_(data.y),
-        device_order_(this->order().size()),
-        positions_(new detail::device::Positions{{}, {}, data.size()}) {
+        device_order_(this->order().size()) {
     data.check();
   }
 
@@ -175,15 +171,14 @@ class DeviceLoader : public detail::Epochs<DeviceLoader<T, InputRank, TargetRank
     const std::size_t* const on_device = this->shuffles() ? device_order_.data().get() : nullptr;
     if (this->reorder(epoch))
       Cuda::copy_from_host(on_host, this->order().size(), device_order_.data());
-    return {x_.batch(first, count, *positions_, on_device),
-            y_.batch(first, count, *positions_, on_device, targets_.data(), on_host)};
+    return {x_.batch(first, count, on_device),
+            y_.batch(first, count, on_device, targets_.data(), on_host)};
   }
 
   detail::device::StoredSamples<T, InputRank> x_;
   detail::device::StoredSamples<T, TargetRank> y_;
   Tensor<T, TargetRank> targets_;
   Cuda::Buffer<std::size_t> device_order_;
-  std::unique_ptr<detail::device::Positions> positions_;
 };
 
 }  // namespace tautnn::inline TAUTNN_TARGET

@@ -13,8 +13,8 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 template <>
 struct TrainingBatches<Cuda> : HostTrainingBatches<Cuda> {
   template <class Net, std::size_t K, class E, class T>
-  static void write_input(const E& x, std::size_t count, thrust::device_ptr<T> to) {
-    device::DeviceReader<Net, T, E, K>{x}.write(count, to);
+  static void write_input(auto& state, const E& x, std::size_t count, thrust::device_ptr<T> to) {
+    device::DeviceReader<Net, T, E, K>{x}.write(state.positions, count, to);
   }
 
   /// The counterpart of `copy_on_host`: see `write_argument`.
@@ -26,7 +26,7 @@ struct TrainingBatches<Cuda> : HostTrainingBatches<Cuda> {
     if constexpr (device::Resident<X>) {
       if (!x.are_targets()) fail(call, ": the targets are a DeviceLoader's x, but must be its y");
       Cpu::write(host.data(), host.size(), x.on_host);
-      x.gather(to);
+      x.gather(state.positions, to);
     } else {
       copy_on_host(x, count, host.data());
       Cuda::copy_from_host(host.data(), count, to);

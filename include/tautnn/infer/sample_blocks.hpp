@@ -11,13 +11,14 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
+template <class Net, std::size_t... K>
+constexpr bool are_rows(std::index_sequence<K...>) {
+  return ((InputShape<Net, K>::rank <= 1) && ...);
+}
+
 /// Whether each input is a plain row of features.
 template <class Net>
-inline constexpr bool takes_rows = [] {
-  bool all = true;
-  unroll<input_count<Net>>([&](auto k) { all = all && InputShape<Net, k>::rank <= 1; });
-  return all;
-}();
+inline constexpr bool takes_rows = are_rows<Net>(InputNumbers<Net>{});
 
 template <class Net, class T>
 class SampleBlocks {
