@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -37,10 +38,10 @@ struct Blas {
 template <class... T>
 std::vector<std::byte> bytes_of(const T&... values) {
   std::vector<std::byte> bytes;
-  const auto append = [&](const void* value, std::size_t size) {
-    for (std::size_t i = 0; i < size; ++i) bytes.push_back(static_cast<const std::byte*>(value)[i]);
+  const auto append = [&](std::span<const std::byte> more) {
+    for (const std::byte byte : more) bytes.push_back(byte);
   };
-  (append(&values, sizeof(T)), ...);  // NOLINT(bugprone-sizeof-expression): some are pointers.
+  (append(std::as_bytes(std::span{&values, 1})), ...);
   return bytes;
 }
 

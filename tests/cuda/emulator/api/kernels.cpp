@@ -31,7 +31,8 @@ cudaError_t launch_kernel(const void* kernel, const Geometry& geometry, void** a
   });
 }
 
-void register_symbol(void** fatbin, const void* host_address, const char* name) {
+void register_symbol(void** handle, const void* host_address, const char* name) {
+  const auto* const fatbin = static_cast<const void*>(handle);
   with_context("start-up",
                [&](Context& context) { context.symbols[host_address] = {fatbin, name}; });
 }

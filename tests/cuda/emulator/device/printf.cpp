@@ -32,17 +32,20 @@ std::string formatted(std::uint64_t format, std::uint64_t arguments, const ReadN
   const std::string pattern = string_at(format, read);
   std::string result;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%' || pattern[++i] == '%') {
+    if (pattern[i] != '%') {
       result += pattern[i];
       continue;
     }
-    const std::size_t start = i - 1;
-    i = pattern.find_first_not_of("0123456789#+- .hl", i);
+    const std::size_t start = i;
+    i = pattern.find_first_not_of("0123456789#+- .hl", i + 1);
+    if (i == std::string::npos) fail("printf's format ends in a conversion");
     const std::string conversion = pattern.substr(start, i - start + 1);
     const auto is = [&](std::string_view letters) {
       return letters.find(conversion.back()) != std::string_view::npos;
     };
-    if (is("s")) {
+    if (conversion == "%%") {
+      result += '%';
+    } else if (is("s")) {
       result += printed(conversion, string_at(next_argument(8), read).c_str());
     } else if (is("aAeEfgG")) {
       result += printed(conversion, std::bit_cast<double>(next_argument(8)));

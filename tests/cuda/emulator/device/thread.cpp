@@ -31,6 +31,13 @@ Bits element_at(const std::byte* from, const Opcode& opcode) {
   }
 }
 
+/// Written out, since it runs for most instructions.
+Tick earliest(Tick a, Tick b, Tick c, Tick d) {
+  a = std::min(a, b);
+  c = std::min(c, d);
+  return std::min(a, c);
+}
+
 std::size_t access_size(const Opcode& opcode) {
   return std::size_t{opcode.element_size} * opcode.elements;
 }
@@ -94,7 +101,7 @@ bool Thread::interpret(const Instruction*& current) {
     const Register &a = registers[instruction.others[0]], &b = registers[instruction.others[1]],
                    &c = registers[instruction.others[2]], &d = registers[instruction.others[3]];
     const auto valid_until = [&] {
-      return std::min(std::min(started, a.valid_until), std::min(b.valid_until, c.valid_until));
+      return earliest(started, a.valid_until, b.valid_until, c.valid_until);
     };
     switch (opcode.action) {
       case Action::compute:

@@ -62,13 +62,13 @@ Slot Names::operand(Tokens& tokens) {
   if (tokens.at_number()) return literal(tokens.number());
   const std::string_view name = tokens.take();
   const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto found = scope->slots.find(name); found != scope->slots.end())
-      return found->second;
-    const auto found = scope->families.find(family);
-    if (found != scope->families.end() &&
+  for (std::size_t depth = scopes_.size(); depth-- > 0;) {
+    Scope& scope = scopes_[depth];
+    if (const auto found = scope.slots.find(name); found != scope.slots.end()) return found->second;
+    const auto found = scope.families.find(family);
+    if (found != scope.families.end() &&
         Tokens{name.substr(family.size())}.number() < found->second)
-      return scope->slots[name] = add_register();
+      return scope.slots[name] = add_register();
   }
   return scopes_[0].slots[name] = module_variable(name);
 }
