@@ -2,6 +2,8 @@
 
 Usage: headers.py COMPILER [FLAG...]
 
+With `-x cuda` it takes the headers that need the CUDA toolkit, and otherwise the rest.
+
 A few headers that many others include are precompiled. A header starts from one of those only if
 it includes that one anyway, so it sees no declaration that it has not asked for.
 """
@@ -18,8 +20,10 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parent.parent / "include" / "tautnn"
 # The slowest to parse come first.
 PRECOMPILED = [
+    "cuda/guard.hpp",
+    "engines/cuda/backend.hpp",
+    "engines/cuda/system.hpp",
     "fit/options.hpp",
-    "engines/cuda/host_system.hpp",
     "report/samples.hpp",
     "data/dataset.hpp",
     "io/safetensors/reader.hpp",
@@ -42,8 +46,10 @@ def included_by(header: str) -> frozenset[str]:
 
 
 def main() -> int:
-    # gpu_system.hpp needs nvcc, which .ci/cuda runs.
-    headers = [str(p.relative_to(ROOT)) for p in ROOT.rglob("*.hpp") if p.stem != "gpu_system"]
+    cuda = "cuda" in sys.argv
+    headers = {str(path.relative_to(ROOT)) for path in ROOT.rglob("*.hpp")}
+    headers = {h for h in headers if ("engines/cuda/system.hpp" in included_by(h)) == cuda}
+    precompiled = [header for header in PRECOMPILED if header in headers]
     with TemporaryDirectory() as work, ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
 
         def compiles(header: str, *options: str | Path) -> bool:
@@ -54,13 +60,18 @@ def main() -> int:
 
         def check(header: str) -> bool:
             # The public headers put macros away before they include anything.
-            starts = [s for s in PRECOMPILED if "/" in header and s in included_by(header)]
+            starts = [s for s in precompiled if "/" in header and s in included_by(header)]
             start = ["-Winvalid-pch", "-include", f"{work}/{starts[0]}"] if starts else []
-            return compiles(header, *start, "-fsyntax-only", "-x", "c++")
+            return compiles(header, *start, "-fsyntax-only", *([] if cuda else ["-x", "c++"]))
 
-        if not all(pool.map(lambda header: compiles(header, "-x", "c++-header"), PRECOMPILED)):
+        def precompiles(header: str) -> bool:
+            if cuda:
+                return compiles(header, "-S", "-Xclang", "-emit-pch", "-o", f"{work}/{header}.pch")
+            return compiles(header, "-x", "c++-header")
+
+        if not all(pool.map(precompiles, precompiled)):
             return 1
-        return 0 if all(list(pool.map(check, set(headers) - set(PRECOMPILED)))) else 1
+        return 0 if all(list(pool.map(check, headers - set(precompiled)))) else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Runs clang-tidy on source files, several of them at a time as one translation unit.
 
-Usage: tidy_in_groups.py BUILD_FOLDER [--thorough REGEX] FILE...
+Usage: tidy_in_groups.py BUILD_FOLDER [--thorough REGEX] [--cuda=FLAGS] FILE...
 
 Parsing the library and matching its templates takes longer than most files' own code. So the files
 of a folder that have the same flags are pasted into one, where the checks that look only at the
@@ -10,6 +10,8 @@ again one by one, and only those results count.
 Most of the rest goes into instantiating the library's functions once more for each network. With
 --thorough, only the files that match do that. The others get every check on their own code, but
 start from a precompiled library without function bodies. One that fails is checked thoroughly.
+
+CMake has only nvcc's flags for CUDA code, so --cuda gives clang's. Without them it is left out.
 """
 
 import argparse
@@ -89,6 +91,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--thorough", type=re.compile, default="")
+    parser.add_argument("--cuda", type=str.split, default="")
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
@@ -96,16 +99,22 @@ def main() -> int:
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir()
     flags_of = flags_by_file(build)
+    test_flags = min(flags_of[Path("tests/testing/precompiled.cpp").resolve()], key=len)
 
     groups: dict[Group, list[Path]] = defaultdict(list)
     for name in arguments.files:
         file = name.resolve()
+        is_cuda = name.suffix == ".cu" or "emulator" in name.parts
+        if is_cuda:
+            if not arguments.cuda:
+                continue
+            language = () if name.suffix == ".cu" else ("-x", "c++")
+            flags_of[file] = {(*test_flags, *arguments.cuda, *language)}
         alone = file not in flags_of or STAYS_ALONE.search(file.read_text(encoding="utf-8"))
-        thorough = bool(arguments.thorough.match(str(name)))
+        thorough = is_cuda or bool(arguments.thorough.match(str(name)))
         for flags in flags_of.get(file) or [None]:
             groups[name if alone else name.parent, flags, thorough].append(file)
 
-    test_flags = min(flags_of[Path("tests/testing/precompiled.cpp").resolve()], key=len)
     outline = () if all(key[2] for key in groups) else precompile_outline(work, test_flags)
 
     def tidy(file: Path, flags: Flags | None) -> subprocess.CompletedProcess[str]:

@@ -3,6 +3,8 @@
 
 using namespace emulator;
 
+extern "C" {
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return serve(__func__, [&](Context& context) {
     if (flags != cudaStreamDefault && flags != cudaStreamNonBlocking) fail("unknown flags ", flags);
@@ -58,4 +60,5 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     if (flags != 0) fail("unknown flags ", flags);
     context.streams.enqueue(context.stream(stream), nullptr, {context.events.at(event)});
   });
+}
 }

@@ -1,4 +1,5 @@
 // Plants each mistake that a kernel can make, beside the nearest correct program.
+#undef NDEBUG
 #include <cassert>
 #include <cstdio>
 
@@ -160,7 +161,7 @@ TEST_CASE("launch limits") {
 }
 
 __global__ void divide(int* values) { values[0] /= values[1]; }
-__global__ void asserts(int value) { assert(value > 0); }
+__global__ void asserts([[maybe_unused]] int value) { assert(value > 0); }
 __global__ void shuffles(int* values) { *values = __shfl_xor_sync(~0U, *values, 1); }
 
 __device__ __noinline__ int fibonacci(int n) {
