@@ -189,6 +189,7 @@ TEST_CASE("threads that come and go share what the device keeps for them") {
     std::array<Tensor<>, 3> found;
     {
       std::vector<std::jthread> threads;
+      threads.reserve(found.size());
       for (Tensor<>& y : found) threads.emplace_back([&] { y = model(x); });
     }
     for (const Tensor<>& y : found) check_close("a thread's outputs", y, expected);
@@ -203,6 +204,7 @@ TEST_CASE("trainers on two threads can read the same batches") {
   std::array<float, 2> errors{};
   {
     std::vector<std::jthread> threads;
+    threads.reserve(errors.size());
     for (float& error : errors) {
       threads.emplace_back([&] {
         Model<Sequential<Linear<1, 1>>, float, Cuda> identity;

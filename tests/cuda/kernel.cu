@@ -36,7 +36,8 @@ __global__ void on_arrays(V net, const typename V::Sample* x, typename V::Predic
 
 template <class Net>
 __global__ void on_spans(View<Net> net, const float* x, float* y, Workspace<Net>* rooms) {
-  constexpr std::size_t in = input_shape<Net>.size, out = output_shape<Net>.size;
+  constexpr std::size_t in = std::tuple_size_v<typename View<Net>::Sample>;
+  constexpr std::size_t out = std::tuple_size_v<typename View<Net>::Prediction>;
   net(std::span{x + threadIdx.x * in, in}, std::span{y + threadIdx.x * out, out},
       rooms[threadIdx.x]);
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "tautnn/batch/expressions.hpp"
 #include "tautnn/batch/pieces.hpp"
 #include "tautnn/engines/cuda/backend.hpp"
 #include "tautnn/engines/cuda/one_thread.hpp"
