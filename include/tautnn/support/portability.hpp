@@ -44,8 +44,12 @@
 #endif
 
 // Unrolls the short loop that follows. That compiles in less time than a lambda for each pass.
-#if defined(__CUDACC__) || !defined(__GNUC__)
+#if defined(__CUDA_ARCH__) || !defined(__GNUC__)
 #define TAUTNN_UNROLL_LOOP
+#elif defined(__NVCC__)  // It does not know the pragma, but passes it to the host's compiler.
+#define TAUTNN_UNROLL_LOOP                                                                \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 32") \
+      _Pragma("nv_diagnostic pop")
 #elif defined(__clang__)
 #define TAUTNN_UNROLL_LOOP _Pragma("unroll")
 #else

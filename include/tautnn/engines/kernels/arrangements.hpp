@@ -58,7 +58,9 @@ struct PlainRows {
   }
 
   static TAUTNN_INLINE constexpr auto fold(const Tile<V, 1, registers * lanes>& sums) {
-    return sums.template first<Width>();
+    Tile<V, 1, Width> row;
+    sums.copy_to(&row.sums[0][0]);
+    return row;
   }
 };
 

@@ -113,29 +113,30 @@ TAUTNN_INLINE constexpr void sum_each_column(const A& given) {
                 width_of<Columns> >= 4 * lane_count<V>) {
     // Wide rows are enough to hide the latency, and read in order they are quicker to fetch.
     const auto rows = ops::extents_of(a.formula).rows;
-    for_each_panel<V, Columns::value, register_count / 2>([&](std::size_t first,
-                                                              auto width) TAUTNN_LAMBDA {
-      using Sums = Tile<V, 1, width>;
-      const auto place = [&](std::size_t row, auto c) TAUTNN_LAMBDA {
-        return cursor<V>(row, first + c * Sums::lanes, typename Sums::template Count<c>{});
-      };
-      const auto add_tiles = [](const Sums& earlier, Sums later) TAUTNN_LAMBDA {
-        later.add(earlier);
-        return later;
-      };
-      Sums tile = ops::join_runs<ops::terms_in_a_run, Long>(
-          rows, add_tiles, [&](std::size_t first_row, std::size_t count) TAUTNN_LAMBDA {
-            Sums run;
-            run.clear();
-            for (std::size_t row = first_row; row < first_row + count; ++row) {
-              Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA {
-                run.sums[0][c] = run.sums[0][c] + ops::evaluate(a.formula, place(row, c));
+    for_each_panel<V, Columns::value, register_count / 2>(
+        [&](std::size_t first, auto width) TAUTNN_LAMBDA {
+          using Sums = Tile<V, 1, width>;
+          const auto place = [&](std::size_t row, std::size_t c, auto count) TAUTNN_LAMBDA {
+            return cursor<V>(row, first + c * Sums::lanes, count);
+          };
+          const auto add_tiles = [](const Sums& earlier, Sums later) TAUTNN_LAMBDA {
+            later.add(earlier);
+            return later;
+          };
+          Sums tile = ops::join_runs<ops::terms_in_a_run, Long>(
+              rows, add_tiles, [&](std::size_t first_row, std::size_t count) TAUTNN_LAMBDA {
+                Sums run;
+                run.clear();
+                for (std::size_t row = first_row; row < first_row + count; ++row) {
+                  Sums::across([&](std::size_t c, auto used) TAUTNN_LAMBDA {
+                    run.sums[0][c] = run.sums[0][c] + ops::evaluate(a.formula, place(row, c, used));
+                  });
+                }
+                return run;
               });
-            }
-            return run;
-          });
-      Sums::for_each([&](auto, auto c) TAUTNN_LAMBDA { place(0, c).write(a, tile.sums[0][c]); });
-    });
+          Sums::across([&](std::size_t c, auto count)
+                           TAUTNN_LAMBDA { place(0, c, count).write(a, tile.sums[0][c]); });
+        });
   } else {
     const auto rows = ops::extents_of(a.formula).rows;
     constexpr std::size_t chains =
