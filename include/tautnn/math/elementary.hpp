@@ -52,6 +52,24 @@ struct ExpSeries {
   static constexpr double term(int n) { return n == 0 ? 1 : term(n - 1) / n; }
 };
 
+/// A minimax fit of exp(r) - 1 for |r| up to ln(2) / 2, with a relative error of 1.8e-8.
+struct ExpSingleFit {
+  static constexpr double term(int n) {
+    constexpr double terms[] = {
+        0, 1, 0.49999997, 0.166665435, 0.0416672006, 0.00836658571, 0.00138825097};
+    return terms[n];
+  }
+};
+
+/// Padé's exp(r) is P(r) / P(-r). These are the terms of P's even powers, or of its odd ones.
+template <int Degree, int Odd>
+struct PadeSeries {
+  static constexpr double of_power(int k) {
+    return k == 0 ? 1 : of_power(k - 1) * (Degree - k + 1) / ((2 * Degree - k + 1) * k);
+  }
+  static constexpr double term(int n) { return of_power(2 * n + Odd); }
+};
+
 struct AtanhSeries {
   static constexpr double term(int n) { return 1.0 / (2 * n + 1); }
 };
@@ -81,26 +99,34 @@ struct ErfcDoubleFit {
   }
 };
 
-/// exp(x) = power * (1 + rest).
+/// A power of two, and what is left of a number beside it.
 template <class V>
 struct SplitExp {
   V power, rest;
 };
 
-/// `x` is NaN or has a normal exponential. `power` is divided by 2^Lower.
+/// exp(x) = 2^Lower * power * exp(rest), where |rest| is at most ln(2) / 2. `x` is NaN or has a
+/// normal exponential.
+template <int Lower = 0, class V>
+TAUTNN_FN SplitExp<V> reduce_exp(V x) {
+  // Floats of this size are whole numbers, so the sum rounds, and has the exponent in its last
+  // bits.
+  constexpr auto rounder =
+      static_cast<Scalar<V>>((is_single<V> ? 0x1.8p23 : 0x1.8p52) + exponent_bias<V> - Lower);
+  const auto bits = to_bits(multiply_add(x, constant<V>(1.4426950408889634), V(rounder)));
+  // As integers, because -ffast-math would cancel a float that is added and subtracted.
+  const V n = from_integer<V>(bits - to_bits(rounder));
+  return {from_bits<V>(shift<mantissa_bits<V>>(bits)),
+          multiply_add(n, constant<V>(-ln2_low), multiply_add(n, constant<V>(-ln2_high), x))};
+}
+
+/// The same, with exp(x) = 2^Lower * power * (1 + rest).
 template <int Lower = 0, class V>
 TAUTNN_FN SplitExp<V> split_exp(V x) {
-  // The bias makes the number positive, so that truncation rounds it. NaN must not be converted.
-  const V scaled =
-      multiply_add(x, constant<V>(1.4426950408889634), constant<V>(exponent_bias<V> + 0.5 - Lower));
-  const V one = constant<V>(1);
-  const auto biased = to_integer(math::select(scaled > one, scaled, one));
-  const V n = from_integer<V>(biased - Bits<Scalar<V>>{exponent_bias<V> - Lower});
-  const V r = multiply_add(n, constant<V>(-ln2_low), multiply_add(n, constant<V>(-ln2_high), x));
+  using Series = std::conditional_t<is_single<V>, ExpSingleFit, ExpSeries>;
+  const auto [power, r] = reduce_exp<Lower>(x);
   const V r2 = r * r;
-  constexpr int degree = is_single<V> ? 7 : 13;
-  return {from_bits<V>(shift<mantissa_bits<V>>(biased)),
-          multiply_add(polynomial<ExpSeries, 2, degree>(r, r2), r2, r)};
+  return {power, multiply_add(polynomial<Series, 2, (is_single<V> ? 6 : 13)>(r, r2), r2, r)};
 }
 
 /// log((1 + s) / (1 - s)) for |s| <= 0.172.
@@ -144,9 +170,16 @@ TAUTNN_FN V tanh(V x) {
 template <class V>
 TAUTNN_FN V sigmoid(V x) {
   const V limit = constant<V>(internal::exp_limit<V>);
-  const V one = constant<V>(1);
-  const auto [power, rest] = internal::split_exp(math::clamp(-x, constant<V>(-40), limit));
-  const V y = one / (one + multiply_add(power, rest, power));
+  const auto [power, r] = internal::reduce_exp(math::clamp(-x, constant<V>(-40), limit));
+  // exp(r) as a ratio is shorter than as a polynomial, and shares the one division.
+  constexpr int degree = internal::is_single<V> ? 3 : 6;
+  const V r2 = r * r, r4 = r2 * r2;
+  const V even = internal::polynomial<internal::PadeSeries<degree, 0>, 0, degree / 2>(r2, r4);
+  const V odd =
+      r * internal::polynomial<internal::PadeSeries<degree, 1>, 0, (degree - 1) / 2>(r2, r4);
+  V y = (even - odd) / multiply_add(power, even + odd, even - odd);
+  // -ffast-math may estimate the quotient.
+  if constexpr (TAUTNN_ASSUMES_FINITE) y = at_most(y, constant<V>(1));
   return passing_nan(x, math::select(x < -limit, constant<V>(0), y));
 }
 
