@@ -10,8 +10,8 @@ add_library(measure OBJECT measure.cpp)
 target_compile_options(measure PRIVATE -Os)
 target_link_libraries(measure PRIVATE board)
 
-foreach(image Empty-Os Pima-Os Pima-O2 PimaDropout-Os Wide-Os Wide-O2 Deep-Os Mixed-Os Large-O2
-              Depthwise-Os Depthwise-O2)
+foreach(image Empty-Os Pima-Os Pima-O2 PimaDropout-Os Wide-Os Wide-O2 Deep-Os Deep-O2 Mixed-Os
+              Mixed-O2 Large-O2 Depthwise-Os Depthwise-O2 Cnn-Os Cnn-O2)
   string(REGEX MATCH "(.*)(-O.)" _ ${image})
   add_executable(${image} subject.cpp)
   target_compile_options(${image} PRIVATE ${CMAKE_MATCH_2})

@@ -32,4 +32,5 @@ int main() {
   write<Mixed>("Mixed");
   write<Large>("Large");
   write<Depthwise>("Depthwise");
+  write<Cnn>("Cnn");
 }

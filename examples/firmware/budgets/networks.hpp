@@ -23,6 +23,9 @@ using Large = Sequential<Linear<64, 512>, ReLU, Linear<512, 512>, ReLU, Linear<5
 using Filter = Sequential<Conv2d<16, 16, 3, Padding<1>, Groups<16>>, ReLU>;
 using Depthwise = Sequential<Shape<16, 10, 10>, Filter, Filter, Filter, GlobalAvgPool>;
 
+using Cnn = Sequential<Shape<3, 15, 15>, Conv2d<3, 6, 3, Padding<1>>, ReLU, MaxPool2d<2>,
+                       Conv2d<6, 10, 3>, ReLU, Flatten, Linear<250, 5>>;
+
 inline constexpr std::size_t max_size = 1600;
 
 inline constexpr auto input = [] {

@@ -10,12 +10,14 @@
 namespace tautnn::kernels::inline TAUTNN_TARGET {
 
 /// Whether a line's tiles can be laid out during compilation, with code for each that meets an
-/// edge.
-template <class V, class Across>
+/// edge. Small code affords that for depthwise layers alone, whose tiles are short.
+template <class C>
 constexpr bool has_fixed_tiles() {
-  return !TAUTNN_SMALL_CODE && Across::windows > 0 && 2 * Across::taps < usable_registers<V> &&
-         Across::reach <= 16 && Across::advance <= 4 && Across::period <= 4 &&
-         Across::inner_begin <= 8 && Across::windows <= Across::inner_end + 8;
+  using Across = typename C::Across;
+  return (!TAUTNN_SMALL_CODE || C::separate) && Across::windows > 0 &&
+         2 * Across::taps < usable_registers<typename C::V> && Across::reach <= 16 &&
+         Across::advance <= 4 && Across::period <= 4 && Across::inner_begin <= 8 &&
+         Across::windows <= Across::inner_end + 8;
 }
 
 struct WindowTileShape {
@@ -28,8 +30,8 @@ template <class C>
 constexpr WindowTileShape best_window_tile(bool holds) {
   using V = typename C::V;
   using Across = typename C::Across;
-  if (TAUTNN_SMALL_CODE) return {1, balanced(C::vectors, 4)};
-  constexpr bool fixed = has_fixed_tiles<V, Across>();
+  constexpr bool fixed = has_fixed_tiles<C>();
+  if (TAUTNN_SMALL_CODE && !fixed) return {3, balanced(C::vectors, 6)};
   constexpr std::size_t taps = fixed ? Across::taps : 1, unit = fixed ? Across::period : 1,
                         line = Across::windows > 0 ? Across::windows : 240;
   WindowTileShape best{unit, 1};
@@ -100,7 +102,7 @@ class Convolver {
       count = Across::windows > 0 ? Across::windows : std::min(x.geometry.run(row), end - row);
       if constexpr (ops::is_one<Rows>) {
         tile<OneTap<1, 1, 1>>(a, lines, row, 0);
-      } else if constexpr (has_fixed_tiles<typename C::V, Across>()) {
+      } else if constexpr (has_fixed_tiles<C>()) {
         fixed_tiles(a, lines, row);
       } else {
         for (std::size_t phase = 0; phase < Across::period; ++phase)

@@ -50,7 +50,8 @@ class RowSums {
  public:
   /// Starts from zero.
   TAUTNN_INLINE constexpr RowSums() {
-    unroll<splits>([&](auto s) TAUTNN_LAMBDA { sets_[s].clear(); });
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t s = 0; s < splits; ++s) sets_[s].clear();
   }
 
   /// Starts from the `Width` elements at `addend` instead, which saves adding them at the end.
@@ -75,27 +76,38 @@ class RowSums {
   }
 
  private:
-  /// Adds the products of `Size` inputs. Registers past the last pattern keep using it.
+  /// Adds the products of `Size` inputs.
   template <std::size_t Size>
   TAUTNN_INLINE constexpr void add(const T* x, const T* weights) {
     unroll<divide_up(Size, rows)>([&](auto step) TAUTNN_LAMBDA {
       constexpr std::size_t first = step * rows, present = std::min(rows, Size - first);
-      V inputs;
-      unroll<registers>([&](auto i) TAUTNN_LAMBDA {
-        constexpr std::size_t count = Arrangement::readable(i, present);
+      V* const sums = &sets_[step % splits].sums[0][0];
+      const T* const row = weights + step * Arrangement::pitch;
+      unroll<Arrangement::patterns>([&](auto pattern) TAUTNN_LAMBDA {
+        // Either each register has a pattern of its own, or one serves them all.
+        constexpr std::size_t last =
+                                  Arrangement::patterns == 1 ? registers - 1 : std::size_t{pattern},
+                              count = Arrangement::readable(last, present);
         if constexpr (count > 0) {
-          if constexpr (i < Arrangement::patterns && from_registers) {
-            inputs = pattern_from_registers<Arrangement, i, first, Size>(x);
-          } else if constexpr (i < Arrangement::patterns) {
-            inputs = pattern_from_memory<Arrangement, i, present>(x + first);
-          }
-          V& sum = sets_[step % splits].sums[0][i];
-          sum = math::multiply_add(
-              inputs, load<V>(weights + step * Arrangement::pitch + i * lanes, Index<count>{}),
-              sum);
+          V inputs;
+          if constexpr (from_registers)
+            inputs = pattern_from_registers<Arrangement, pattern, first, Size>(x);
+          else
+            inputs = pattern_from_memory<Arrangement, pattern, present>(x + first);
+          add_products<last - pattern, count>(sums + pattern, inputs, row + pattern * lanes);
         }
       });
     });
+  }
+
+  /// Adds `inputs` times `Whole` registers of weights, and then times `Count` more weights.
+  template <std::size_t Whole, std::size_t Count>
+  static TAUTNN_INLINE constexpr void add_products(V* sums, V inputs, const T* weights) {
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t i = 0; i != Whole; ++i)
+      sums[i] = math::multiply_add(inputs, load<V>(weights + i * lanes), sums[i]);
+    sums[Whole] =
+        math::multiply_add(inputs, load<V>(weights + Whole * lanes, Index<Count>{}), sums[Whole]);
   }
 
   Tile<V, 1, registers * lanes> sets_[splits];
@@ -115,7 +127,7 @@ TAUTNN_INLINE constexpr void multiply_arranged(const A& a, const X& x, const T* 
 
 /// The most sums that one pass over the inputs keeps.
 template <class V>
-inline constexpr std::size_t widest_row = TAUTNN_SMALL_CODE    ? 1
+inline constexpr std::size_t widest_row = TAUTNN_SMALL_CODE    ? 4
                                           : lane_count<V> == 1 ? sums_in_flight
                                                                : register_count * 3 / 4;
 

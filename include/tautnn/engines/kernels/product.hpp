@@ -44,6 +44,16 @@ constexpr std::size_t ragged(std::size_t columns) {
   return columns % widest_lanes<T, Simd>();
 }
 
+/// Whether a row of several panels should store its sums, and then apply a long formula to them
+/// all. Otherwise g++ keeps the formula's constants in registers, and the panels' sums in memory.
+/// Small code needs the formula only once.
+template <class A, bool Simd>
+constexpr bool suits_late_formula() {
+  using V = VectorFor<typename A::Element, Simd, typename A::Target::Columns>;
+  return (lane_count<V> > 1 || TAUTNN_SMALL_CODE) && !A::Source::cheap && !A::may_add &&
+         finishes_apart<A> && A::Target::Columns::value > widest_row<V> * lane_count<V>;
+}
+
 /// x W, as in a forward pass.
 template <bool Simd, class A, class Left, class Right, class Part>
 TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> left,
@@ -52,7 +62,11 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   constexpr std::size_t depth = Right::Rows::value, width = Right::Columns::value;
   constexpr std::size_t stride = decltype(right.matrix.stride)::value;
   constexpr std::size_t tail = ragged<T, Simd>(width);
-  if constexpr (ops::is_one<typename Left::Rows>) {
+  if constexpr (ops::is_one<typename Left::Rows> && suits_late_formula<A, Simd>()) {
+    multiply_row<Simd>(ops::assignment(a.matrix, ops::product_in(a.formula)), left.matrix,
+                       right.matrix);
+    finish_apart(a);
+  } else if constexpr (ops::is_one<typename Left::Rows>) {
     multiply_row<Simd>(a, left.matrix, right.matrix);
   } else if constexpr (suits_dot_tiles<T, depth, tail>() &&
                        (stride == 1 || depth * tail * sizeof(T) <= panel_bytes)) {

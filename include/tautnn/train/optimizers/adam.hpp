@@ -44,7 +44,7 @@ TAUTNN_FN std::array<double, 7> adam_factors(const auto& adam, auto step, double
 /// Writes `start` minus the step to `parameter`.
 TAUTNN_INLINE void adam_update(const auto& pass, const auto& factors, auto parameter, auto start,
                                auto gradient, auto mean, auto mean_square) {
-  const auto [beta1, intake1, beta2, intake2, size, eps, decay] = factors;
+  const auto& [beta1, intake1, beta2, intake2, size, eps, decay] = factors;
   pass.assign_all(assignment(mean, beta1 * mean + intake1 * gradient),
                   assignment(mean_square, beta2 * mean_square + intake2 * square(gradient)),
                   assignment(parameter, start - size * mean / (sqrt(mean_square) + eps)));

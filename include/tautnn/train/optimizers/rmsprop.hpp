@@ -47,7 +47,7 @@ struct RMSprop {
 
   static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
                      auto mean_square, auto mean, auto velocity) {
-    const auto [decay, kept, intake, mean_intake, speed_kept, floor, size] = factors;
+    const auto& [decay, kept, intake, mean_intake, speed_kept, floor, size] = factors;
     const auto decayed = gradient + decay * parameter;
     const auto deviation = ops::map(detail::RootOfVariance{}, mean_square - square(mean));
     pass.assign_all(assignment(mean_square, kept * mean_square + intake * square(decayed)),

@@ -36,7 +36,7 @@ struct SGD {
 
   static void update(const auto& pass, const auto& factors, auto parameter, auto gradient,
                      auto velocity) {
-    const auto [decay, kept, intake, of_gradient, of_velocity] = factors;
+    const auto& [decay, kept, intake, of_gradient, of_velocity] = factors;
     const auto decayed = gradient + decay * parameter;
     pass.assign_all(
         assignment(velocity, kept * velocity + intake * decayed),
