@@ -296,6 +296,21 @@ TEST_CASE("the prediction rule counts the right answers of a batch") {
   CHECK(PredictionRule::for_probabilities().count_correct<float, float>(outputs, soft) == 4);
 }
 
+TEST_CASE("the first of the largest outputs is the right answer, at every width") {
+  const Random random{Seed{3}};
+  for (std::size_t width = 2; width < 40; ++width) {
+    // Few values, so that some tie, and all negative, so that an unused lane's zero would win.
+    std::vector<float> outputs(width);
+    for (std::size_t c = 0; c < width; ++c)
+      outputs[c] = -1 - static_cast<float>(random.fork(width).below(c, 8));
+    const auto first = std::max_element(outputs.begin(), outputs.end()) - outputs.begin();
+    for (int answer = 0; answer < std::ssize(outputs); ++answer) {
+      CHECK(detail::PredictionRule{}.count_correct<float, int>(outputs, std::array{answer}) ==
+            (answer == first ? 1 : 0));
+    }
+  }
+}
+
 TEST_CASE("tables of predictions, in which names stay text") {
   const Tensor<> outputs{{0.25F, -1}, {-2, 0.5F}};
   const Logits logits{outputs};

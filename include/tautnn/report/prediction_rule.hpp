@@ -1,11 +1,12 @@
 // How a network's outputs become classes. Nothing here allocates.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
 
-#include "tautnn/support/portability.hpp"
+#include "tautnn/engines/kernels/registers.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
@@ -40,12 +41,31 @@ struct PredictionRule {
   std::size_t count_correct(std::span<const T> outputs, std::span<const Target> targets) const {
     std::size_t correct = 0;
     const std::size_t width = outputs.size() / targets.size();
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      const std::size_t actual = width == 1 ? std::size_t{static_cast<double>(targets[i]) > 0.5}
-                                            : static_cast<std::size_t>(targets[i]);
-      correct += predicted_class(outputs.subspan(i * width, width)) == actual;
+    if (width == 1) {
+      for (std::size_t i = 0; i < targets.size(); ++i)
+        correct += is_positive(outputs[i]) == (static_cast<double>(targets[i]) > 0.5);
+    } else {
+      for (std::size_t i = 0; i < targets.size(); ++i)
+        correct += wins(&outputs[i * width], width, static_cast<std::size_t>(targets[i]));
     }
     return correct;
+  }
+
+ private:
+  /// Whether `predicted_class` would give `own`. Counting its rivals needs no branch.
+  template <class T>
+  static TAUTNN_INLINE bool wins(const T* outputs, std::size_t width, std::size_t own) {
+    using V = kernels::VectorFor<T, true, std::size_t>;
+    const V score(outputs[own]), zero(T{0}), one(T{1});
+    V rivals = zero;
+    kernels::for_each_vector<V>(width, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
+      const V scores = kernels::load<V>(outputs + first, count);
+      const V larger = math::select(scores > score, one, zero),
+              equal = math::select(scores == score, one, zero);
+      rivals = rivals + kernels::keep_first(larger, count, 0) +
+               kernels::keep_first(equal, own - std::min(first, own), 0);
+    });
+    return math::sum_of_lanes(rivals) == 0;
   }
 };
 
