@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -41,6 +42,22 @@ std::size_t tensor_index(std::string_view key) {
   fail("the network has no tensor \"", key, "\"; it has ", known.empty() ? "none" : known);
 }
 
+/// The working memory of one call. A little of it comes from the stack, because an aligned
+/// allocation takes longer than a few rows of a small network.
+template <class T>
+class CallMemory {
+ public:
+  explicit CallMemory(std::size_t size) {
+    if (size > std::size(small_)) large_ = AlignedBuffer<T>(size, false);
+  }
+
+  T* data() { return large_.data() != nullptr ? large_.data() : &small_[0]; }
+
+ private:
+  alignas(cache_line) T small_[4096 / sizeof(T)];
+  AlignedBuffer<T> large_;
+};
+
 /// All that a back end with host memory needs. Any other replaces `Reader`, `pieces_for` and
 /// `memory_for`, and gives `run_samples` where a network `needs_no_scratch`.
 template <class Backend>
@@ -57,8 +74,8 @@ struct HostedCalls {
   }
 
   template <class T>
-  static AlignedBuffer<T> memory_for(const T* /*weights*/, std::size_t size) {
-    return AlignedBuffer<T>(size, false);
+  static CallMemory<T> memory_for(const T* /*weights*/, std::size_t size) {
+    return CallMemory<T>{size};
   }
 
   /// A batch for each input. A Workspace may follow them, which a batch does not need.
@@ -158,7 +175,7 @@ struct HostedCalls {
     const std::size_t input_rooms[] = {
         room_for(std::get<K>(readers).copies(), InputShape<Net, K>::size)...};
     const std::size_t output_rooms[] = {room_for(!on_host<Backend>, OutputShape<Net, J>::size)...};
-    const auto& memory = Calls::memory_for(
+    auto&& memory = Calls::memory_for(
         stored.block,
         rooms + (singly || in_registers ? 0 : pieces.scratch_size() + pieces.state_size()));
     const std::unique_ptr<Workspace<Net, T>> workspace{singly ? new Workspace<Net, T> : nullptr};
