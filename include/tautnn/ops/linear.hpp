@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "tautnn/formulas/expression.hpp"
+#include "tautnn/formulas/jobs.hpp"
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/ops/options.hpp"
 

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tautnn/formulas/jobs.hpp"
 #include "tautnn/formulas/primitives.hpp"
 #include "tautnn/graph/layer.hpp"
 #include "tautnn/math/dual.hpp"

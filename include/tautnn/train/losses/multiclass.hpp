@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "tautnn/formulas/jobs.hpp"
 #include "tautnn/ops/softmax.hpp"
 #include "tautnn/train/loss.hpp"
 #include "tautnn/train/losses/class_weights.hpp"
