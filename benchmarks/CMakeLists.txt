@@ -8,7 +8,7 @@ target_link_libraries(tautnn_harness PUBLIC
 
 add_executable(benchmark_all main.cpp
   dense/tautnn_sample.cpp dense/tautnn_training.cpp dense/xtensor_training.cpp
-  dense/eigen_sample.cpp dense/eigen_training.cpp
+  dense/calls.cpp dense/eigen_sample.cpp dense/eigen_training.cpp
   signals/tautnn_streams.cpp signals/tautnn_images.cpp signals/eigen_streams.cpp
   signals/tautnn_training.cpp signals/tautnn_voices.cpp
   tiny/batches.cpp tiny/images.cpp transformer/tautnn.cpp)

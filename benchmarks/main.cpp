@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   dense::add_eigen_training();
   dense::add_xtensor_training();
   dense::add_scaling();
+  dense::add_calls();
   signals::add_tautnn_streams();
   signals::add_tautnn_voices();
   signals::add_eigen_streams();

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 # These two would hold OpenBLAS to older instructions.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 PYTHON_PEERS = ("python_peers.py", "images.py", "training.py")
-NOT_PEERS = ("FMA peak", "tautnn, View", "tautnn, PureXtensor", "One thread", "200000 rows")
+NOT_PEERS = ("FMA peak", "tautnn", "One thread", "200000 rows", "Bare bytes")
 
 
 def output_of(*command: object, **variables: str) -> str:
@@ -70,7 +70,7 @@ def chart(tables: str) -> str:
         ]
         if rows[-1][:1] == ["Geometric mean"]:
             for peer, mean in zip(rows[0][2:], rows[-1][2:], strict=True):
-                if mean and peer not in NOT_PEERS:
+                if mean and not peer.startswith(NOT_PEERS):
                     bars.append((f"{rows[0][0]}: {peer}", float(mean[:-1])))
 
     def x_of(ratio: float) -> float:

@@ -24,6 +24,18 @@ struct Dense {
   }
 };
 
+template <Activation Kind, class Vector>
+Vector activate(const Vector& x) {
+  if constexpr (Kind == Activation::relu)
+    return x.cwiseMax(0.0F);
+  else if constexpr (Kind == Activation::tanh)
+    return x.array().tanh();
+  else if constexpr (Kind == Activation::sigmoid)
+    return x.array().logistic();
+  else
+    return x.array().max(0.0F) + x.array().min(0.0F).exp() - 1;
+}
+
 template <class W, int Order, bool Lazy>
 struct EigenNetwork {
   Dense<W, 0, Order, Lazy> first;
@@ -31,8 +43,8 @@ struct EigenNetwork {
   Dense<W, 2, Order, Lazy> third;
 
   void operator()(const float* input, float* output) const {
-    const auto a = first(Eigen::Matrix<float, W::sizes[0], 1>::Map(input)).cwiseMax(0.0F).eval();
-    const auto b = second(a).cwiseMax(0.0F).eval();
+    const auto a = activate<W::activation>(first(Eigen::Matrix<float, W::sizes[0], 1>::Map(input)));
+    const auto b = activate<W::activation>(second(a));
     Eigen::Matrix<float, W::sizes[3], 1>::Map(output) = third(b);
   }
 };

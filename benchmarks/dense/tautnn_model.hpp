@@ -3,14 +3,20 @@
 
 #include <string>
 #include <tautnn/core.hpp>
+#include <tuple>
 
 #include "work.hpp"
 
 namespace dense {
 
 template <class W>
-using Network = tautnn::Sequential<tautnn::Linear<W::sizes[0], W::sizes[1]>, tautnn::ReLU,
-                                   tautnn::Linear<W::sizes[1], W::sizes[2]>, tautnn::ReLU,
+using Between =
+    std::tuple_element_t<static_cast<std::size_t>(W::activation),
+                         std::tuple<tautnn::ReLU, tautnn::Tanh, tautnn::Sigmoid, tautnn::ELU<>>>;
+
+template <class W>
+using Network = tautnn::Sequential<tautnn::Linear<W::sizes[0], W::sizes[1]>, Between<W>,
+                                   tautnn::Linear<W::sizes[1], W::sizes[2]>, Between<W>,
                                    tautnn::Linear<W::sizes[2], W::sizes[3]>>;
 
 template <class W, class Backend = tautnn::Cpu>

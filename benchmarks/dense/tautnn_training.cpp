@@ -56,13 +56,17 @@ void add_scaling() {
         xt::adapt(harness::random_values(rows * 16, 6), std::array{rows, 16UL}),
         xt::adapt(harness::random_values(rows * 4, 7), std::array{rows, 4UL}));
     const std::string column = std::to_string(rows) + " rows";
-    harness::add({"Rows", "An epoch of 16-64-64-4", column, {}, [data](benchmark::State& state) {
+    harness::add({"Ten times the rows",
+                  "An epoch of 16-64-64-4",
+                  column,
+                  {},
+                  [data](benchmark::State& state) {
                     TautnnLearner<Small, Cpu> learner;
                     for ([[maybe_unused]] auto _ : state)
                       fit(learner.trainer, *data, mse_loss,
                           {.batch_size = 256, .progress = nullptr});
                   }});
-    harness::add({"Rows", "Inference", column, {}, [data](benchmark::State& state) {
+    harness::add({"Ten times the rows", "Inference", column, {}, [data](benchmark::State& state) {
                     const auto model = make_model<Small>();
                     for ([[maybe_unused]] auto _ : state)
                       benchmark::DoNotOptimize(model(data->x).data());

@@ -49,5 +49,6 @@ void add_xtensor_training();
 void add_eigen_samples();
 void add_eigen_training();
 void add_scaling();
+void add_calls();
 
 }  // namespace dense

@@ -29,8 +29,14 @@ struct Network {
 
   torch::Tensor operator()(const torch::Tensor& x) const {
     const auto& p = parameters;
-    return torch::linear(torch::linear(torch::linear(x, p[0], p[1]).relu_(), p[2], p[3]).relu_(),
-                         p[4], p[5]);
+    return torch::linear(
+        activate(torch::linear(activate(torch::linear(x, p[0], p[1])), p[2], p[3])), p[4], p[5]);
+  }
+
+  static torch::Tensor activate(torch::Tensor x) {
+    using enum dense::Activation;
+    if (W::activation == elu) return torch::elu_(x);
+    return W::activation == relu ? x.relu_() : W::activation == tanh ? x.tanh_() : x.sigmoid_();
   }
 };
 

@@ -225,6 +225,10 @@ def lines() -> Iterator[str]:
         if rows >= 128:
             yield from inference("Batch inference", name, dense(sizes), x)
 
+    for sizes, rows in ((784, 256, 128, 10), 1000), ((512, 1024, 1024, 10), 4):
+        name = f"{'-'.join(map(str, sizes))}, batch {rows}"
+        yield from inference("Rows", name, dense(sizes), random_values((rows, sizes[0]), 6))
+
     images = random_values((64, 1, 28, 28), 6)
     yield from inference("Convolution", "One image", convolutional(), images[:1])
     for order in torch.contiguous_format, torch.channels_last:
