@@ -18,6 +18,7 @@ endif()
 include(GNUInstallDirs)
 set(TAUTNN_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
 include(cmake/tautnn-targets.cmake)
+include(cmake/tautnn-compile-once.cmake)
 include(cmake/tautnn-import.cmake)
 include(cmake/tautnn-variants.cmake)
 

@@ -40,6 +40,8 @@ STAYS_ALONE = re.compile(
 )
 # A named namespace, a definition of one of its functions, or an explicit instantiation.
 NEEDS_TOP_LEVEL = re.compile(r"^(namespace \S+ \{|void \w+::|template [^<])", re.MULTILINE)
+# A CUDA test that runs one of the CPU's suites, which need not be instantiated a second time.
+CPU_SUITE = re.compile(r"TEST_CASE_TEMPLATE_INVOKE|// The suite needs")
 
 
 def flags_by_file(build: Path) -> dict[Path, set[Flags]]:
@@ -109,7 +111,8 @@ def main() -> int:
             if not arguments.cuda:
                 continue
             language = () if name.suffix == ".cu" else ("-x", "c++")
-            flags_of[file] = {(*test_flags, *arguments.cuda, *language)}
+            idle = ("-DDOCTEST_CONFIG_DISABLE",) if CPU_SUITE.search(file.read_text()) else ()
+            flags_of[file] = {(*test_flags, *arguments.cuda, *language, *idle)}
         alone = file not in flags_of or STAYS_ALONE.search(file.read_text(encoding="utf-8"))
         thorough = is_cuda or bool(arguments.thorough.match(str(name)))
         for flags in flags_of.get(file) or [None]:

@@ -10,7 +10,8 @@ write_basic_package_version_file(tautnn-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/tautnn DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(FILES cmake/tautnn-import.cmake cmake/tautnn-targets.cmake cmake/tautnn-variants.cmake
+install(FILES cmake/tautnn-compile-once.cmake cmake/tautnn-import.cmake cmake/tautnn-targets.cmake
+              cmake/tautnn-variants.cmake
               "${PROJECT_BINARY_DIR}/tautnn-config.cmake"
               "${PROJECT_BINARY_DIR}/tautnn-config-version.cmake"
         DESTINATION "${package_dir}")

@@ -6,12 +6,12 @@ add_custom_command(OUTPUT embedded.cpp DEPENDS ${data_files} support/embed.cmake
           -P ${CMAKE_CURRENT_SOURCE_DIR}/support/embed.cmake VERBATIM)
 
 add_library(example_support STATIC
-  support/command_line.cpp support/compiled_once.cpp support/data.cpp support/results.cpp embedded.cpp)
+  support/command_line.cpp support/data.cpp support/results.cpp embedded.cpp)
 target_include_directories(example_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(example_support
   PUBLIC tautnn::tautnn tautnn_native tautnn_warnings tautnn_precompiled PRIVATE CLI11::CLI11)
-target_precompile_headers(example_support PRIVATE <tautnn/compiled_once.hpp>)
-set_source_files_properties(support/compiled_once.cpp embedded.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+tautnn_compile_once(example_support)
+set_source_files_properties(embedded.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(NOT MSVC)
   # The kernels unroll themselves, so -O3 gains little and takes much longer to compile.
   target_compile_options(example_support PUBLIC $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
