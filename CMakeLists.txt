@@ -5,7 +5,8 @@ project(tautnn VERSION 0.1.0 LANGUAGES CXX
 option(TAUTNN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAUTNN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(TAUTNN_BUILD_IMPORTER "Build tautnn-import, which needs ONNX, protobuf and CLI11" OFF)
+option(TAUTNN_BUILD_IMPORTER
+       "Build tautnn-import, which needs ONNX, protobuf, FlatBuffers, CLI11 and nlohmann-json" OFF)
 option(TAUTNN_BUILD_CUDA "Build the examples, the CUDA tests and their benchmark with nvcc" OFF)
 option(TAUTNN_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 
