@@ -106,7 +106,6 @@ template <class Buffer>
 class GrowingBuffer {
  public:
   auto data() { return buffer_.data(); }
-  std::size_t capacity() const { return capacity_; }
 
   auto with_room_for(std::size_t size) {
     if (size > capacity_) {
