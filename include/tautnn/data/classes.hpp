@@ -1,18 +1,11 @@
 // Counts the samples of each class.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
 #include "tautnn/data/dataset.hpp"
-#include "tautnn/math/lanes.hpp"
-
-namespace tautnn::detail::inline TAUTNN_TARGET {
-
-inline bool is_whole(double value) { return math::is_finite(value) && value == std::floor(value); }
-
-}  // namespace tautnn::detail::inline TAUTNN_TARGET
+#include "tautnn/data/rounding.hpp"
 
 namespace tautnn::inline TAUTNN_TARGET {
 

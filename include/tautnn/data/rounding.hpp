@@ -18,6 +18,8 @@ namespace tautnn::detail::inline TAUTNN_TARGET {
 /// The share of a column's range that rounding may cost.
 inline constexpr double most_rounding_loss = 1e-3;
 
+inline bool is_whole(double value) { return math::is_finite(value) && value == std::floor(value); }
+
 TAUTNN_INLINE double lost_as_float(double value) { return value - static_cast<float>(value); }
 
 /// Whether `error` is too much for a column whose numbers span `range` around `value`.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -16,6 +15,7 @@
 
 #include "tautnn/data/csv/dates.hpp"
 #include "tautnn/data/csv/rows.hpp"
+#include "tautnn/data/rounding.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
@@ -81,8 +81,6 @@ inline std::vector<std::size_t> widths_of(std::span<const PreviewRow> rows) {
   for (const PreviewRow& row : rows) widths.push_back(row.cells.size());
   return widths;
 }
-
-inline bool is_whole(double value) { return value == std::floor(value); }
 
 /// The first of `rows` that has a fraction in the column, or null.
 inline const PreviewRow* first_fraction(std::span<const PreviewRow> rows, std::size_t column) {
