@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "tautnn/data/csv/cells.hpp"
-#include "tautnn/data/csv/numbers.hpp"
 #include "tautnn/data/csv/options.hpp"
+#include "tautnn/data/csv/scan_number.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::csv {
 
