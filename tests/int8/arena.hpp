@@ -42,7 +42,7 @@ inline std::size_t check_arena(const tautnn::detail::int8::Outline& outline, std
       ++shared;
       CHECK(needed_until[v] == t);
       if (task.job == Job::filter || task.job == Job::pool) {
-        CHECK(task.offset + int8::lead_of(task, outline.natures[task.step]) <= value.offset);
+        CHECK(task.offset + int8::lead_of(task, outline.op_infos[task.step]) <= value.offset);
       } else {
         CHECK(task.offset == value.offset);
         CHECK(task.bytes() == value.bytes());

@@ -17,8 +17,8 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 inline constexpr std::size_t arena_alignment = TAUTNN_HAS_OPERATING_SYSTEM ? 64 : 16;
 
 /// How many bytes before its operand a task's result must start to overlap it, or `none`.
-constexpr std::size_t lead_of(const Task& task, const Nature& nature) {
-  if (task.job == Job::pool) return lead_bytes(pool_shape(nature));
+constexpr std::size_t lead_of(const Task& task, const OpInfo& info) {
+  if (task.job == Job::pool) return lead_bytes(pool_shape(info));
   return task.job == Job::filter ? lead_bytes(task.shape) : none;
 }
 
@@ -33,7 +33,7 @@ struct Demand {
 
 template <std::size_t Count>
 constexpr std::array<Demand, Count> demands_of(const std::array<Task, Count>& tasks,
-                                               const Step* steps, const Nature* kinds) {
+                                               const Step* steps, const OpInfo* op_infos) {
   std::array<Demand, Count> demands{};
   for (std::size_t t = Count; t-- > 0;) {
     const Task& task = tasks[t];
@@ -46,7 +46,7 @@ constexpr std::array<Demand, Count> demands_of(const std::array<Task, Count>& ta
     const bool is_map =
         task.job == Job::arithmetic ||
         (task.job == Job::in_float && step.kind == Kind::map && step.map.result == Spans::all);
-    const std::size_t lead = lead_of(task, kinds[task.step]);
+    const std::size_t lead = lead_of(task, op_infos[task.step]);
     for (std::size_t k = 0; k < task.operand_count; ++k) {
       const std::size_t read = task.operands[k];
       if (read == none || tasks[read].output != none || demands[read].until > t) continue;
@@ -76,7 +76,7 @@ constexpr std::size_t most_alive(const std::array<Demand, Count>& demands) {
 }
 
 /// The bytes from `begin` to `end`, counted from the arena's bottom or from its top.
-struct Stretch {
+struct Interval {
   std::size_t begin = 0, end = 0;
   bool at_top = false;
 
@@ -87,17 +87,17 @@ struct Stretch {
 template <std::size_t Alive>
 struct Occupancy {
   std::size_t count = 0, tasks[Alive] = {};
-  Stretch places[Alive] = {};
+  Interval places[Alive] = {};
   /// The largest arena that any task so far has needed, and that which the latest has.
   std::size_t peak = 0, load = 0;
   /// Where the latest task's result and scratch memory lie.
-  Stretch result{}, temporary{};
+  Interval result{}, temporary{};
 
   /// The first room from `from` on, if value `ignored` were not there.
-  constexpr Stretch room(bool at_top, std::size_t size, std::size_t from = 0,
-                         std::size_t ignored = none) const {
+  constexpr Interval room(bool at_top, std::size_t size, std::size_t from = 0,
+                          std::size_t ignored = none) const {
     for (std::size_t i = 0; i < count;) {
-      const Stretch& held = places[i];
+      const Interval& held = places[i];
       if (held.at_top != at_top || i == ignored || held.end <= from || held.begin >= from + size) {
         ++i;
       } else {
@@ -108,10 +108,10 @@ struct Occupancy {
     return {from, from + size, at_top};
   }
 
-  constexpr Stretch room_for(const Demand& demand, bool at_top) const {
-    Stretch best = room(at_top, demand.size);
+  constexpr Interval room_for(const Demand& demand, bool at_top) const {
+    Interval best = room(at_top, demand.size);
     for (std::size_t i = 0; i < count; ++i) {
-      Stretch over = places[i];
+      Interval over = places[i];
       if (over.at_top != at_top) continue;
       if (tasks[i] == demand.trails) {
         const std::size_t reach = std::max(over.end + demand.lead, demand.size);
@@ -172,7 +172,7 @@ constexpr std::size_t place_values(std::array<Task, Count>& tasks, const Demand*
   constexpr std::size_t width = std::clamp<std::size_t>(600 / (Count * Alive), 1, 6);
   struct Choice {
     std::size_t parent = 0;
-    Stretch result{}, temporary{};
+    Interval result{}, temporary{};
   };
   Choice choices[Count][width] = {};
   Occupancy<Alive> both[2][width] = {}, *layouts = &both[0][0], *next = &both[1][0];

@@ -45,15 +45,15 @@ inline void widen_by_padding(const Outline& outline, std::vector<Extremes>& rang
   std::vector<bool> is_seen(outline.tasks.size());
   for (std::size_t t = outline.tasks.size(); t-- > 0;) {
     const Task& task = outline.tasks[t];
-    const Nature& nature = outline.natures[task.step];
+    const OpInfo& info = outline.op_infos[task.step];
     const bool seen = is_seen[t] || task.output != none;
     const bool hides =
-        task.job == Job::move ? !seen : task.job == Job::pool && nature.sort == Sort::max_pool;
+        task.job == Job::move ? !seen : task.job == Job::pool && info.type == OpType::max_pool;
     for (std::size_t k = 0; k < task.operand_count; ++k) {
       if (task.operands[k] != none && !hides) is_seen[task.operands[k]] = true;
     }
-    if (task.job != Job::move || !nature.fills || (!seen && nature.number < 0)) continue;
-    const float fill[] = {constant_as<float>(nature.number)};
+    if (task.job != Job::move || !info.fills || (!seen && info.number < 0)) continue;
+    const float fill[] = {constant_as<float>(info.number)};
     if (!ranges[task.owner].widen(fill) && !is_fixed(outline.tasks[task.owner].fixed))
       fail("quantize: an int8 value cannot be padded with ", fill[0]);
   }

@@ -5,29 +5,34 @@
 #include <cstddef>
 
 #include "tautnn/graph/node.hpp"
-#include "tautnn/int8/fate.hpp"
+#include "tautnn/int8/decision.hpp"
 #include "tautnn/int8/task.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
 class Lowering {
  public:
-  /// `fates` has room for each step, and `tasks` for three times as many.
-  constexpr Lowering(Graph graph, const Nature* kinds, bool is_stated, Fate* fates, Task* tasks)
-      : graph_(graph), natures_(kinds), is_stated_(is_stated), fates_(fates), tasks_(tasks) {}
+  /// `decisions` has room for each step, and `tasks` for three times as many.
+  constexpr Lowering(Graph graph, const OpInfo* op_infos, bool is_fake_quantized,
+                     Decision* decisions, Task* tasks)
+      : graph_(graph),
+        op_infos_(op_infos),
+        is_fake_quantized_(is_fake_quantized),
+        decisions_(decisions),
+        tasks_(tasks) {}
 
   /// Gives the number of tasks. They start with the inputs.
   constexpr std::size_t run(std::size_t outputs) {
     find_readers();
     spare_raw_inputs();
     do {
-      for (std::size_t i = 0; i < graph_.size; ++i) fates_[i].is_fused = false;
+      for (std::size_t i = 0; i < graph_.size; ++i) decisions_[i].is_fused = false;
       for (std::size_t i = 0; i < graph_.size; ++i) {
-        if (counts(i) && !fates_[i].is_fused) decide(i);
+        if (counts(i) && !decisions_[i].is_fused) decide(i);
       }
     } while (keep_an_input_float());
     for (std::size_t i = 0; i < graph_.size; ++i) {
-      if (counts(i) && !fates_[i].is_fused) add_tasks(i);
+      if (counts(i) && !decisions_[i].is_fused) add_tasks(i);
     }
     for (std::size_t output = 0; output < outputs; ++output) deliver(output);
     for (std::size_t t = 0; t < count_; ++t) {
@@ -41,15 +46,18 @@ class Lowering {
   constexpr bool counts(std::size_t i) const {
     return graph_.nodes[i].live || graph_.steps[i].kind == Kind::input;
   }
-  constexpr Sort sort(std::size_t i) const { return i == none ? Sort::other : natures_[i].sort; }
+  constexpr OpType op_type(std::size_t i) const {
+    return i == none ? OpType::other : op_infos_[i].type;
+  }
   constexpr std::size_t operand(std::size_t i, std::size_t k) const {
     return graph_.nodes[i].operands[k];
   }
   constexpr bool is_filter(std::size_t i) const {
-    return sort(i) == Sort::linear || sort(i) == Sort::convolution;
+    return op_type(i) == OpType::linear || op_type(i) == OpType::convolution;
   }
   constexpr bool is_arithmetic(std::size_t i) const {
-    return sort(i) == Sort::add || sort(i) == Sort::subtract || sort(i) == Sort::multiply;
+    return op_type(i) == OpType::add || op_type(i) == OpType::subtract ||
+           op_type(i) == OpType::multiply;
   }
 
   /// Rounding before a move or a concatenation is the same as rounding after it.
@@ -57,10 +65,10 @@ class Lowering {
     for (std::size_t i = graph_.size; i-- > 0;) {
       for (std::size_t k = 0; graph_.nodes[i].live && k < graph_.steps[i].operand_count; ++k) {
         if (graph_.nodes[operand(i, k)].readers != 1) continue;
-        Fate& read = fates_[operand(i, k)];
+        Decision& read = decisions_[operand(i, k)];
         read.reader = i;
-        const bool passes = sort(i) == Sort::move || sort(i) == Sort::concatenate;
-        read.wanted = passes ? fates_[i].wanted : natures_[i].fixed;
+        const bool passes = op_type(i) == OpType::move || op_type(i) == OpType::concatenate;
+        read.wanted = passes ? decisions_[i].wanted : op_infos_[i].fixed;
       }
     }
   }
@@ -69,15 +77,15 @@ class Lowering {
   /// does a sum with a mask. A residual sum does not, since a filter rounds its input anyway.
   constexpr void spare_raw_inputs() {
     for (std::size_t i = 0; i < graph_.size; ++i) {
-      const bool keeps = sort(i) == Sort::move || sort(i) == Sort::concatenate ||
-                         sort(i) == Sort::max_pool || sort(i) == Sort::average_pool;
-      fates_[i].is_raw = graph_.steps[i].kind == Kind::input;
+      const bool keeps = op_type(i) == OpType::move || op_type(i) == OpType::concatenate ||
+                         op_type(i) == OpType::max_pool || op_type(i) == OpType::average_pool;
+      decisions_[i].is_raw = graph_.steps[i].kind == Kind::input;
       for (std::size_t k = 0; graph_.nodes[i].live && k < graph_.steps[i].operand_count; ++k) {
-        Fate& read = fates_[operand(i, k)];
-        fates_[i].is_raw = fates_[i].is_raw || (keeps && read.is_raw);
+        Decision& read = decisions_[operand(i, k)];
+        decisions_[i].is_raw = decisions_[i].is_raw || (keeps && read.is_raw);
         read.is_filtered = read.is_filtered || is_filter(i);
-        if (!read.is_raw || graph_.steps[i].kind != Kind::map || sort(i) == Sort::copy ||
-            sort(i) == Sort::mean)
+        if (!read.is_raw || graph_.steps[i].kind != Kind::map || op_type(i) == OpType::copy ||
+            op_type(i) == OpType::mean)
           continue;
         const bool is_residual =
             is_arithmetic(i) && read.is_filtered && graph_.steps[operand(i, 1 - k)].computes();
@@ -88,33 +96,35 @@ class Lowering {
 
   /// Whether a task may choose a Quantization for the value of step `i`.
   constexpr bool may_round(std::size_t i) const {
-    return !is_stated_ || is_fixed(fates_[i].wanted);
+    return !is_fake_quantized_ || is_fixed(decisions_[i].wanted);
   }
 
   /// Whether only an output gets the value. Steps of 1/256 are too coarse for small shares that
   /// further layers compute with.
   constexpr bool is_final(std::size_t i) const {
-    while (sort(fates_[i].reader) == Sort::move) i = fates_[i].reader;
+    while (op_type(decisions_[i].reader) == OpType::move) i = decisions_[i].reader;
     return graph_.nodes[i].output != none && graph_.nodes[i].readers == 1;
   }
 
   constexpr bool has_int8(std::size_t i) const {
-    return fates_[i].held == Held::as_int8 || (fates_[i].held == Held::as_curve && may_round(i));
+    return decisions_[i].held == Held::as_int8 ||
+           (decisions_[i].held == Held::as_curve && may_round(i));
   }
 
   /// Whether one operand of step `i` has int8s, and the other too or is a constant that may.
   constexpr bool has_int8_pair(std::size_t i) const {
     const auto suits = [&](std::size_t value) {
-      const Fate& fate = fates_[value];
-      if (fate.held != Held::as_constant) return has_int8(value);
-      return is_fixed(fate.fixed) || (may_round(value) && !fate.stays_float);
+      const Decision& decision = decisions_[value];
+      if (decision.held != Held::as_constant) return has_int8(value);
+      return is_fixed(decision.fixed) || (may_round(value) && !decision.stays_float);
     };
     return suits(operand(i, 0)) && suits(operand(i, 1));
   }
 
   constexpr Quantization fixed_of(std::size_t i) const {
-    return is_fixed(fates_[i].fixed) || fates_[i].held == Held::as_int8 ? fates_[i].fixed
-                                                                        : fates_[i].wanted;
+    return is_fixed(decisions_[i].fixed) || decisions_[i].held == Held::as_int8
+               ? decisions_[i].fixed
+               : decisions_[i].wanted;
   }
 
   /// The one int8 value that map `i` is a function of, or `none`.
@@ -123,10 +133,10 @@ class Lowering {
     if (step.kind != Kind::map || step.map.result != Spans::all) return none;
     std::size_t base = none, stored = 0;
     for (std::size_t k = 0; k < step.operand_count; ++k) {
-      const Fate& read = fates_[operand(i, k)];
+      const Decision& read = decisions_[operand(i, k)];
       // Such a number is a mask's, beside which no score would keep a step of its own.
       const double number = graph_.steps[operand(i, k)].constant;
-      if (!is_stated_ && (number <= -1e4 || number >= 1e4)) return none;
+      if (!is_fake_quantized_ && (number <= -1e4 || number >= 1e4)) return none;
       if (read.held == Held::as_number) continue;
       if (read.held != Held::as_int8 && read.held != Held::as_curve) return none;
       const std::size_t own = read.held == Held::as_curve ? read.base : operand(i, k);
@@ -138,9 +148,10 @@ class Lowering {
   }
 
   constexpr void fuse_clamps(Task& task) const {
-    for (std::size_t next = fates_[task.last].reader; next != none; next = fates_[next].reader) {
+    for (std::size_t next = decisions_[task.last].reader; next != none;
+         next = decisions_[next].reader) {
       float bounds[2] = {};
-      if (!find_bounds(graph_.steps, &graph_.nodes[next].operands[0], next, natures_[next],
+      if (!find_bounds(graph_.steps, &graph_.nodes[next].operands[0], next, op_infos_[next],
                        &bounds[0]))
         return;
       task.low = std::min(std::max(task.low, bounds[0]), bounds[1]);
@@ -150,9 +161,9 @@ class Lowering {
   }
 
   constexpr void fuse_means(Task& task) const {
-    for (std::size_t next = fates_[task.last].reader; sort(next) == Sort::mean;
-         next = fates_[next].reader) {
-      const Blocks first = task.blocks, second = natures_[next].blocks;
+    for (std::size_t next = decisions_[task.last].reader; op_type(next) == OpType::mean;
+         next = decisions_[next].reader) {
+      const Blocks first = task.blocks, second = op_infos_[next].blocks;
       if (second.width != first.width && second.outer != first.outer) return;
       task.blocks = {second.outer, first.count * second.count, second.width};
       task.last = next;
@@ -161,7 +172,7 @@ class Lowering {
 
   /// Pooling keeps its operand's Quantization, which is coarse for a mean.
   constexpr bool plan_average(Task& task) const {
-    const Quantization wanted = fates_[task.step].wanted;
+    const Quantization wanted = decisions_[task.step].wanted;
     if (!may_round(task.step)) return false;
     const bool keeps = is_fixed(wanted) && wanted == fixed_of(operand(task.step, 0));
     const auto is_whole = [](const Walk& walk) {
@@ -176,15 +187,15 @@ class Lowering {
 
   /// The integer task that step `i` starts, without its operands, or else a float task.
   constexpr Task draft(std::size_t i) const {
-    Task task{.step = i, .last = i, .shape = natures_[i].shape, .blocks = natures_[i].blocks};
+    Task task{.step = i, .last = i, .shape = op_infos_[i].shape, .blocks = op_infos_[i].blocks};
     const Task in_float{.step = i, .last = i, .gives_floats = true};
     const auto become = [&](Job job, bool possible) { task.job = possible ? job : Job::in_float; };
     const bool reads_int8 = has_int8(operand(i, 0));
-    const Quantization wanted = fates_[i].wanted;
+    const Quantization wanted = decisions_[i].wanted;
     if (is_filter(i)) {
-      become(Job::filter, reads_int8 || !is_stated_);
-      const std::size_t next = fates_[i].reader;
-      if (sort(next) == Sort::batch_norm && natures_[next].blocks.width == task.shape.outputs)
+      become(Job::filter, reads_int8 || !is_fake_quantized_);
+      const std::size_t next = decisions_[i].reader;
+      if (op_type(next) == OpType::batch_norm && op_infos_[next].blocks.width == task.shape.outputs)
         task.last = task.norm = next;
       fuse_clamps(task);
       task.shape.rectified = task.low >= 0;
@@ -193,22 +204,23 @@ class Lowering {
       become(Job::arithmetic,
              has_int8_pair(i) && (spans[0] == Spans::all || spans[1] == Spans::all));
       fuse_clamps(task);
-    } else if (sort(i) == Sort::max_pool || sort(i) == Sort::average_pool) {
+    } else if (op_type(i) == OpType::max_pool || op_type(i) == OpType::average_pool) {
       task.job = Job::pool;
-      if (!reads_int8 || (sort(i) == Sort::average_pool && !plan_average(task))) return in_float;
-    } else if (sort(i) == Sort::mean) {
+      if (!reads_int8 || (op_type(i) == OpType::average_pool && !plan_average(task)))
+        return in_float;
+    } else if (op_type(i) == OpType::mean) {
       become(Job::mean, reads_int8);
       fuse_means(task);
-    } else if (sort(i) == Sort::softmax) {
+    } else if (op_type(i) == OpType::softmax) {
       become(Job::softmax, reads_int8 && (is_fixed(wanted) ? wanted == softmax_quantization
-                                                           : !is_stated_ && is_final(i)));
-    } else if (sort(i) == Sort::move) {
+                                                           : !is_fake_quantized_ && is_final(i)));
+    } else if (op_type(i) == OpType::move) {
       become(Job::move, reads_int8);
-    } else if (sort(i) == Sort::concatenate) {
+    } else if (op_type(i) == OpType::concatenate) {
       become(Job::concatenate, has_int8_pair(i));
     }
     if (task.job == Job::in_float || (!inherits(task) && !may_round(task.last))) return in_float;
-    task.fixed = inherits(task) ? fixed_of(operand(i, 0)) : fates_[task.last].wanted;
+    task.fixed = inherits(task) ? fixed_of(operand(i, 0)) : decisions_[task.last].wanted;
     if (task.job == Job::softmax) task.fixed = softmax_quantization;
     return task;
   }
@@ -219,44 +231,45 @@ class Lowering {
 
   constexpr bool decide_constant(std::size_t i) {
     const Step& step = graph_.steps[i];
-    bool stays_float = step.kind == Kind::tensor && sort(i) != Sort::parameter;
+    bool stays_float = step.kind == Kind::tensor && op_type(i) != OpType::parameter;
     for (std::size_t k = 0; k < step.operand_count; ++k) {
-      const Fate& read = fates_[operand(i, k)];
+      const Decision& read = decisions_[operand(i, k)];
       if (read.held != Held::as_constant && read.held != Held::as_number) return false;
       stays_float = stays_float || read.stays_float;
     }
-    fates_[i].held = step.kind == Kind::constant ? Held::as_number : Held::as_constant;
-    fates_[i].stays_float = stays_float;
-    const bool moves = sort(i) == Sort::move || sort(i) == Sort::copy;
-    fates_[i].fixed = moves ? fates_[operand(i, 0)].fixed : natures_[i].fixed;
+    decisions_[i].held = step.kind == Kind::constant ? Held::as_number : Held::as_constant;
+    decisions_[i].stays_float = stays_float;
+    const bool moves = op_type(i) == OpType::move || op_type(i) == OpType::copy;
+    decisions_[i].fixed = moves ? decisions_[operand(i, 0)].fixed : op_infos_[i].fixed;
     return true;
   }
 
   constexpr void decide(std::size_t i) {
-    Fate& fate = fates_[i];
-    fate.is_idle = false;
-    fate.fixed = unfixed;
+    Decision& decision = decisions_[i];
+    decision.is_idle = false;
+    decision.fixed = unfixed;
     if (graph_.steps[i].kind == Kind::input) {
-      const bool rounds = is_fixed(fate.wanted) || (!is_stated_ && !fate.stays_float);
-      fate.held = rounds ? Held::as_int8 : Held::as_floats;
-      fate.fixed = fate.wanted;
+      const bool rounds =
+          is_fixed(decision.wanted) || (!is_fake_quantized_ && !decision.stays_float);
+      decision.held = rounds ? Held::as_int8 : Held::as_floats;
+      decision.fixed = decision.wanted;
     } else if (decide_constant(i)) {
       return;
-    } else if (const std::size_t read = operand(i, 0); sort(i) == Sort::fake_quantize) {
-      fate.held = Held::as_int8;
-      fate.fixed = natures_[i].fixed;
-      fate.is_idle = has_int8(read) && fixed_of(read) == fate.fixed;
-    } else if (sort(i) == Sort::copy) {
-      fate.is_idle = has_int8(read);
-      fate.held = fate.is_idle ? Held::as_int8 : Held::as_floats;
-    } else if (fate.base = base_of(i); fate.base != none) {
-      fate.held = Held::as_curve;
+    } else if (const std::size_t read = operand(i, 0); op_type(i) == OpType::fake_quantize) {
+      decision.held = Held::as_int8;
+      decision.fixed = op_infos_[i].fixed;
+      decision.is_idle = has_int8(read) && fixed_of(read) == decision.fixed;
+    } else if (op_type(i) == OpType::copy) {
+      decision.is_idle = has_int8(read);
+      decision.held = decision.is_idle ? Held::as_int8 : Held::as_floats;
+    } else if (decision.base = base_of(i); decision.base != none) {
+      decision.held = Held::as_curve;
     } else {
       const Task task = draft(i);
-      for (std::size_t inside = i;; inside = fates_[inside].reader) {
-        fates_[inside].held = task.gives_floats ? Held::as_floats : Held::as_int8;
-        fates_[inside].fixed = task.fixed;
-        fates_[inside].is_fused = inside != i;
+      for (std::size_t inside = i;; inside = decisions_[inside].reader) {
+        decisions_[inside].held = task.gives_floats ? Held::as_floats : Held::as_int8;
+        decisions_[inside].fixed = task.fixed;
+        decisions_[inside].is_fused = inside != i;
         if (inside == task.last) break;
       }
     }
@@ -267,12 +280,12 @@ class Lowering {
   constexpr bool keep_an_input_float() {
     bool changed = false;
     for (std::size_t i = graph_.size; i-- > 0;) {
-      const Fate& fate = fates_[i];
-      if (!graph_.nodes[i].live || is_filter(i) || fate.held == Held::as_constant) continue;
-      const bool is_exact = fate.held == Held::as_floats || sort(i) == Sort::fake_quantize;
-      if (!is_exact && !fate.stays_float) continue;
+      const Decision& decision = decisions_[i];
+      if (!graph_.nodes[i].live || is_filter(i) || decision.held == Held::as_constant) continue;
+      const bool is_exact = decision.held == Held::as_floats || op_type(i) == OpType::fake_quantize;
+      if (!is_exact && !decision.stays_float) continue;
       for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
-        Fate& read = fates_[operand(i, k)];
+        Decision& read = decisions_[operand(i, k)];
         if (read.held == Held::as_constant || read.stays_float) continue;
         read.stays_float = true;
         changed = changed || graph_.steps[operand(i, k)].kind == Kind::input;
@@ -290,9 +303,9 @@ class Lowering {
 
   /// Rounds the value of step `i`, which is no constant.
   constexpr std::size_t add_rounding(std::size_t i, Quantization fixed) {
-    const Fate& fate = fates_[i];
-    const bool is_float = fate.held == Held::as_floats;
-    const std::size_t base = fate.held == Held::as_curve ? fate.base : i;
+    const Decision& decision = decisions_[i];
+    const bool is_float = decision.held == Held::as_floats;
+    const std::size_t base = decision.held == Held::as_curve ? decision.base : i;
     return add({.job = is_float ? Job::to_int8 : Job::table,
                 .step = base,
                 .last = i,
@@ -302,51 +315,54 @@ class Lowering {
   }
 
   constexpr std::size_t int8_task(std::size_t i) {
-    Fate& fate = fates_[i];
-    if (fate.int8_task != none) return fate.int8_task;
-    return fate.int8_task =
-               fate.held == Held::as_constant
+    Decision& decision = decisions_[i];
+    if (decision.int8_task != none) return decision.int8_task;
+    return decision.int8_task =
+               decision.held == Held::as_constant
                    ? add({.job = Job::constant, .step = i, .last = i, .fixed = fixed_of(i)})
-                   : add_rounding(i, fate.wanted);
+                   : add_rounding(i, decision.wanted);
   }
 
   constexpr std::size_t float_task(std::size_t i) {
-    Fate& fate = fates_[i];
+    Decision& decision = decisions_[i];
     const Step& step = graph_.steps[i];
-    if (fate.float_task != none || step.kind == Kind::tensor || step.kind == Kind::constant)
-      return fate.float_task;
+    if (decision.float_task != none || step.kind == Kind::tensor || step.kind == Kind::constant)
+      return decision.float_task;
     Task task{.step = i, .last = i, .gives_floats = true};
-    if (fate.held == Held::as_int8) {
+    if (decision.held == Held::as_int8) {
       task.job = Job::to_float;
-      task.operands[task.operand_count++] = fate.int8_task;
+      task.operands[task.operand_count++] = decision.int8_task;
     } else {
       for (std::size_t k = 0; k < step.operand_count; ++k)
         task.operands[task.operand_count++] = float_task(operand(i, k));
     }
-    return fate.float_task = add(task);
+    return decision.float_task = add(task);
   }
 
   constexpr void add_tasks(std::size_t i) {
-    Fate& fate = fates_[i];
+    Decision& decision = decisions_[i];
     if (graph_.steps[i].kind == Kind::input) {
-      const bool is_float = fate.held == Held::as_floats;
-      (is_float ? fate.float_task : fate.int8_task) = add(
-          {.job = Job::input, .step = i, .last = i, .gives_floats = is_float, .fixed = fate.fixed});
-    } else if (fate.held == Held::as_floats) {
+      const bool is_float = decision.held == Held::as_floats;
+      (is_float ? decision.float_task : decision.int8_task) = add({.job = Job::input,
+                                                                   .step = i,
+                                                                   .last = i,
+                                                                   .gives_floats = is_float,
+                                                                   .fixed = decision.fixed});
+    } else if (decision.held == Held::as_floats) {
       float_task(i);
-    } else if (fate.held != Held::as_int8) {
+    } else if (decision.held != Held::as_int8) {
       return;
-    } else if (fate.is_idle) {
-      fate.int8_task = int8_task(operand(i, 0));
-    } else if (sort(i) == Sort::fake_quantize) {
-      fate.int8_task = add_rounding(operand(i, 0), fate.fixed);
+    } else if (decision.is_idle) {
+      decision.int8_task = int8_task(operand(i, 0));
+    } else if (op_type(i) == OpType::fake_quantize) {
+      decision.int8_task = add_rounding(operand(i, 0), decision.fixed);
     } else {
       Task task = draft(i);
       for (std::size_t k = 0; k < graph_.steps[i].operand_count; ++k) {
         task.operands[task.operand_count++] =
             task.job == Job::concatenate ? joined(task, operand(i, k)) : int8_task(operand(i, k));
       }
-      const std::size_t added = fates_[task.last].int8_task = add(task);
+      const std::size_t added = decisions_[task.last].int8_task = add(task);
       for (std::size_t k = 0; k < task.operand_count; ++k) {
         if (tasks_[task.operands[k]].owner == none) tasks_[task.operands[k]].owner = added;
       }
@@ -359,7 +375,7 @@ class Lowering {
     std::size_t made = int8_task(i);
     const Quantization own = tasks_[made].fixed;
     if (is_fixed(own) && own == concatenation.fixed) return made;
-    if (is_fixed(own) || tasks_[made].owner != made || fates_[i].reader != concatenation.step) {
+    if (is_fixed(own) || tasks_[made].owner != made || decisions_[i].reader != concatenation.step) {
       made = add({.job = Job::table,
                   .step = i,
                   .last = i,
@@ -381,9 +397,9 @@ class Lowering {
   }
 
   Graph graph_;
-  const Nature* natures_;
-  bool is_stated_;
-  Fate* fates_;
+  const OpInfo* op_infos_;
+  bool is_fake_quantized_;
+  Decision* decisions_;
   Task* tasks_;
   std::size_t count_ = 0;
 };

@@ -17,7 +17,7 @@ struct Outline {
   std::span<const std::size_t> numbered;
   const Step* steps;
   const Node* nodes;
-  const Nature* natures;
+  const OpInfo* op_infos;
   std::span<const StoredLayer> layers;
   std::span<const StoredTensor> tensors;
   /// Where the floats hold each tensor, or `none`.
@@ -30,9 +30,9 @@ template <class Net>
 Outline outline_of() {
   const auto& tasks = task_plan<Net>;
   if constexpr (has_plan<Net>) {
-    return {tasks.tasks,         tasks.numbered,      plan<Net>.steps.data(),
-            &bare<Net>.nodes[0], natures<Net>.data(), layout<Net>.layers,
-            layout<Net>.tensors, tasks.tensors,       tasks.shared_words,
+    return {tasks.tasks,         tasks.numbered,       plan<Net>.steps.data(),
+            &bare<Net>.nodes[0], op_infos<Net>.data(), layout<Net>.layers,
+            layout<Net>.tensors, tasks.tensors,        tasks.shared_words,
             tasks.floats,        tasks.digest};
   } else {
     return {};

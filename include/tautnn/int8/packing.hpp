@@ -19,23 +19,23 @@ struct Packed {
 };
 
 /// The words of a task that is no filter. `x` and `other` are its operands' Quantizations.
-inline std::vector<Word> pack_shared(const Task& task, const Nature& nature, const TaskNumbers& own,
+inline std::vector<Word> pack_shared(const Task& task, const OpInfo& info, const TaskNumbers& own,
                                      Quantization x, Quantization other) {
   const auto listed = [](const auto& words) {
     return std::vector<Word>(words.begin(), words.end());
   };
   if (task.job == Job::arithmetic) {
     const Clamp bounds = clamp_on(own.result, task.low, task.high);
-    return listed(nature.sort == Sort::multiply
+    return listed(info.type == OpType::multiply
                       ? pack_multiply(x, other, own.result, bounds)
-                      : pack_add(x, other, own.result, bounds, nature.sort == Sort::subtract));
+                      : pack_add(x, other, own.result, bounds, info.type == OpType::subtract));
   }
   if (task.job == Job::mean) return listed(pack_mean(x, own.result, task.blocks.count));
   if (task.job == Job::softmax) return listed(pack_softmax(x));
   if (task.job == Job::pool) return {x.zero_point};
-  if (task.job == Job::move && nature.fills) {
+  if (task.job == Job::move && info.fills) {
     const double largest = math::largest<float>;
-    return {to_int8(static_cast<float>(std::clamp(nature.number, -largest, largest)), x)};
+    return {to_int8(static_cast<float>(std::clamp(info.number, -largest, largest)), x)};
   }
   std::vector<Word> words(words_for(own.bytes.size()));
   for (std::size_t i = 0; i < own.bytes.size(); ++i)
@@ -52,7 +52,7 @@ inline Packed pack_tasks(const Outline& outline, const Numbers& numbers, Int8Tar
   Packed block{std::vector<Word>(start_of(none)), numbers.floats};
   for (const std::size_t t : outline.numbered) {
     const Task& task = outline.tasks[t];
-    const Nature& nature = outline.natures[task.step];
+    const OpInfo& info = outline.op_infos[task.step];
     const TaskNumbers& own = numbers.tasks[t];
     if (task.quantization != none) {
       block.floats[task.quantization] = own.result.scale;
@@ -61,7 +61,7 @@ inline Packed pack_tasks(const Outline& outline, const Numbers& numbers, Int8Tar
     if (task.gives_floats) continue;
     const Quantization x = numbers.tasks[task.operands[0]].result;
     if (task.job != Job::filter) {
-      std::ranges::copy(pack_shared(task, nature, own, x, numbers.tasks[task.operands[1]].result),
+      std::ranges::copy(pack_shared(task, info, own, x, numbers.tasks[task.operands[1]].result),
                         block.words.data() + task.words);
       continue;
     }
@@ -71,7 +71,7 @@ inline Packed pack_tasks(const Outline& outline, const Numbers& numbers, Int8Tar
                               x,
                               own.result,
                               clamp_on(own.result, task.low, task.high),
-                              nature.sort == Sort::linear};
+                              info.type == OpType::linear};
     const Form form = any_form ? Form::either : best_form(target, task.shape, given);
     if (form == Form::general) block.general.push_back(task.number);
     pack_filter(target, form, task.shape, given, block.words.data() + start_of(t));

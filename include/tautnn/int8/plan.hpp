@@ -21,7 +21,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
 /// A class in which fake_quantize marks every value that is to be an int8.
 template <class Net>
-concept IsStated = requires { requires Net::is_fake_quantized; };
+concept IsFakeQuantized = requires { requires Net::is_fake_quantized; };
 
 template <class Net>
 inline constexpr bool has_plan = is_sound<Net> && !InputShape<Net>::timed;
@@ -58,11 +58,11 @@ constexpr auto lower() {
   constexpr std::size_t size = plan<Net>.size;
   Lowered<3 * size> result;
   Schedule<size> graph = bare<Net>;
-  Fate fates[size] = {};
+  Decision decisions[size] = {};
   result.count = Lowering{{plan<Net>.steps.data(), &graph.nodes[0], size, false},
-                          natures<Net>.data(),
-                          IsStated<Net>,
-                          &fates[0],
+                          op_infos<Net>.data(),
+                          IsFakeQuantized<Net>,
+                          &decisions[0],
                           &result.tasks[0]}
                      .run(output_count<Net>);
   return result;
@@ -89,7 +89,7 @@ struct TaskPlan {
 constexpr std::size_t words_for(std::size_t bytes) { return divide_up(bytes, 4); }
 
 /// The words of a task that are the same for all targets.
-constexpr std::size_t shared_words(const Task& task, const Nature& nature) {
+constexpr std::size_t shared_words(const Task& task, const OpInfo& info) {
   switch (task.job) {
     case Job::constant:
       return words_for(task.size);
@@ -104,7 +104,7 @@ constexpr std::size_t shared_words(const Task& task, const Nature& nature) {
     case Job::pool:
       return 1;
     case Job::move:
-      return nature.fills ? 1 : 0;
+      return info.fills ? 1 : 0;
     default:
       return 0;
   }
@@ -188,7 +188,7 @@ constexpr auto complete_plan(std::index_sequence<T...>) {
   for (const std::size_t t : result.numbered) {
     Task& task = result.tasks[t];
     task.words = result.shared_words;
-    result.shared_words += shared_words(task, natures<Net>[task.step]);
+    result.shared_words += shared_words(task, op_infos<Net>[task.step]);
     if (task.quantization != none)
       task.quantization = std::exchange(result.floats, result.floats + 2);
     digest.add(static_cast<std::uint64_t>(task.job));
@@ -214,7 +214,7 @@ inline constexpr auto unplaced_tasks =
 
 template <class Net>
 inline constexpr auto task_demands =
-    demands_of(unplaced_tasks<Net>.tasks, plan<Net>.steps.data(), natures<Net>.data());
+    demands_of(unplaced_tasks<Net>.tasks, plan<Net>.steps.data(), op_infos<Net>.data());
 
 template <class Net>
 constexpr auto make_task_plan() {

@@ -126,7 +126,7 @@ inline Numbers round_all(const Recording& recording, std::vector<Extremes> range
 }
 
 /// The int8 model of a float one's `weights`, which are finite. The `samples` are whole, and only a
-/// class that `IsStated` does without.
+/// class that `IsFakeQuantized` does without.
 template <class Net>
 Model<Net, std::int8_t> rounded_model([[maybe_unused]] const float* weights,
                                       [[maybe_unused]] const SampleSpans& samples,
@@ -135,7 +135,7 @@ Model<Net, std::int8_t> rounded_model([[maybe_unused]] const float* weights,
   if constexpr (has_plan<Net>) {
     Recording recording{std::type_identity<Net>{}, weights};
     std::vector<Extremes> ranges(task_plan<Net>.size);
-    if constexpr (!IsStated<Net>) {
+    if constexpr (!IsFakeQuantized<Net>) {
       for (std::size_t row = 0; row < recording.rows_of(samples); ++row) {
         recording.run(record_steps<Net, true>, samples, row);
         measure(recording, layer_keys<Net>, input_count<Net>, row, ranges);
@@ -155,7 +155,7 @@ Model<Net, std::int8_t> rounded_model([[maybe_unused]] const float* weights,
 /// weights `round(weight / scale)`. Any other is rounded as by `quantize`.
 template <class Net>
 Model<Net, std::int8_t> as_stated(const Model<Net>& model, const GivenFilters& given) {
-  if constexpr (!IsStated<Net>) static_cast<void>(&fault::not_fake_quantized<Net>);
+  if constexpr (!IsFakeQuantized<Net>) static_cast<void>(&fault::not_fake_quantized<Net>);
   if (!check_ready<Net, Cpu>(model.tensors(), default_reporter())) return {};
   return rounded_model<Net>(model.data(), {}, given, model.kept_names());
 }

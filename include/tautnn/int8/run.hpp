@@ -107,9 +107,9 @@ TAUTNN_INLINE void run_arithmetic(const Byte* a, const Byte* b, const Word* word
                                       ? plan<Net>.steps[I].columns
                                       : size;
   for (std::size_t row = 0; row < size / columns; ++row) {
-    combine<natures<Net>[I].sort == Sort::multiply>(row_of<first, columns>(a, row),
-                                                    row_of<second, columns>(b, row), words,
-                                                    y + row * columns, columns);
+    combine<op_infos<Net>[I].type == OpType::multiply>(row_of<first, columns>(a, row),
+                                                       row_of<second, columns>(b, row), words,
+                                                       y + row * columns, columns);
   }
 }
 
@@ -133,7 +133,7 @@ TAUTNN_INLINE void run_int8_task([[maybe_unused]] const Memory<Net>& memory) {
     } else if constexpr (job == Job::arithmetic) {
       run_arithmetic<Net, step>(x, memory.template result<second>(), words, y);
     } else if constexpr (job == Job::pool) {
-      pool<pool_shape(natures<Net>[step])>(x, *words, y);
+      pool<pool_shape(op_infos<Net>[step])>(x, *words, y);
     } else if constexpr (job == Job::mean) {
       int8::mean<blocks.outer, blocks.count, blocks.width>(x, words, y);
     } else if constexpr (job == Job::softmax) {

@@ -99,21 +99,21 @@ inline std::optional<Byte> integer_entry(const Outline& outline, const Task& tas
   if (task.last == task.step)
     return requantized(static_cast<Byte>(steps + input.zero_point), input, result);
   const std::size_t* const operands = &outline.nodes[task.last].operands[0];
-  const Nature& nature = outline.natures[task.last];
+  const OpInfo& info = outline.op_infos[task.last];
   if (operands[0] != task.step) return std::nullopt;
-  if (float bounds[2] = {}; find_bounds(outline.steps, operands, task.last, nature, &bounds[0])) {
+  if (float bounds[2] = {}; find_bounds(outline.steps, operands, task.last, info, &bounds[0])) {
     const Byte y = stored(multiplier_for(ratio)(steps));
     return std::min(std::max(y, to_int8(bounds[0], result)), to_int8(bounds[1], result));
   }
-  if (nature.sort == Sort::leaky_relu && nature.number <= 1) {
-    const float lower = input.scale * static_cast<float>(nature.number);
+  if (info.type == OpType::leaky_relu && info.number <= 1) {
+    const float lower = input.scale * static_cast<float>(info.number);
     return stored(multiplier_for(steps < 0 ? float_ratio(lower, result.scale) : ratio)(steps));
   }
-  if (nature.sort == Sort::hardswish && ratio < 127)
+  if (info.type == OpType::hardswish && ratio < 127)
     return stored(integer_hardswish(steps, input.scale, result.scale));
-  if (nature.sort == Sort::sigmoid && result == softmax_quantization && input.scale < 8)
+  if (info.type == OpType::sigmoid && result == softmax_quantization && input.scale < 8)
     return stored(integer_squash(steps, input.scale, false));
-  if (nature.sort == Sort::tanh && result == Quantization{1.0F / 128, 0} && input.scale < 8)
+  if (info.type == OpType::tanh && result == Quantization{1.0F / 128, 0} && input.scale < 8)
     return stored(integer_squash(steps, input.scale, true));
   return std::nullopt;
 }

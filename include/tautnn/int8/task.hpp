@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/int8/nature.hpp"
+#include "tautnn/int8/op_info.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 

@@ -47,7 +47,7 @@ constexpr bool takes_int8() {
   if constexpr (T < input_count<Net> && index_limit<Net, T> != none) {
     static_cast<void>(&fault::int8_indices<Net>);
     return false;
-  } else if constexpr (IsStated<Net> && task_plan<Net>.tasks[T].gives_floats) {
+  } else if constexpr (IsFakeQuantized<Net> && task_plan<Net>.tasks[T].gives_floats) {
     static_cast<void>(&fault::int8_edge_not_stated<Net>);
     return false;
   } else {

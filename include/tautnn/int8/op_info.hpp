@@ -26,7 +26,7 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
-enum class Sort : std::uint8_t {
+enum class OpType : std::uint8_t {
   other,
   parameter,
   linear,
@@ -60,8 +60,8 @@ inline constexpr Quantization unfixed{0, 0};
 
 constexpr bool is_fixed(Quantization q) { return q.scale > 0; }
 
-struct Nature {
-  Sort sort = Sort::other;
+struct OpInfo {
+  OpType type = OpType::other;
   /// Of a filter or of pooling.
   FilterShape shape{};
   bool counts_padding = false;
@@ -77,10 +77,10 @@ struct Nature {
 
 /// Whether step `i` is a clamp by plain numbers. If so, those go to the two `bounds`.
 constexpr bool find_bounds(const Step* steps, const std::size_t* operands, std::size_t i,
-                           const Nature& nature, float* bounds) {
-  if (nature.sort != Sort::clamp) return false;
-  bounds[0] = nature.low;
-  bounds[1] = nature.high;
+                           const OpInfo& info, float* bounds) {
+  if (info.type != OpType::clamp) return false;
+  bounds[0] = info.low;
+  bounds[1] = info.high;
   for (std::size_t k = 1; k < steps[i].operand_count; ++k) {
     const Step& bound = steps[operands[k]];
     if (bound.kind != Kind::constant) return false;
@@ -90,10 +90,10 @@ constexpr bool find_bounds(const Step* steps, const std::size_t* operands, std::
   return true;
 }
 
-constexpr PoolShape pool_shape(const Nature& nature) {
-  const Pooling average = nature.counts_padding ? Pooling::average_with_padding : Pooling::average;
-  return {nature.shape.down, nature.shape.across, nature.shape.inputs,
-          nature.sort == Sort::max_pool ? Pooling::maximum : average};
+constexpr PoolShape pool_shape(const OpInfo& info) {
+  const Pooling average = info.counts_padding ? Pooling::average_with_padding : Pooling::average;
+  return {info.shape.down, info.shape.across, info.shape.inputs,
+          info.type == OpType::max_pool ? Pooling::maximum : average};
 }
 
 template <class L, class In>
@@ -113,114 +113,114 @@ constexpr FilterShape sliding_shape(std::size_t outputs, std::size_t groups) {
 
 /// Its overloads take a null pointer to the op of a call whose first operand has shape `In`.
 template <class In>
-struct NatureOf {
+struct OpInfoOf {
   template <std::size_t Inputs, std::size_t Outputs, class... Options>
-  static constexpr Nature op(const Linear<Inputs, Outputs, Options...>*) {
-    return {Sort::linear, {Walk{}, Walk{In::rows, In::rows}, Inputs, Outputs, 1, false}};
+  static constexpr OpInfo op(const Linear<Inputs, Outputs, Options...>*) {
+    return {OpType::linear, {Walk{}, Walk{In::rows, In::rows}, Inputs, Outputs, 1, false}};
   }
 
   template <class L, std::size_t Axes, std::size_t Inputs, std::size_t Outputs, std::size_t Height,
             std::size_t Width, class... Options>
-  static constexpr Nature op(const Conv<L, Axes, Inputs, Outputs, Height, Width, Options...>*) {
-    return {Sort::convolution, sliding_shape<L, In>(Outputs, L::Math::groups)};
+  static constexpr OpInfo op(const Conv<L, Axes, Inputs, Outputs, Height, Width, Options...>*) {
+    return {OpType::convolution, sliding_shape<L, In>(Outputs, L::Math::groups)};
   }
 
   template <class L, std::size_t Axes, std::size_t Height, std::size_t Width, bool Maximum,
             class... Options>
-  static constexpr Nature op(const Pool<L, Axes, Height, Width, Maximum, Options...>*) {
-    return {Maximum ? Sort::max_pool : Sort::average_pool,
+  static constexpr OpInfo op(const Pool<L, Axes, Height, Width, Maximum, Options...>*) {
+    return {Maximum ? OpType::max_pool : OpType::average_pool,
             sliding_shape<L, In>(extent_of<In, 0>, extent_of<In, 0>), L::counts_padding};
   }
 
   template <class L, std::size_t N, Number Eps, Number Momentum, class... Options>
-  static constexpr Nature op(const BatchNorm<L, N, Eps, Momentum, Options...>*) {
-    return {.sort = Sort::batch_norm, .blocks = {.width = N}};
+  static constexpr OpInfo op(const BatchNorm<L, N, Eps, Momentum, Options...>*) {
+    return {.type = OpType::batch_norm, .blocks = {.width = N}};
   }
 
-  static constexpr Nature op(const GlobalAvgPool*) {
-    return {.sort = Sort::mean, .blocks = {1, In::size / extent_of<In, 0>, extent_of<In, 0>}};
+  static constexpr OpInfo op(const GlobalAvgPool*) {
+    return {.type = OpType::mean, .blocks = {1, In::size / extent_of<In, 0>, extent_of<In, 0>}};
   }
 
   template <class Out, std::size_t Count, std::size_t Width>
-  static constexpr Nature op(const ReduceRuns<named::mean, Out, Count, Width>*) {
-    return {.sort = Sort::mean, .blocks = {Out::size / Width, Count, Width}};
+  static constexpr OpInfo op(const ReduceRuns<named::mean, Out, Count, Width>*) {
+    return {.type = OpType::mean, .blocks = {Out::size / Width, Count, Width}};
   }
 
-  static constexpr Nature op(const Softmax*) {
-    return {.sort = Sort::softmax, .blocks = {In::rows, In::columns}};
+  static constexpr OpInfo op(const Softmax*) {
+    return {.type = OpType::softmax, .blocks = {In::rows, In::columns}};
   }
 
   template <class Out, std::size_t First, std::size_t Second>
-  static constexpr Nature op(const Concatenate<Out, First, Second>*) {
-    return {.sort = Sort::concatenate, .blocks = {In::size / First, First, Second}};
+  static constexpr OpInfo op(const Concatenate<Out, First, Second>*) {
+    return {.type = OpType::concatenate, .blocks = {In::size / First, First, Second}};
   }
 
   template <class Out, class Pick, std::size_t Stride>
-  static constexpr Nature op(const Resample<Out, Pick, Stride>*) {
-    return {.sort = Sort::move, .number = Pick::fill, .fills = Pick::fills};
+  static constexpr OpInfo op(const Resample<Out, Pick, Stride>*) {
+    return {.type = OpType::move, .number = Pick::fill, .fills = Pick::fills};
   }
 
   template <class Out, std::size_t First, std::size_t Second, std::size_t Width>
-  static constexpr Nature op(const SwapAxes<Out, First, Second, Width>*) {
-    return {Sort::move};
+  static constexpr OpInfo op(const SwapAxes<Out, First, Second, Width>*) {
+    return {OpType::move};
   }
 
   template <class Out, std::size_t Width, std::size_t First, std::size_t Count>
-  static constexpr Nature op(const Slice<Out, Width, First, Count>*) {
-    return {Sort::move};
+  static constexpr OpInfo op(const Slice<Out, Width, First, Count>*) {
+    return {OpType::move};
   }
 
   template <Number Scale, int ZeroPoint>
-  static constexpr Nature op(const FakeQuantize<Scale, ZeroPoint>*) {
-    return {.sort = Sort::fake_quantize,
+  static constexpr OpInfo op(const FakeQuantize<Scale, ZeroPoint>*) {
+    return {.type = OpType::fake_quantize,
             .fixed = {FakeQuantize<Scale, ZeroPoint>::scale, ZeroPoint}};
   }
 
   template <Number Slope>
-  static constexpr Nature op(const LeakyReLU<Slope>*) {
-    return {.sort = Sort::leaky_relu, .number = Slope.value()};
+  static constexpr OpInfo op(const LeakyReLU<Slope>*) {
+    return {.type = OpType::leaky_relu, .number = Slope.value()};
   }
 
   // clang-format off
-  static constexpr Nature op(const SumOfMap<true>*) { return {Sort::mean}; }
-  static constexpr Nature op(const ReLU*) { return {.sort = Sort::clamp, .low = 0}; }
-  static constexpr Nature op(const ReLU6*) { return {.sort = Sort::clamp, .low = 0, .high = 6}; }
-  static constexpr Nature op(const detail::Clamp*) { return {Sort::clamp}; }
-  static constexpr Nature op(const Hardswish*) { return {Sort::hardswish}; }
-  static constexpr Nature op(const Sigmoid*) { return {Sort::sigmoid}; }
-  static constexpr Nature op(const Tanh*) { return {Sort::tanh}; }
-  static constexpr Nature op(const detail::Add*) { return {Sort::add}; }
-  static constexpr Nature op(const detail::Subtract*) { return {Sort::subtract}; }
-  static constexpr Nature op(const detail::Multiply*) { return {Sort::multiply}; }
-  static constexpr Nature op(const Copy*) { return {Sort::copy}; }
-  static constexpr Nature op(const void*) { return {}; }
+  static constexpr OpInfo op(const SumOfMap<true>*) { return {OpType::mean}; }
+  static constexpr OpInfo op(const ReLU*) { return {.type = OpType::clamp, .low = 0}; }
+  static constexpr OpInfo op(const ReLU6*) { return {.type = OpType::clamp, .low = 0, .high = 6}; }
+  static constexpr OpInfo op(const detail::Clamp*) { return {OpType::clamp}; }
+  static constexpr OpInfo op(const Hardswish*) { return {OpType::hardswish}; }
+  static constexpr OpInfo op(const Sigmoid*) { return {OpType::sigmoid}; }
+  static constexpr OpInfo op(const Tanh*) { return {OpType::tanh}; }
+  static constexpr OpInfo op(const detail::Add*) { return {OpType::add}; }
+  static constexpr OpInfo op(const detail::Subtract*) { return {OpType::subtract}; }
+  static constexpr OpInfo op(const detail::Multiply*) { return {OpType::multiply}; }
+  static constexpr OpInfo op(const Copy*) { return {OpType::copy}; }
+  static constexpr OpInfo op(const void*) { return {}; }
   // clang-format on
 };
 
 template <class Net, std::size_t I>
-constexpr Nature nature_at() {
+constexpr OpInfo op_info_at() {
   constexpr const Step& step = plan<Net>.steps[I];
   using C = CallAt<Net, I>;
   using L = typename C::Layer;
   if constexpr (step.kind == Kind::tensor) {
-    return {L::state[step.index].role == Role::parameter && !step.inner ? Sort::parameter
-                                                                        : Sort::other};
+    return {L::state[step.index].role == Role::parameter && !step.inner ? OpType::parameter
+                                                                        : OpType::other};
   } else if constexpr (step.computes()) {
-    Nature nature = NatureOf<typename C::template Input<0>>::op(static_cast<const L*>(nullptr));
-    if (nature.sort == Sort::mean && step.kind == Kind::map)
-      nature.blocks = {step.size, step.map.size / step.size};
-    return nature;
+    OpInfo info = OpInfoOf<typename C::template Input<0>>::op(static_cast<const L*>(nullptr));
+    if (info.type == OpType::mean && step.kind == Kind::map)
+      info.blocks = {step.size, step.map.size / step.size};
+    return info;
   } else {
     return {};
   }
 }
 
 template <class Net, std::size_t... I>
-constexpr std::array<Nature, sizeof...(I)> natures_of(std::index_sequence<I...>) {
-  return {nature_at<Net, I>()...};
+constexpr std::array<OpInfo, sizeof...(I)> op_infos_of(std::index_sequence<I...>) {
+  return {op_info_at<Net, I>()...};
 }
 
 template <class Net>
-inline constexpr auto natures = natures_of<Net>(std::make_index_sequence<plan<Net>.size>{});
+inline constexpr auto op_infos = op_infos_of<Net>(std::make_index_sequence<plan<Net>.size>{});
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::int8

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tautnn/int8/nature.hpp"
+#include "tautnn/int8/op_info.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
@@ -19,7 +19,7 @@ enum class Held : std::uint8_t {
 };
 
 /// What becomes of one step.
-struct Fate {
+struct Decision {
   Held held = Held::as_floats;
   /// The only step that reads it, or `none`.
   std::size_t reader = none;
