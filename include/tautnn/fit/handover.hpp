@@ -21,7 +21,8 @@ class Handover {
     latest() = {digest_of(first_stop), digest_of(position)};
   }
 
-  /// What stands for that first stop if a trainer at `position` comes straight from it, or nothing.
+  /// The digest of that `first_stop`, if the trainer is still at the `position` where the run left
+  /// it. Otherwise nothing.
   static io::Names stop_before(std::string_view position) {
     if (latest().position != digest_of(position)) return {};
     return {Digits(latest().first_stop, 16).string()};

@@ -10,7 +10,8 @@
 
 namespace tautnn::detail {
 
-/// Values that follow the batch lie in one region, and those that all samples share in another.
+/// Values whose size grows with the batch lie in one region, and those that all samples share in
+/// another.
 template <std::size_t Steps, std::size_t Members>
 class MemoryPlanner {
  public:

@@ -7,7 +7,8 @@
 
 namespace tautnn::detail {
 
-/// A task is one call of an op, or one loop, and goes by the step that starts it.
+/// One for each step. A task is what runs after fusion: one call of an op, or one loop over maps.
+/// Tasks and values are both known by an index: that of the step that starts or makes them.
 struct Node {
   // The graph, once idle steps are skipped.
   bool live = false;

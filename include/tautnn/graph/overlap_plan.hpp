@@ -1,7 +1,11 @@
-// Where the values of a single sample lie, if an op's result may trail its operand.
+// Where the values of a single sample lie, if an op's result may overlap its operand.
 //
-// A result that trails starts `lead` elements below its operand, so a chain of them drifts down.
-// The arena here therefore counts depths from the top of the memory, and grows at the bottom.
+// A convolution is done with its first input rows before it writes its later output rows. So its
+// result may "trail" the operand: overlap it, but start at least `lead` elements below it. With a
+// lead of 32, an operand at [32, 1056) and a result at [0, 1024) need 1056 elements and not 2048.
+//
+// A chain of such results drifts down. The arena here therefore counts depths from the top of the
+// memory, and grows at the bottom. The depths become offsets once its size is known.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +17,8 @@
 
 namespace tautnn::detail {
 
-/// Places again what follows the batch. Results overlap only where the memory would else grow.
+/// Replaces the per-sample offsets that MemoryPlanner chose. Results overlap only where the memory
+/// would otherwise grow.
 template <std::size_t Steps>
 class OverlapPlanner {
  public:
@@ -63,6 +68,7 @@ class OverlapPlanner {
     return nodes()[i].may_trail && nodes()[i].overwrites == none;
   }
 
+  /// Turns a depth from the top of the memory into an offset from its bottom.
   constexpr void turn_over(std::size_t& depth, std::size_t size) const {
     depth = size == 0 ? 0 : arena_.peak() - depth - size;
   }
@@ -85,8 +91,8 @@ class OverlapPlanner {
     return least;
   }
 
-  /// A value that a result must trail wants the top. Any other keeps away from the result of its
-  /// last reader, unless that takes its place.
+  /// A value that a result must trail goes to the top, which leaves room below it. Any other goes
+  /// to the opposite end from its last reader's result, or to the same if that overwrites it.
   constexpr void choose_ends() {
     for (std::size_t value = Steps; value-- > 0;) {
       if (nodes()[value].task == none) continue;

@@ -47,14 +47,15 @@ class Lease {
     return *lease;
   }
 
-  /// Set where the streams of two models have become those of one.
+  /// After `a = std::move(b)` where both had streams, leads those of `b` on to the lease of `a`.
   std::shared_ptr<Lease> successor_;
   PointerTo<Backend, T> data_;
   bool has_model_ = true;
   std::shared_ptr<Memory> memory_;
 };
 
-/// A model's own end. It is empty once it has been moved from.
+/// What a Model holds: its memory, through one Lease for all its streams and one for all its
+/// trainers. It is empty once it has been moved from.
 template <class Backend, class T>
 class SharedBlock {
   using Memory = ModelMemory<Backend, T>;

@@ -1,8 +1,8 @@
 // Where the values of int8 tasks lie.
 //
 // Each value lies as near as it can to one end of the arena, over an operand where the task allows
-// that. Which end is best shows only some tasks later, so a few layouts are followed at once. The
-// float engine's planner picks the ends by a rule, which takes a tenth more memory here.
+// that. Which end is best shows only some tasks later, so a beam search follows a few layouts at
+// once. The rule by which graph/overlap_plan.hpp picks the ends takes a tenth more memory here.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +27,8 @@ struct Demand {
   std::size_t size = 0, temporary = 0, lead = 0;
   /// The last task that needs its result.
   std::size_t until = 0;
-  /// The values that it may write over in place, and the one that it may trail by `lead`.
+  /// The values that it may write over in place, and the one that its result may overlap by
+  /// starting `lead` bytes before it.
   std::size_t replaces[max_operands] = {none, none, none, none}, trails = none;
 };
 

@@ -16,7 +16,7 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 /// The product of two scales is still a normal float.
 inline constexpr double smallest_scale = 0x1p-60;
 
-/// It always holds 0, which padding and ReLU need exactly.
+/// The range of a value. It always holds 0, which padding and ReLU need exactly.
 struct Extremes {
   float low = 0, high = 0;
 

@@ -11,10 +11,12 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 enum class Held : std::uint8_t {
   as_floats,
   as_int8,
-  /// A function of one int8 value, element by element. It is made when and how a reader needs it.
+  /// An element-wise function of one int8 value, such as `x * sigmoid(x)`. It is made only when
+  /// read: by a lookup table for an int8 reader, and in float for a float one.
   as_curve,
-  /// It follows from the weights alone, and is made when and how a reader needs it too.
+  /// It follows from the weights alone. It too is made as int8s or floats, to suit its reader.
   as_constant,
+  /// A plain number, such as the 2 in `2 * x`.
   as_number,
 };
 

@@ -73,8 +73,9 @@ class Lowering {
     }
   }
 
-  /// A map of an input may scale unlike features, or test a code, so it needs the exact numbers. So
-  /// does a sum with a mask. A residual sum does not, since a filter rounds its input anyway.
+  /// Keeps an input in float if a map reads it. The map may standardise features of very different
+  /// ranges, compare with a category's code or add a mask, and rounding would spoil each of those.
+  /// The sum in `x + conv(x)` is exempt, since the filter rounds `x` anyway.
   constexpr void spare_raw_inputs() {
     for (std::size_t i = 0; i < graph_.size; ++i) {
       const bool keeps = op_type(i) == OpType::move || op_type(i) == OpType::concatenate ||
@@ -99,8 +100,8 @@ class Lowering {
     return !is_fake_quantized_ || is_fixed(decisions_[i].wanted);
   }
 
-  /// Whether only an output gets the value. Steps of 1/256 are too coarse for small shares that
-  /// further layers compute with.
+  /// Whether only an output gets the value. An int8 softmax has steps of 1/256, which are too
+  /// coarse for small probabilities that further layers compute with, as in attention.
   constexpr bool is_final(std::size_t i) const {
     while (op_type(decisions_[i].reader) == OpType::move) i = decisions_[i].reader;
     return graph_.nodes[i].output != none && graph_.nodes[i].readers == 1;
@@ -134,7 +135,8 @@ class Lowering {
     std::size_t base = none, stored = 0;
     for (std::size_t k = 0; k < step.operand_count; ++k) {
       const Decision& read = decisions_[operand(i, k)];
-      // Such a number is a mask's, beside which no score would keep a step of its own.
+      // A constant this large is a mask, such as -1e9. In a range that includes it, all other
+      // values would round to the same int8.
       const double number = graph_.steps[operand(i, k)].constant;
       if (!is_fake_quantized_ && (number <= -1e4 || number >= 1e4)) return none;
       if (read.held == Held::as_number) continue;
@@ -369,8 +371,8 @@ class Lowering {
     }
   }
 
-  /// The value of step `i` in the Quantization of a `concatenation`. A task that is yet to be told
-  /// which task that is has no owner.
+  /// The value of step `i` in the Quantization of a `concatenation`. The task that makes it has
+  /// no owner until `add_tasks` has added the concatenation.
   constexpr std::size_t joined(const Task& concatenation, std::size_t i) {
     std::size_t made = int8_task(i);
     const Quantization own = tasks_[made].fixed;

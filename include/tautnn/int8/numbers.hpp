@@ -11,7 +11,8 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
-/// What code that is no template needs of a network.
+/// A network's int8 plan without its type, so that calibration, packing and files need no
+/// templates.
 struct Outline {
   std::span<const Task> tasks;
   std::span<const std::size_t> numbered;

@@ -125,8 +125,8 @@ inline Numbers round_all(const Recording& recording, std::vector<Extremes> range
   return numbers;
 }
 
-/// The int8 model of a float one's `weights`, which are finite. The `samples` are whole, and only a
-/// class that `IsFakeQuantized` does without.
+/// The int8 model of a float one's `weights`, which are finite. The `samples` are whole. Only a
+/// class with `is_fake_quantized` needs none.
 template <class Net>
 Model<Net, std::int8_t> rounded_model([[maybe_unused]] const float* weights,
                                       [[maybe_unused]] const SampleSpans& samples,

@@ -81,7 +81,8 @@ struct Program {
   bool has_weights = false;
 };
 
-/// It is not inlined, so that no access to floats moves among the kernels' to the same bytes.
+/// Float and int8 tasks use the same bytes of the arena. This is not inlined, so that the compiler
+/// cannot reorder its accesses to floats with the int8 kernels' accesses.
 template <class Net, std::size_t I, std::size_t... K, std::size_t... J>
 TAUTNN_NOINLINE void run_in_float(const Memory<Net>& memory, std::index_sequence<K...>,
                                   std::index_sequence<J...>) {
