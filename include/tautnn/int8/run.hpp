@@ -81,7 +81,8 @@ struct Program {
   bool has_weights = false;
 };
 
-/// It is not inlined, so that no access to floats moves among the kernels' to the same bytes.
+/// Float and int8 tasks use the same bytes of the arena. This is not inlined, so that the compiler
+/// cannot reorder its accesses to floats with the int8 kernels' accesses.
 template <class Net, std::size_t I, std::size_t... K, std::size_t... J>
 TAUTNN_NOINLINE void run_in_float(const Memory<Net>& memory, std::index_sequence<K...>,
                                   std::index_sequence<J...>) {
@@ -107,9 +108,9 @@ TAUTNN_INLINE void run_arithmetic(const Byte* a, const Byte* b, const Word* word
                                       ? plan<Net>.steps[I].columns
                                       : size;
   for (std::size_t row = 0; row < size / columns; ++row) {
-    combine<natures<Net>[I].sort == Sort::multiply>(row_of<first, columns>(a, row),
-                                                    row_of<second, columns>(b, row), words,
-                                                    y + row * columns, columns);
+    combine<op_infos<Net>[I].type == OpType::multiply>(row_of<first, columns>(a, row),
+                                                       row_of<second, columns>(b, row), words,
+                                                       y + row * columns, columns);
   }
 }
 
@@ -133,7 +134,7 @@ TAUTNN_INLINE void run_int8_task([[maybe_unused]] const Memory<Net>& memory) {
     } else if constexpr (job == Job::arithmetic) {
       run_arithmetic<Net, step>(x, memory.template result<second>(), words, y);
     } else if constexpr (job == Job::pool) {
-      pool<pool_shape(natures<Net>[step])>(x, *words, y);
+      pool<pool_shape(op_infos<Net>[step])>(x, *words, y);
     } else if constexpr (job == Job::mean) {
       int8::mean<blocks.outer, blocks.count, blocks.width>(x, words, y);
     } else if constexpr (job == Job::softmax) {
