@@ -52,8 +52,9 @@ class OpTask {
   }
 
   template <std::size_t... K, std::size_t... J>
-  static TAUTNN_INLINE constexpr void forward(const F& frame, std::index_sequence<K...>,
-                                              std::index_sequence<J...>) {
+  TAUTNN_FLATTEN_FURTHER static TAUTNN_INLINE constexpr void forward(const F& frame,
+                                                                     std::index_sequence<K...>,
+                                                                     std::index_sequence<J...>) {
     if constexpr (requires { Engine::on_device; }) {
       Engine::template forward<L>(pass<node.temporary.per_sample>(frame), operand<K>(frame)...,
                                   output(frame), tensor<J>(frame)...);

@@ -136,13 +136,19 @@ template <Real T>
 TAUTNN_INLINE bool all_finite(const T* values, std::size_t size) {
   // Blocks of a fixed length without an exit, which compilers vectorize.
   constexpr std::size_t block = TAUTNN_HAS_SIMD ? 256 : 1;
-  Bits<T> wrong = 0;
+  // One more than the largest exponent carries into the sign bit.
+  using Unsigned = std::make_unsigned_t<Bits<T>>;
+  constexpr Unsigned unit = Unsigned{1} << (std::numeric_limits<T>::digits - 1);
+  Unsigned signs = 0;
+  const auto add = [&](std::size_t i) TAUTNN_LAMBDA {
+    signs |= static_cast<Unsigned>(magnitude_bits(values[i])) + unit;
+  };
   const std::size_t whole = size - size % block;
   for (std::size_t i = 0; i < whole; i += block) {
-    for (std::size_t k = 0; k < block; ++k) wrong |= is_finite(values[i + k]) ? 0 : 1;
+    for (std::size_t k = 0; k < block; ++k) add(i + k);
   }
-  for (std::size_t i = whole; i < size; ++i) wrong |= is_finite(values[i]) ? 0 : 1;
-  return wrong == 0;
+  for (std::size_t i = whole; i < size; ++i) add(i);
+  return static_cast<Bits<T>>(signs) >= 0;
 }
 
 template <Real T>

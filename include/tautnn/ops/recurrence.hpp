@@ -98,7 +98,7 @@ struct Cell : BuiltIn<Self> {
   }
 
   template <class Pass>
-  static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
+  static TAUTNN_INLINE constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
     if constexpr (!Pass::In::timed)
       for_each_part([&](auto k) { pass.assign(state_part<k>(pass), 0); });
     Self::run(pass, x, y, tensors...);

@@ -73,6 +73,13 @@
 #define TAUTNN_SMALL_CODE 0
 #endif
 
+// g++ flattens all the way down, and clang only a function's own calls. This takes it a level on.
+#if defined(__clang__) && !defined(__NO_INLINE__) && !defined(__CUDACC__) && !TAUTNN_SMALL_CODE
+#define TAUTNN_FLATTEN_FURTHER TAUTNN_FLATTEN
+#else
+#define TAUTNN_FLATTEN_FURTHER
+#endif
+
 #if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
 #define TAUTNN_HAS_OPERATING_SYSTEM 1
 #else
