@@ -156,7 +156,15 @@
 #define TAUTNN_HIDE_ORIGIN(value) __asm__("" : "+v"(value))
 #endif
 
-// The same for an address. g++ would otherwise keep a counter for each constant offset from it.
+// Has a register computed here, in the order of the source. It only pays for clang with AVX2.
+#if TAUTNN_HAS_SIMD && defined(__clang__) && defined(__FMA__) && !defined(__AVX512F__)
+#define TAUTNN_COMPUTE_NOW(value) __asm__ volatile("" : "+v"(value))
+#else
+#define TAUTNN_COMPUTE_NOW(value)
+#endif
+
+// Hides the origin of an address. g++ would otherwise keep a counter for each constant offset from
+// it.
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define TAUTNN_HIDE_ADDRESS(pointer) __asm__("" : "+r"(pointer))
 // This one also stays in its loop, so that nothing is worked out from the address beforehand.

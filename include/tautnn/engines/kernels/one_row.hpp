@@ -105,9 +105,16 @@ class RowSums {
   static TAUTNN_INLINE constexpr void add_products(V* sums, V inputs, const T* weights) {
     TAUTNN_UNROLL_LOOP
     for (std::size_t i = 0; i != Whole; ++i)
-      sums[i] = math::multiply_add(inputs, load<V>(weights + i * lanes), sums[i]);
-    sums[Whole] =
-        math::multiply_add(inputs, load<V>(weights + Whole * lanes, Index<Count>{}), sums[Whole]);
+      add_product(sums[i], inputs, load<V>(weights + i * lanes));
+    add_product(sums[Whole], inputs, load<V>(weights + Whole * lanes, Index<Count>{}));
+  }
+
+  /// Left to itself, clang finishes one sum before the next, and spills the inputs that they share.
+  static TAUTNN_INLINE constexpr void add_product(V& sum, V inputs, V weights) {
+    sum = math::multiply_add(inputs, weights, sum);
+    if constexpr (unrolled) {
+      TAUTNN_COMPUTE_NOW(sum.data);
+    }
   }
 
   Tile<V, 1, registers * lanes> sets_[splits];
