@@ -66,6 +66,18 @@ TEST_CASE("activations saturate") {
   check_all<Sigmoid, 1>(2, 0.88079708F, 1e-6F);
 }
 
+TEST_CASE("a probability never passes 1") {
+  const Model<Sequential<Shape<32>, Sigmoid>> model;
+  float most = 0;
+  for (int step = 0; step < 1000; ++step) {
+    std::array<float, 32> x{};
+    for (std::size_t i = 0; i < x.size(); ++i)
+      x[i] = 12 + static_cast<float>(i) + static_cast<float>(step) / 1000;
+    for (const float y : model(x)) most = y > most ? y : most;
+  }
+  CHECK(most <= 1);
+}
+
 TEST_CASE("double precision") {
   const volatile double half = 0.5;
   const std::array<double, 3> x{half, half, half};

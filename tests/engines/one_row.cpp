@@ -26,7 +26,9 @@ struct Product {
   void check(auto inputs, auto weights) {
     INFO(In << " x " << Out);
     auto y = block<T>(Index<1>{}, Index<Out>{}, 4);
-    pass.assign(y.matrix(), map(Activation{}, matmul(inputs, weights) + b.matrix()));
+    // Read-only, as a layer gets it, so that it cannot be the destination.
+    const auto bias = ops::matrix(static_cast<const T*>(b.matrix().data), Index<1>{}, Index<Out>{});
+    pass.assign(y.matrix(), map(Activation{}, matmul(inputs, weights) + bias));
     CHECK(y.holds([&](size_t, size_t c) {
       return std::max<T>(0, b(0, c) + sum(In, [&](size_t k) { return x(0, k) * w(k, c); }));
     }));
@@ -78,6 +80,9 @@ TEST_CASE("stored weights, at widths around every register size") {
   check_all_stored<double, 37, 1, 3, 10>();
   Product<float, 9, 37> p;
   p.check<LongReLU>(p.x.matrix(), p.w.matrix());
+  // Several panels, whose long formula comes after them all.
+  Product<float, 3, 401> wide;
+  wide.check<LongReLU>(wide.x.matrix(), wide.w.matrix());
 }
 
 TEST_CASE("large weights, in runs of whole rows") {

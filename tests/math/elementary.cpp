@@ -128,6 +128,21 @@ TEST_CASE_TEMPLATE("elementary functions at their edges", T, float, double) {
   CHECK(math::is_finite(std::numeric_limits<T>::max()));
 }
 
+TEST_CASE_TEMPLATE("one value that is not finite is found, wherever it is", T, float, double) {
+  using Limits = std::numeric_limits<T>;
+  std::array<T, 300> values{Limits::max(), Limits::lowest(), Limits::denorm_min(), -T{0}};
+  CHECK(math::all_finite(values.data(), values.size()));
+  for (const T wrong :
+       {Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(), -Limits::quiet_NaN()}) {
+    for (const std::size_t place : {4U, 255U, 256U, 299U}) {
+      values[place] = wrong;
+      CHECK_FALSE(math::all_finite(values.data(), values.size()));
+      CHECK(math::all_finite(values.data(), place));
+      values[place] = 0;
+    }
+  }
+}
+
 TEST_CASE("the gates of recurrent layers are within 4.1e-7, and saturate exactly") {
   const auto gate_tanh = [](auto x) { return math::gate_tanh(x); };
   const auto gate_sigmoid = [](auto x) { return math::gate_sigmoid(x); };
