@@ -66,6 +66,12 @@ TEST_CASE("activations saturate") {
   check_all<Sigmoid, 1>(2, 0.88079708F, 1e-6F);
 }
 
+TEST_CASE("nothing overflows or cancels on the way") {
+  const volatile float large = 88.4F;
+  CHECK(math::abs(math::exp(+large) - 2.463956e38F) < 1e34F);
+  check_all<ELU<>, 1>(1e-7F, 1e-7F, 0);
+}
+
 TEST_CASE("a probability never passes 1") {
   const Model<Sequential<Shape<32>, Sigmoid>> model;
   float most = 0;

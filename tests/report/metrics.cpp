@@ -294,6 +294,8 @@ TEST_CASE("the prediction rule counts the right answers of a batch") {
   CHECK(PredictionRule::for_logits().count_correct<float, float>(outputs, soft) == 5);
   CHECK(PredictionRule::for_logits().count_correct<float, int>(outputs, classes) == 1);
   CHECK(PredictionRule::for_probabilities().count_correct<float, float>(outputs, soft) == 4);
+  const std::array<float, 3> broken{5, math::not_a_number<float>, 1};
+  CHECK(PredictionRule{}.count_correct<float, int>(broken, std::array{1}) == 0);
 }
 
 TEST_CASE("the first of the largest outputs is the right answer, at every width") {

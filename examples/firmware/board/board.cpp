@@ -1,6 +1,7 @@
 // Start-up code, and output through semihosting, which QEMU and debug probes provide.
 #include "board.hpp"
 
+#include <cfloat>
 #include <cstddef>
 #include <cstdint>
 
@@ -74,10 +75,18 @@ void board::print(const char* text) { ask_host(Request::write_text, text); }
 void board::print(std::size_t number) { print_digits(number, 1); }
 
 void board::print(float number) {
-  const auto millionths = static_cast<std::size_t>(number * 1e6F);
-  print_digits(millionths / 1'000'000, 1);
+  if (number != number) return print("nan");
+  if (number < 0) print("-"), number = -number;
+  if (number > FLT_MAX) return print("inf");
+  std::size_t power = 0;
+  if (number >= 1e9F) {
+    for (; number >= 10; ++power) number /= 10;
+  }
+  const auto whole = static_cast<std::size_t>(number);
+  print_digits(whole, 1);
   print(".");
-  print_digits(millionths % 1'000'000, 6);
+  print_digits(static_cast<std::size_t>((number - static_cast<float>(whole)) * 1e6F), 6);
+  if (power > 0) print("e"), print(power);
 }
 
 void board::stop(int status) {

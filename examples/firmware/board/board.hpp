@@ -1,7 +1,9 @@
 // What a program gets from the board: text output, a way to stop, and measurements.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <utility>
 
 /// The program. The start-up code calls it, and stops with its result.
 int run();
@@ -10,8 +12,17 @@ namespace board {
 
 void print(const char* text);
 void print(std::size_t number);
-/// Cut after six decimals, for a number from 0 to 4000.
+/// Cut after six decimals. From a billion on, it has a power of ten.
 void print(float number);
+
+template <std::integral Integer>
+void print(Integer number) {
+  static_assert(sizeof number <= sizeof(std::size_t));
+  const bool negative = std::cmp_less(+number, 0);
+  if (negative) print("-");
+  const auto bits = static_cast<std::size_t>(+number);
+  print(negative ? 0 - bits : bits);
+}
 
 template <class... Parts>
 void print_line(Parts... parts) {

@@ -145,7 +145,10 @@ TAUTNN_FN V exp(V x) {
   const V low = constant<V>(-internal::exp_limit<V>);
   const V high = constant<V>(internal::is_single<V> ? 88.7228 : 709.7827);
   const auto [half_power, rest] = internal::split_exp<1>(math::clamp(x, low, high));
-  const V y = multiply_add(rest, constant<V>(2), constant<V>(2)) * half_power;
+  V half = multiply_add(rest, half_power, half_power);
+  // This keeps -ffast-math from doubling the power first, which may overflow.
+  if constexpr (TAUTNN_ASSUMES_FINITE) half = math::abs(half);
+  const V y = half + half;
   return passing_nan(
       x, math::select(x < low, constant<V>(0), math::select(x > high, V(infinity<Scalar<V>>), y)));
 }

@@ -81,7 +81,7 @@ struct ELU : Activation<ELU<Alpha>> {
   template <class V>
   static TAUTNN_FN V value(V x) {
     const V below = math::constant<V>(alpha) * math::expm1_of_negative(math::at_most(x, V(0)));
-    return math::at_least(x, V(0)) + below;
+    return math::select(x > V(0), x, below);
   }
 
   template <class V>

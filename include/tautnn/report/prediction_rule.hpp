@@ -52,7 +52,8 @@ struct PredictionRule {
   }
 
  private:
-  /// Whether `predicted_class` would give `own`. Counting its rivals needs no branch.
+  /// Whether `predicted_class` would give `own`. Counting its rivals needs no branch. A NaN is a
+  /// rival.
   template <class T>
   static TAUTNN_INLINE bool wins(const T* outputs, std::size_t width, std::size_t own) {
     using V = kernels::VectorFor<T, true, std::size_t>;
@@ -60,7 +61,7 @@ struct PredictionRule {
     V rivals = zero;
     kernels::for_each_vector<V>(width, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
       const V scores = kernels::load<V>(outputs + first, count);
-      const V larger = math::select(scores > score, one, zero),
+      const V larger = math::select(scores <= score, zero, one),
               equal = math::select(scores == score, one, zero);
       rivals = rivals + kernels::keep_first(larger, count, 0) +
                kernels::keep_first(equal, own - std::min(first, own), 0);

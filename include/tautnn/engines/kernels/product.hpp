@@ -65,7 +65,7 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, false> le
   if constexpr (ops::is_one<typename Left::Rows> && suits_late_formula<A, Simd>()) {
     multiply_row<Simd>(ops::assignment(a.matrix, ops::product_in(a.formula)), left.matrix,
                        right.matrix);
-    finish_apart(a);
+    map<Simd>(a);
   } else if constexpr (ops::is_one<typename Left::Rows>) {
     multiply_row<Simd>(a, left.matrix, right.matrix);
   } else if constexpr (suits_dot_tiles<T, depth, tail>() &&
