@@ -56,6 +56,13 @@
 #define TAUTNN_UNROLL_LOOP _Pragma("GCC unroll 32")
 #endif
 
+// Keeps the loop that follows as it is, as g++ does anyway.
+#if defined(__clang__) && !defined(__CUDACC__) && defined(__x86_64__)
+#define TAUTNN_KEEP_LOOP _Pragma("nounroll")
+#else
+#define TAUTNN_KEEP_LOOP
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define TAUTNN_UNROLL_ON_DEVICE _Pragma("unroll")
 #else

@@ -68,6 +68,8 @@ class RowSums {
     const auto weights_at = [&](std::size_t k)
                                 TAUTNN_LAMBDA { return weights + k / rows * Arrangement::pitch; };
     if constexpr (looped > 0) {
+      // Unrolled, each load would take longer strides, which the processor fetches ahead less well.
+      TAUTNN_KEEP_LOOP
       for (std::size_t k = 0; k < looped; k += round) add<round>(x + k, weights_at(k));
     }
     if constexpr (looped < depth) add<depth - looped>(x + looped, weights_at(looped));
