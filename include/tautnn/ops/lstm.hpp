@@ -25,8 +25,8 @@ struct LSTMLevel
   using Temporary = Scratch<Part, Part, PerRow<4 * Hidden>, PerSample<1, 4 * Hidden>>;
 
   template <class Pass, class Y, class Bias = NoBias>
-  static TAUTNN_INLINE constexpr void run(Pass pass, auto x, Y y, auto weight_ih, auto weight_hh,
-                                          Bias bias_ih = {}, Bias bias_hh = {}) {
+  static constexpr void run(Pass pass, auto x, Y y, auto weight_ih, auto weight_hh,
+                            Bias bias_ih = {}, Bias bias_hh = {}) {
     auto h = Base::template state_part<0>(pass), c = Base::template state_part<1>(pass);
     auto all_gates = get<(Pass::saves ? 0 : 2)>(pass.saved_or_temporary());
     auto sums = pass.at_step(get<3>(pass.temporary()), 0);

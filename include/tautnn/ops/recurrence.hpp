@@ -98,7 +98,7 @@ struct Cell : BuiltIn<Self> {
   }
 
   template <class Pass>
-  static TAUTNN_INLINE constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
+  TAUTNN_FLATTEN_FURTHER static constexpr void forward(Pass pass, auto x, auto y, auto... tensors) {
     if constexpr (!Pass::In::timed)
       for_each_part([&](auto k) { pass.assign(state_part<k>(pass), 0); });
     Self::run(pass, x, y, tensors...);
@@ -198,7 +198,7 @@ struct WithState : BuiltIn<WithState<C, From>> {
 
   static constexpr Text label() { return C::label(", with state"); }
 
-  static constexpr void forward(auto pass, auto... rest)
+  TAUTNN_FLATTEN_FURTHER static constexpr void forward(auto pass, auto... rest)
     requires(!given)
   {
     C::forward(pass, rest...);
@@ -212,7 +212,8 @@ struct WithState : BuiltIn<WithState<C, From>> {
 
   template <class Pass>
     requires given
-  static constexpr void forward(Pass pass, auto x, auto start, auto y, auto... tensors) {
+  TAUTNN_FLATTEN_FURTHER static constexpr void forward(Pass pass, auto x, auto start, auto y,
+                                                       auto... tensors) {
     if constexpr (Pass::In::timed) {
       const auto begun = flag_in(pass.carried());
       if constexpr (Pass::saves) pass.assign(pass.at_step(flag_in(pass.saved()), 0), begun);
