@@ -16,14 +16,17 @@ TAUTNN_INLINE constexpr V fold(Join join, Count count, const Term& term) {
   const auto run = [&](std::size_t first, std::size_t size) TAUTNN_LAMBDA {
     constexpr auto start = Join::template start<math::Scalar<V>>;
     V chains[Chains];
-    unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = V(start); });
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t c = 0; c < Chains; ++c) chains[c] = V(start);
     const std::size_t end = first + size, whole = end - size % Chains;
     for (std::size_t i = first; i < whole; i += Chains) {
-      unroll<Chains>([&](auto c) TAUTNN_LAMBDA { chains[c] = join(term(i + c), chains[c]); });
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t c = 0; c < Chains; ++c) chains[c] = join(term(i + c), chains[c]);
     }
     if constexpr (Chains > 1) {
       for (std::size_t i = whole; i < end; ++i) chains[0] = join(term(i), chains[0]);
-      unroll<Chains - 1>([&](auto c) TAUTNN_LAMBDA { chains[0] = join(chains[c + 1], chains[0]); });
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t c = 1; c < Chains; ++c) chains[0] = join(chains[c], chains[0]);
     }
     return chains[0];
   };

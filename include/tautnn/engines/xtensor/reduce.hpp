@@ -82,8 +82,8 @@ template <class V, std::size_t Width, bool Long, class Both, class Rows>
 TAUTNN_INLINE void sum_panel(const Both& parts, Rows rows, std::size_t first) {
   using Sums = kernels::Tile<V, 1, Width>;
   const auto for_each_register = [&](const auto& visit) TAUTNN_LAMBDA {
-    unroll<Sums::vectors>([&](auto c) TAUTNN_LAMBDA {
-      constexpr bool is_whole = decltype(c)::value < Width / Sums::lanes;
+    Sums::across([&]<class Count>(std::size_t c, Count) TAUTNN_LAMBDA {
+      constexpr bool is_whole = Count::value == Sums::lanes;
       visit(detail::get<0>(parts.template part<is_whole>()), is_whole ? first / Sums::lanes + c : 0,
             c);
     });
