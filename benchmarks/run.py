@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 # These two would hold OpenBLAS to older instructions.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 PYTHON_PEERS = ("python_peers.py", "images.py", "training.py")
-NOT_PEERS = ("FMA peak", "tautnn", "One thread", "200000 rows", "Bare bytes")
+NOT_PEERS = ("FMA peak", "tautnn", "One thread", "Eight voices", "200000 rows", "Bare bytes")
 
 
 def output_of(*command: object, **variables: str) -> str:
