@@ -17,7 +17,8 @@ namespace dense {
 namespace {
 
 /// Adds `call()`, and what it gives if that is a container.
-void add_call(const std::string& table, const std::string& row, const char* contender, auto call) {
+void add_call(const std::string& table, const std::string& row, const char* contender,
+              const auto& call) {
   std::vector<float> outputs;
   if constexpr (requires { call().begin(); }) {
     const auto& first = call();

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace dense {
 
-enum class Activation { relu, tanh, sigmoid, elu };
+enum class Activation : std::uint8_t { relu, tanh, sigmoid, elu };
 
 /// Layer sizes, the batch size for training, and the same numbers for every contender.
 template <std::size_t A, std::size_t B, std::size_t C, std::size_t D, std::size_t Rows = 1,

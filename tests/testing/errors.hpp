@@ -17,7 +17,7 @@ void check_error(const Action& action, std::initializer_list<std::string_view> p
   try {
     action();
   } catch (const tautnn::Error& error) {
-    const std::string message = error.what();
+    [[maybe_unused]] const std::string message = error.what();
     for (const std::string_view part : parts) {
       CHECK_MESSAGE(message.find(part) != std::string::npos,
                     "\"" << std::string(part) << "\" is not in: " << message);
