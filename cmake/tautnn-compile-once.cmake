@@ -1,7 +1,7 @@
 # tautnn_compile_once(TARGET) precompiles the headers for TARGET's sources, and gives it one more
 # source with the CSV reader and the weight files. An edit then recompiles only the user's own code.
 function(tautnn_compile_once target)
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}-tautnn-once.cpp")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/tautnn-once/${target}.cpp")
   file(CONFIGURE OUTPUT "${source}"
     CONTENT "#define TAUTNN_COMPILE_HERE\n#include <tautnn/compiled_once.hpp>\n")
   target_sources(${target} PRIVATE "${source}")
