@@ -29,12 +29,9 @@ if(NOT MSVC)
   target_compile_options(tautnn_native INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${TAUTNN_ARCH_FLAGS}>")
 endif()
 
-# For programs that precompile our headers, where g++ 12 loses the pragmas of TAUTNN_BEGIN_INTRINSICS.
+# For programs that precompile our headers.
 add_library(tautnn_precompiled INTERFACE)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_compile_options(tautnn_precompiled INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
-endif()
+_tautnn_quiet_precompiled_headers(tautnn_precompiled INTERFACE)
 
 # Memory for time: g++ spends a sixth of a test's compilation collecting garbage below 2 GB.
 if("$ENV{CI}" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -1,3 +1,11 @@
+# g++ 12 warns of its own AVX-512 intrinsics, and precompiling loses the pragmas that silence it.
+function(_tautnn_quiet_precompiled_headers target scope)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} ${scope}
+      "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  endif()
+endfunction()
+
 # tautnn_compile_once(TARGET) precompiles the headers for TARGET's sources, and gives it one more
 # source with the CSV reader and the weight files. An edit then recompiles only the user's own code.
 function(tautnn_compile_once target)
@@ -9,9 +17,5 @@ function(tautnn_compile_once target)
     SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   target_precompile_headers(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:<tautnn/compiled_once.hpp$<ANGLE-R>>")
-  # g++ 12 warns of its own AVX-512 intrinsics, and precompiling loses the pragmas that silence it.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
-  endif()
+  _tautnn_quiet_precompiled_headers(${target} PRIVATE)
 endfunction()
