@@ -85,6 +85,15 @@ TEST_CASE("stored weights, at widths around every register size") {
   wide.check<LongReLU>(wide.x.matrix(), wide.w.matrix());
 }
 
+TEST_CASE("a long formula may read the wide row that it replaces") {
+  Product<float, 3, 401> p;
+  auto y = p.b;
+  pass.assign(y.matrix(), map(LongReLU{}, matmul(p.x.matrix(), p.w.matrix()) + y.matrix()));
+  CHECK(y.holds([&](size_t, size_t c) {
+    return std::max<float>(0, p.b(0, c) + sum(3, [&](size_t k) { return p.x(0, k) * p.w(k, c); }));
+  }));
+}
+
 TEST_CASE("large weights, in runs of whole rows") {
   Product<float, 65, 1043> p;
   p.check(p.x.matrix(), p.w.matrix());

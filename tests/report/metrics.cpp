@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "tautnn/math/random.hpp"
 #include "testing/comma_locale.hpp"
 #include "testing/errors.hpp"
 #include "testing/text.hpp"
