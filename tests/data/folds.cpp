@@ -79,6 +79,9 @@ TEST_CASE("windows see the past of features and targets, and forecast the target
   check_error([&] { sliding_windows(series, {.stride = 0}); }, {"at least 1"});
   series.dropped_rows = 1;
   check_error([&] { sliding_windows(series, {}); }, {"dropped 1 steps"});
+  const auto halves = ordered_split(series);  // Either may have had the gap.
+  for (const Dataset* half : {&halves.train, &halves.test})
+    check_error([&] { sliding_windows(*half, {.steps = 1}); }, {"dropped 1 steps"});
 }
 
 }  // namespace folds_tests

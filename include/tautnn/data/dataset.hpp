@@ -127,6 +127,7 @@ BasicDataset<T, InputRank, TargetRank> subset(const BasicDataset<T, InputRank, T
   part.target_names = data.target_names;
   part.class_names = data.class_names;
   part.encoding = data.encoding;
+  part.dropped_rows = data.dropped_rows;  // The gaps that they left may be in this part.
   return part;
 }
 
