@@ -31,13 +31,12 @@ void beside_sums(const M& m, double* sums, const Visit& visit) {
   }
 }
 
-/// Has `add(sums)` work on `target` in double, which starts from zero unless it is `adding`.
-template <template <std::size_t> class Sums, class M, class Add>
-TAUTNN_NOINLINE void add_in_double(const M& target, bool adding, const Add& add) {
-  Sums<M::Rows::value * M::Columns::value> room;
-  double* const sums = room.values;
+/// Has `add()` work on `sums`, which stand for `target`. That starts from zero unless it is
+/// `adding`.
+template <class M, class Add>
+void add_in_double(const M& target, bool adding, double* sums, const Add& add) {
   beside_sums(target, sums, [&](float held, double& sum) { sum = adding ? held : 0; });
-  add(sums);
+  add();
   beside_sums(target, sums, [](float& result, double sum) { result = static_cast<float>(sum); });
 }
 
@@ -52,28 +51,51 @@ inline constexpr bool
 /// A product's own loops add this many rows to within a few millionths.
 inline constexpr std::size_t rows_in_a_product = 16384;
 
-template <template <std::size_t> class Sums, class A, class Multiply>
-TAUTNN_NOINLINE void multiply_in_parts(A part, Multiply multiply) {
-  add_in_double<Sums>(part.matrix, part.adding(), [&](double* sums) {
-    auto& x = part.formula.left.matrix;
-    auto& dy = part.formula.right.matrix;
-    for (std::size_t left = x.rows; left > 0; left -= x.rows) {
-      x.rows = dy.rows = left < rows_in_a_product ? left : rows_in_a_product;
-      beside_sums(part.matrix, sums, [](float& term, double) { term = 0; });
-      multiply(part);
-      beside_sums(part.matrix, sums, [](float term, double& sum) { sum += term; });
-      x.data += x.rows * x.stride;
-      dy.data += dy.rows * dy.stride;
+/// Sums the parts of `count` terms in double. `add_part(work, first, end)` adds one to `target`. It
+/// is compiled once for all layers, as its own time is nothing beside that of a part.
+template <class T>
+TAUTNN_NOINLINE void add_parts(ops::Matrix<T*, std::size_t, std::size_t> target, bool adding,
+                               double* sums, std::size_t count, const void* work,
+                               void (*add_part)(const void*, std::size_t, std::size_t)) {
+  add_in_double(target, adding, sums, [&] {
+    for (std::size_t first = 0, end = 0; first < count; first = end) {
+      end = count - first < rows_in_a_product ? count : first + rows_in_a_product;
+      beside_sums(target, sums, [](T& term, double) { term = 0; });
+      add_part(work, first, end);
+      beside_sums(target, sums, [](T term, double& sum) { sum += term; });
     }
   });
 }
+
+/// Runs `a`, a sum of `count` terms, as `Part{}(a, first, end)` for each of its parts.
+template <template <std::size_t> class Sums, class Part, class A>
+TAUTNN_NOINLINE void sum_in_parts(A a, std::size_t count) {
+  Sums<A::Target::Rows::value * A::Target::Columns::value> room;
+  add_parts<float>({a.matrix.data, a.matrix.rows, a.matrix.columns, a.matrix.stride}, a.adding(),
+                   room.values, count, &a,
+                   [](const void* work, std::size_t first, std::size_t end) {
+                     Part{}(*static_cast<const A*>(work), first, end);
+                   });
+}
+
+template <class Multiply>
+struct MultiplyRows {
+  template <class A>
+  TAUTNN_INLINE void operator()(A part, std::size_t first, std::size_t end) const {
+    auto& x = part.formula.left.matrix;
+    auto& dy = part.formula.right.matrix;
+    x = ops::rows_from(x, first, end - first);
+    dy = ops::rows_from(dy, first, end - first);
+    Multiply{}(part);
+  }
+};
 
 /// Calls `multiply(a)`, or the same for each part of a long batch.
 template <template <std::size_t> class Sums, class A, class Multiply>
 TAUTNN_INLINE constexpr void multiply_any_length(const A& a, Multiply multiply) {
   if constexpr (sums_over_batch<typename A::Source> && sums_in_double<Sums, typename A::Target>) {
     if (a.formula.left.matrix.rows > rows_in_a_product) [[unlikely]]
-      return multiply_in_parts<Sums>(a, multiply);
+      return sum_in_parts<Sums, MultiplyRows<Multiply>>(a, a.formula.left.matrix.rows);
   }
   multiply(a);
 }
@@ -83,18 +105,21 @@ template <template <std::size_t> class Sums, class A, class Correlate>
 TAUTNN_INLINE constexpr void correlate_any_length(const A& a, Correlate correlate) {
   const std::size_t count = a.formula.left.count();
   if constexpr (sums_in_double<Sums, typename A::Target>) {
-    if (count > rows_in_a_product) {
-      return add_in_double<Sums>(a.matrix, a.adding(), [&](double* sums) {
-        for (std::size_t first = 0, end = 0; first < count; first = end) {
-          end = count - first < rows_in_a_product ? count : first + rows_in_a_product;
-          beside_sums(a.matrix, sums, [](float& term, double) { term = 0; });
-          correlate(a, first, end);
-          beside_sums(a.matrix, sums, [](float term, double& sum) { sum += term; });
-        }
-      });
-    }
+    if (count > rows_in_a_product) return sum_in_parts<Sums, Correlate>(a, count);
   }
   correlate(a, std::size_t{0}, count);
+}
+
+template <template <std::size_t> class Sums, class M, class Source, class IndexOf>
+TAUTNN_NOINLINE void scatter_in_double(const M& target, const Source& source, IndexOf index_of) {
+  Sums<M::Rows::value * M::Columns::value> room;
+  double* const sums = room.values;
+  add_in_double(target, true, sums, [&] {
+    for (std::size_t row = 0; row < source.rows; ++row) {
+      beside_sums(ops::rows_from(source, row, Index<1>{}), sums + index_of(row) * target.columns,
+                  [](float term, double& sum) { sum += term; });
+    }
+  });
 }
 
 /// `scatter` for an engine whose memory the host can read.
@@ -105,13 +130,7 @@ constexpr void scatter_on_host(const M& target, const Indices& indices, const So
   };
   if constexpr (sums_in_double<Sums, M>) {
     if (source.rows > std::size_t{512}) {  // Most may have one index, as padding does.
-      return add_in_double<Sums>(target, true, [&](double* sums) {
-        for (std::size_t row = 0; row < source.rows; ++row) {
-          beside_sums(ops::rows_from(source, row, Index<1>{}),
-                      sums + index_of(row) * target.columns,
-                      [](float term, double& sum) { sum += term; });
-        }
-      });
+      return scatter_in_double<Sums>(target, source, index_of);
     }
   }
   for (std::size_t row = 0; row < source.rows; ++row) {

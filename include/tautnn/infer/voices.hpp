@@ -53,7 +53,7 @@ class VoiceBank;
 template <class Net, std::size_t Count, class T, std::size_t... K, std::size_t... J>
 class VoiceBank<Net, Count, T, std::index_sequence<K...>, std::index_sequence<J...>> {
   static constexpr std::size_t widest = kernels::native_lanes<T>;
-  /// The voices of a group lie side by side, whatever registers this file's kernels use.
+  /// The voices of a group lie side by side.
   static constexpr std::size_t pitch =
       std::min(widest, std::max(std::bit_ceil(Count), 16 / sizeof(T)));
   using V = kernels::VectorFor<T, true, Index<pitch>>;
@@ -82,12 +82,14 @@ class VoiceBank<Net, Count, T, std::index_sequence<K...>, std::index_sequence<J.
       for (std::size_t done = 0; done < steps; done += piece) {
         const std::size_t count = std::min(piece, steps - done);
         const auto now = signals.of_sample(first * steps + done);
-        (turn(now.inputs[K], steps * InputShape<Net, K>::size, &inputs_[K][0], pitch, voices,
-              count * InputShape<Net, K>::size),
+        (kernels::transpose<T, pitch>(now.inputs[K], steps * InputShape<Net, K>::size,
+                                      &inputs_[K][0], pitch, voices,
+                                      count * InputShape<Net, K>::size),
          ...);
         for (std::size_t t = 0; t < count; ++t) step(weights, first, t, may_start && done + t == 0);
-        (turn(&outputs_[J][0], pitch, now.outputs[J], steps * OutputShape<Net, J>::size,
-              count * OutputShape<Net, J>::size, voices),
+        (kernels::transpose<T, pitch>(&outputs_[J][0], pitch, now.outputs[J],
+                                      steps * OutputShape<Net, J>::size,
+                                      count * OutputShape<Net, J>::size, voices),
          ...);
       }
     }
@@ -97,27 +99,6 @@ class VoiceBank<Net, Count, T, std::index_sequence<K...>, std::index_sequence<J.
       T state[std::max<std::size_t>(round_up(Count, pitch) * state_size, 1)] = {};
 
  private:
-  /// `to[c][r] = from[r][c]`, in whole squares as far as they go.
-  static void turn(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
-                   std::size_t rows, std::size_t columns) {
-    constexpr std::size_t side = math::lane_count<V>;
-    std::size_t whole_rows = 0, whole_columns = 0;
-    if constexpr (kernels::shuffles<V>) {
-      whole_rows = rows / side * side;
-      whole_columns = columns / side * side;
-      for (std::size_t r = 0; r < whole_rows; r += side) {
-        for (std::size_t c = 0; c < whole_columns; c += side) {
-          kernels::transpose_square<V>(from + r * from_stride + c, from_stride,
-                                       to + c * to_stride + r, to_stride);
-        }
-      }
-    }
-    for (std::size_t r = 0; r < rows; ++r) {
-      for (std::size_t c = r < whole_rows ? whole_columns : 0; c < columns; ++c)
-        to[c * to_stride + r] = from[r * from_stride + c];
-    }
-  }
-
   TAUTNN_INLINE void step([[maybe_unused]] WholeWeights<Net, const T*> weights,
                           [[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t t,
                           [[maybe_unused]] bool may_start) {

@@ -37,7 +37,7 @@ TAUTNN_FN V tanh_by_ratio(V x) {
 template <class V>
 TAUTNN_FN V gate_tanh(V x) {
   if constexpr (internal::is_single<V>)
-    return internal::tanh_by_ratio<1>(x);
+    return internal::tanh_by_ratio<1>(math::unwrapped(x));
   else
     return math::tanh(x);
 }
@@ -45,7 +45,7 @@ TAUTNN_FN V gate_tanh(V x) {
 template <class V>
 TAUTNN_FN V gate_sigmoid(V x) {
   if constexpr (internal::is_single<V>)
-    return internal::tanh_by_ratio<2>(x) + constant<V>(0.5);
+    return V(internal::tanh_by_ratio<2>(math::unwrapped(x))) + constant<V>(0.5);
   else
     return math::sigmoid(x);
 }

@@ -178,7 +178,7 @@ struct LaneTraits<simd::batch<T, A>> {
 };
 
 template <class V>
-concept Register = (lane_count<V> > 1);
+concept Register = std::is_class_v<V> && lane_count<V> > 1;
 
 template <Register V>
 using RegisterBits = simd::batch<Bits<Scalar<V>>, typename V::arch_type>;
@@ -317,6 +317,44 @@ TAUTNN_INLINE V at_most(V x, V bound) {
 
 TAUTNN_END_INTRINSICS
 #endif
+
+// A debug build copies a register's class through the stack several times for each operation. So
+// there a long formula may work on the compiler's vector inside, which has only these functions.
+#if TAUTNN_HAS_SIMD && !TAUTNN_USES_XSIMD && !TAUTNN_INLINES && !TAUTNN_ASSUMES_FINITE
+template <Register V>
+TAUTNN_INLINE auto unwrapped(const V& x) {
+  return x.data;
+}
+
+template <class V>
+concept Unwrapped = !std::is_class_v<V> && requires(V x) { x[0] * x; };
+
+template <Unwrapped V>
+struct LaneTraits<V> {
+  using Scalar = std::remove_reference_t<decltype(V{}[0])>;
+  static constexpr std::size_t count = sizeof(V) / sizeof(Scalar);
+};
+
+template <Unwrapped V, class Number>
+TAUTNN_INLINE V constant(Number number) {
+  return static_cast<Scalar<V>>(number) - V{};
+}
+
+template <Unwrapped V>
+TAUTNN_INLINE V select(decltype(V{} < V{}) condition, V if_true, V if_false) {
+  return condition ? if_true : if_false;
+}
+
+template <Unwrapped V>
+TAUTNN_INLINE V multiply_add(V a, V b, V c) {
+  return a * b + c;
+}
+#endif
+
+template <class V>
+TAUTNN_FN V unwrapped(const V& x) {
+  return x;
+}
 
 // Only x86 has registers of several sizes, but templates must find the names everywhere.
 template <Real T>

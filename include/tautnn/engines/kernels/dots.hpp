@@ -54,10 +54,11 @@ TAUTNN_INLINE V sum_each(V (&sums)[V::size]) {
   if constexpr (Count == 1) {
     return sums[0];
   } else {
-    unroll<Count / 2>([&](auto i) TAUTNN_LAMBDA {
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t i = 0; i < Count / 2; ++i) {
       const V a = sums[i], b = sums[i + Count / 2];
       sums[i] = blocks_in_turn<Count / 2, 0>(a, b) + blocks_in_turn<Count / 2, 1>(a, b);
-    });
+    }
     return sum_each<Count / 2>(sums);
   }
 }
@@ -75,16 +76,19 @@ TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* 
   for (std::size_t row = begin; row < end; row += height) {
     const std::size_t rows = end - row < height ? end - row : height;
     V sums[V::size];
-    unroll<V::size>([&](auto i) TAUTNN_LAMBDA { sums[i] = V(T{}); });
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t i = 0; i < V::size; ++i) sums[i] = V(T{});
     for_each_vector<V>(left.columns, [&](std::size_t k, auto count) TAUTNN_LAMBDA {
-      unroll<height>([&](auto r) TAUTNN_LAMBDA {
+      TAUTNN_UNROLL_LOOP
+      for (std::size_t r = 0; r < height; ++r) {
         // A short last tile repeats its first row, and does not store the copies.
         const V x = load<V>(left.data + left.offset(r < rows ? row + r : row, k), count);
-        unroll<Width>([&](auto c) TAUTNN_LAMBDA {
+        TAUTNN_UNROLL_LOOP
+        for (std::size_t c = 0; c < Width; ++c) {
           sums[r * Width + c] =
               math::multiply_add(x, load<V>(columns + c * Stride + k, count), sums[r * Width + c]);
-        });
-      });
+        }
+      }
     });
     const V results = sum_each<V::size>(sums);
     if constexpr (one_run) {
@@ -98,8 +102,8 @@ TAUTNN_INLINE void multiply_by_dot_tiles(const A& a, const Left& left, const T* 
       alignas(V) T lanes[V::size];
       store_to(&lanes[0], results);
       for (std::size_t r = 0; r < rows; ++r) {
-        Tile<Narrow, 1, Width>{{{load<Narrow>(&lanes[r * Width], Index<Width>{})}}}.finish(
-            a, row + r, first);
+        finish_register(a, load<Narrow>(&lanes[r * Width], Index<Width>{}), row + r, first,
+                        Index<Width>{});
       }
     }
   }

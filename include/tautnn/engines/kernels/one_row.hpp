@@ -10,6 +10,7 @@
 #include "tautnn/engines/kernels/packing.hpp"
 #include "tautnn/engines/kernels/panels.hpp"
 #include "tautnn/engines/kernels/patterns.hpp"
+#include "tautnn/engines/kernels/weight_rows.hpp"
 #include "tautnn/formulas/addend.hpp"
 
 namespace tautnn::kernels::inline TAUTNN_TARGET {
@@ -156,35 +157,17 @@ inline constexpr std::size_t distant_bytes = 262144;
 /// The sums that `multiply_long_rows` keeps on the stack, in bytes.
 inline constexpr std::size_t long_row_bytes = 4096;
 
-/// Computes `Width` columns of `a` from `column` on, with the sums in memory. It reads three runs
-/// of whole rows side by side. The processor fetches those ahead better than a panel's piece of
-/// each row.
+/// Computes `Width` columns of `a` from `column` on, with the sums on the stack.
 template <class V, std::size_t Width, class A, class T, class M>
 TAUTNN_NOINLINE void multiply_long_rows(const A& given, const T* x, M weights, std::size_t column) {
-  constexpr std::size_t lanes = lane_count<V>, depth = M::Rows::value, runs = 3,
-                        length = depth / runs;
-  alignas(V) T sums[divide_up(Width, lanes) * lanes] = {};
-  const auto add = [&]<std::size_t Count>(std::size_t k, Index<Count>) TAUTNN_LAMBDA {
-    V inputs[Count];
-    unroll<Count>([&](auto i) TAUTNN_LAMBDA { inputs[i] = V(x[k + i * length]); });
-    const T* const row = weights.data + weights.offset(k, column);
-    for_each_vector<V>(Index<Width>{}, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
-      V sum = load<V>(&sums[first]);
-      unroll<Count>([&](auto i) TAUTNN_LAMBDA {
-        sum = math::multiply_add(inputs[i],
-                                 load<V>(row + i * length * weights.stride + first, count), sum);
-      });
-      store_to(&sums[first], sum);
-    });
-  };
-  for (std::size_t k = 0; k < length; ++k) add(k, Index<runs>{});
-  for (std::size_t k = runs * length; k < depth; ++k) add(k, Index<1>{});
+  alignas(V) T sums[divide_up(Width, lane_count<V>) * lane_count<V>] = {};
+  add_all_weight_rows<V, 1, 3>(ops::matrix(&sums[0], Index<1>{}, Index<Width>{}),
+                               ops::matrix(x, Index<1>{}, weights.rows),
+                               ops::columns_from(weights, column, Index<Width>{}));
   A a = given;
-  for_each_vector<V>(Index<Width>{},
-                     [&]<class Count>(std::size_t first, Count count) TAUTNN_LAMBDA {
-                       const Cursor<V, Count> at{0, column + first, count, load<V>(&sums[first])};
-                       at.write(a, ops::evaluate(a.formula, at));
-                     });
+  for_each_vector<V>(Index<Width>{}, [&](std::size_t first, auto count) TAUTNN_LAMBDA {
+    finish_register(a, load<V>(&sums[first]), 0, column + first, count);
+  });
 }
 
 /// Computes a register of `a` for each `I`, from `column` on. This is for builds that optimise
@@ -194,12 +177,18 @@ TAUTNN_INLINE void multiply_plainly(const A& a, const T* x, const M& weights, st
                                     std::index_sequence<I...>) {
   constexpr std::size_t stride = decltype(weights.stride)::value;
   typename V::register_type sums[sizeof...(I)] = {};
+  using Loose = typename V::Loose;
+  if constexpr (ops::has_addend<typename A::Source>) {
+    const T* const addend = ops::addend_in(a.formula).data + column;
+    ((sums[I] = reinterpret_cast<const Loose*>(addend)[I]), ...);
+  }
   const T* row = weights.data + column;
   for (const T* const end = x + M::Rows::value; x != end; ++x, row += stride) {
     const auto input = *x - typename V::register_type{};
-    ((sums[I] += input * reinterpret_cast<const typename V::Loose*>(row)[I]), ...);
+    ((sums[I] += input * reinterpret_cast<const Loose*>(row)[I]), ...);
   }
-  Tile<V, 1, sizeof...(I) * V::size>{{{sums[I]...}}}.finish(a, 0, column);
+  Tile<V, 1, sizeof...(I) * V::size>{{{sums[I]...}}}.finish(
+      ops::assignment(a.matrix, a.adds, ops::without_addend(a.formula)), 0, column);
 }
 
 /// Takes the packed copy if there is one, and else the better way to read the matrix as stored.

@@ -18,10 +18,6 @@ struct Everything {
   static constexpr std::size_t index = 0, count = 1;
 };
 
-struct RowRange {
-  std::size_t begin, end;
-};
-
 /// Shares end on whole tiles of `height` rows, so the number of threads does not change the
 /// results.
 TAUTNN_INLINE constexpr RowRange rows_of(auto share, std::size_t rows, std::size_t height) {
@@ -63,19 +59,14 @@ TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const 
   constexpr std::size_t vectors = divide_up(Width, lane_count<V>),
                         tallest = tallest_tile<V>(vectors);
   constexpr std::size_t height = balanced(Fixed<Rows> ? width_of<Rows> : tallest, tallest);
-  RowRange left_over = rows_of(share, a.matrix.rows, height);
-  std::size_t& row = left_over.begin;
-  const auto tiles_of = [&](auto rows) TAUTNN_LAMBDA {
-    for (; row + rows <= left_over.end; row += rows) {
-      multiply_tile<V, rows, Width>(a, starting_at(left, row, 0), right, row, column);
-    }
-  };
-  tiles_of(Index<height>{});
+  RowRange rows = rows_of(share, a.matrix.rows, height);
+  multiply_tiles<V, height, Width>(a, left, right, rows, column);
   if constexpr (Fixed<Rows>) {
-    if constexpr (Rows::value % height != 0) tiles_of(Index<Rows::value % height>{});
+    if constexpr (Rows::value % height != 0)
+      multiply_tiles<V, Rows::value % height, Width>(a, left, right, rows, column);
   } else {
-    if constexpr (tallest > 2) tiles_of(Index<2>{});
-    if constexpr (tallest > 1) tiles_of(Index<1>{});
+    if constexpr (tallest > 2) multiply_tiles<V, 2, Width>(a, left, right, rows, column);
+    if constexpr (tallest > 1) multiply_tiles<V, 1, Width>(a, left, right, rows, column);
   }
 }
 

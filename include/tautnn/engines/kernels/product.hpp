@@ -41,7 +41,7 @@ TAUTNN_INLINE constexpr void multiply_by_tiles(const A& a, Part share) {
 /// The columns that would fill only part of the widest register.
 template <class T, bool Simd>
 constexpr std::size_t ragged(std::size_t columns) {
-  return columns % widest_lanes<T, Simd>();
+  return columns % widest_lanes<T, Simd>;
 }
 
 /// Whether a row of several panels should store its sums, and then apply a long formula to them
@@ -131,7 +131,7 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, true> lef
                                          ops::Factor<Right, false> right, Part share) {
   using T = typename A::Element;
   constexpr std::size_t in = Left::Columns::value, out = Right::Columns::value;
-  constexpr std::size_t lanes = widest_lanes<T, Simd>();
+  constexpr std::size_t lanes = widest_lanes<T, Simd>;
   constexpr std::size_t tail = ragged<T, Simd>(out), whole = out - tail;
   // The transposed product fills the lanes where the last columns would not.
   constexpr bool turns =

@@ -65,9 +65,7 @@ template <class T, bool Simd, class Width>
 using VectorFor = typename decltype(choose_vector<T, Simd, WidthOf<Width>::value>())::type;
 
 template <class T, bool Simd>
-constexpr std::size_t widest_lanes() {
-  return math::LaneTraits<typename decltype(choose_vector<T, Simd, 64>())::type>::count;
-}
+inline constexpr std::size_t widest_lanes = Simd ? native_lanes<T> : 1;
 
 template <class V>
 using Whole = Index<lane_count<V>>;
@@ -211,7 +209,8 @@ TAUTNN_INLINE constexpr V load(const math::Scalar<V>* from, [[maybe_unused]] Cou
 
 /// Not named `store`: argument-dependent lookup would prefer xsimd's, which needs alignment.
 template <class V, class Count = Whole<V>>
-TAUTNN_INLINE constexpr void store_to(math::Scalar<V>* to, V v, [[maybe_unused]] Count count = {}) {
+TAUTNN_INLINE constexpr void store_to(math::Scalar<V>* to, const V& v,
+                                      [[maybe_unused]] Count count = {}) {
   if constexpr (lane_count<V> == 1) {
     *to = v;
   } else if constexpr (std::is_same_v<Count, Whole<V>>) {

@@ -16,17 +16,20 @@ TAUTNN_INLINE void transpose_square(const T* from, std::size_t from_stride, T* t
                                     std::size_t to_stride) {
   constexpr std::size_t side = lane_count<V>;
   V rows[side];
-  unroll<side>([&](auto i) TAUTNN_LAMBDA { rows[i] = load<V>(from + i * from_stride); });
+  TAUTNN_UNROLL_LOOP
+  for (std::size_t i = 0; i < side; ++i) rows[i] = load<V>(from + i * from_stride);
   unroll<std::countr_zero(side)>([&](auto round) TAUTNN_LAMBDA {
     constexpr std::size_t block = std::size_t{1} << round;
-    unroll<side / 2>([&](auto pair) TAUTNN_LAMBDA {
-      constexpr std::size_t i = pair + pair / block * block;
+    TAUTNN_UNROLL_LOOP
+    for (std::size_t pair = 0; pair < side / 2; ++pair) {
+      const std::size_t i = pair + pair / block * block;
       const V upper = rows[i], lower = rows[i + block];
       rows[i] = blocks_in_turn<block, 0>(upper, lower);
       rows[i + block] = blocks_in_turn<block, 1>(upper, lower);
-    });
+    }
   });
-  unroll<side>([&](auto i) TAUTNN_LAMBDA { store_to(to + i * to_stride, rows[i]); });
+  TAUTNN_UNROLL_LOOP
+  for (std::size_t i = 0; i < side; ++i) store_to(to + i * to_stride, rows[i]);
 }
 
 /// The side of the largest squares that cover a matrix with little overlap.

@@ -80,15 +80,11 @@ struct XtensorEngine {
   /// Has `Engine` work on pieces of the windows that fit the second cache.
   template <class Engine, class A>
   static void multiply_by_unfolding(const A& a) {
-    const auto pieces = [](const A& whole) {
-      return ops::unfolding<std::size_t{1} << 16>(Engine{}, whole,
-                                                  spare_values<typename A::Element>);
-    };
     if constexpr (ops::LeftFactor<A>::transposed) {
       correlate_any_length<HeapSums>(
-          a, [&](const A& part, auto... range) { pieces(part).correlate(range...); });
+          a, [](const A& part, auto... range) { pieces<Engine>(part).correlate(range...); });
     } else {
-      pieces(a).convolve();
+      pieces<Engine>(a).convolve();
     }
   }
 
@@ -112,10 +108,16 @@ struct XtensorEngine {
 
   template <class A>
   static TAUTNN_INLINE void sum_columns(const A& a) {
-    kernels::sum_by_length<ops::terms_in_a_run>(ops::extents_of(a.formula).rows, a,
-                                                [](const A& own, auto is_long) TAUTNN_LAMBDA {
-                                                  sum_each_column<is_long>(field_by_field(own));
-                                                });
+    // Only a narrow sum is quick enough to gain from a second form, for few rows.
+    if constexpr (kernels::width_of<typename A::Target::Columns> >
+                  2 * kernels::native_lanes<typename A::Element>) {
+      sum_each_column<true>(field_by_field(a));
+    } else {
+      kernels::sum_by_length<ops::terms_in_a_run>(ops::extents_of(a.formula).rows, a,
+                                                  [](const A& own, auto is_long) TAUTNN_LAMBDA {
+                                                    sum_each_column<is_long>(field_by_field(own));
+                                                  });
+    }
   }
 
   template <class Join, class A>
@@ -140,6 +142,11 @@ struct XtensorEngine {
   }
 
  private:
+  template <class Engine, class A>
+  static auto pieces(const A& a) {
+    return ops::unfolding<std::size_t{1} << 16>(Engine{}, a, spare_values<typename A::Element>);
+  }
+
   template <class A>
   static void gemm(const A& a) {
     using T = typename A::Element;
