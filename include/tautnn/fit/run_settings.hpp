@@ -14,14 +14,20 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
+struct AppendSetting {
+  std::string& all;
+
+  void operator()(const std::string& key, auto number) const {
+    if (!key.empty()) all.append(all.empty() ? "" : " ").append(key, 1).append("=");
+    all += Digits(+number).view();
+  }
+};
+
 /// "lr=0.001 eps=1e-08", with every digit that tells two numbers apart.
 template <class Settings>
 std::string settings_text(Settings settings) {
   std::string all;
-  io::for_each_number("", settings, [&](const std::string& key, auto number) {
-    if (!key.empty()) all.append(all.empty() ? "" : " ").append(key, 1).append("=");
-    all += Digits(+number).view();
-  });
+  io::for_each_number("", settings, AppendSetting{all});
   return all;
 }
 

@@ -44,6 +44,16 @@ class Archive {
 
 using Transfer = std::function<void(Archive&)>;
 
+template <class Value, class Visit>
+void for_each_number(const std::string& key, Value& value, const Visit& visit);
+
+/// Out of line, so that all members of one type share its code.
+template <class Member, class Visit>
+TAUTNN_NOINLINE void for_each_number_in(const std::string& key, std::string_view name,
+                                        const Member& member, const Visit& visit) {
+  for_each_number(text(key, ".", name), const_cast<Member&>(member), visit);
+}
+
 /// Calls `visit(key, number)` for a number, or for each number in a struct of numbers and structs.
 template <class Value, class Visit>
 void for_each_number(const std::string& key, Value& value, const Visit& visit) {
@@ -56,11 +66,9 @@ void for_each_number(const std::string& key, Value& value, const Visit& visit) {
     static_assert(std::is_aggregate_v<Value> && member_count<Value> <= max_members,
                   "tautnn: a checkpoint holds numbers, and plain structs and arrays of them");
     [[maybe_unused]] const auto members = member_addresses(value);
-    unroll<member_count<Value>>([&](auto i) {
-      using Member = std::remove_cvref_t<decltype(*get<i>(members))>;
-      for_each_number(text(key, ".", member_name<Value, i>), const_cast<Member&>(*get<i>(members)),
-                      visit);
-    });
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (for_each_number_in(key, member_name<Value, I>, *get<I>(members), visit), ...);
+    }(std::make_index_sequence<member_count<Value>>{});
   }
 }
 
@@ -73,17 +81,23 @@ std::uint64_t bits_of(Number number) {
   }
 }
 
+struct TransferNumber {
+  Archive& archive;
+
+  template <class Number>
+  void operator()(const std::string& key, Number& number) const {
+    constexpr bool real = std::is_floating_point_v<Number>;
+    std::uint64_t bits = bits_of(number);
+    archive.scalar(key, real ? f64 : i64, bits);
+    using Stored = std::conditional_t<real, double, std::uint64_t>;
+    number = static_cast<Number>(TAUTNN_BIT_CAST(Stored, bits));
+  }
+};
+
 /// Transfers each number of `value`, under "checkpoint/" and `name`.
 template <class Value>
 void transfer_numbers(Archive& archive, std::string_view name, Value& value) {
-  for_each_number(text(checkpoint_prefix, name), value,
-                  [&]<class Number>(const std::string& key, Number& number) {
-                    constexpr bool real = std::is_floating_point_v<Number>;
-                    std::uint64_t bits = bits_of(number);
-                    archive.scalar(key, real ? f64 : i64, bits);
-                    using Stored = std::conditional_t<real, double, std::uint64_t>;
-                    number = static_cast<Number>(TAUTNN_BIT_CAST(Stored, bits));
-                  });
+  for_each_number(text(checkpoint_prefix, name), value, TransferNumber{archive});
 }
 
 class ArchiveWriter final : public Archive {

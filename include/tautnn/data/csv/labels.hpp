@@ -99,13 +99,14 @@ class Labels {
   const std::vector<Label>& all() const { return all_; }
 
   void check_case(std::string_view remedy) const {
-    std::map<std::string, const Label*> folded;
+    Ids folded;
     for (const Label& label : all_) {
-      const auto [twin, added] = folded.emplace(fold_case(label.name), &label);
+      const auto [first, added] = folded.emplace(fold_case(label.name), folded.size());
       if (added) continue;
+      const Label& twin = all_[first->second];
       fail(source_.at(label.place), "the ", noun_, " ", show(label.name),
-           " differs only in case from ", show(twin->second->name), " on line ",
-           twin->second->place.line, "; correct it, or ", remedy);
+           " differs only in case from ", show(twin.name), " on line ", twin.place.line,
+           "; correct it, or ", remedy);
     }
   }
 
@@ -126,10 +127,12 @@ class Labels {
   }
 
  private:
+  using Ids = std::map<std::string, std::size_t, std::less<>>;
+
   std::string_view noun_;
   const Source& source_;
   std::vector<Label> all_;
-  std::map<std::string, std::size_t, std::less<>> ids_;
+  Ids ids_;
 };
 
 }  // namespace tautnn::detail::inline TAUTNN_TARGET::csv
