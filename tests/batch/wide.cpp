@@ -24,7 +24,7 @@ void* train_and_run(void* result) {
   auto& outcome = *static_cast<Outcome*>(result);
   Model<Sequential<Linear<2048, 2048>>> model;
   Trainer trainer{model, SGD{.lr = 0.25}};
-  const Tensor<> x = xt::ones<float>({13, 2048});  // Fewer rows would not go to BLAS.
+  const Tensor<> x = xt::ones<float>({33, 2048});  // Fewer rows might not go to BLAS.
   const auto step = [&] {
     const auto loss = mse_loss(trainer.forward(x), x);
     loss.backward();
@@ -72,6 +72,21 @@ TEST_CASE("Linear<2048, 2048> trains and runs on a 256 KB stack, through cblas_s
   const double factor = 1 - 0.5 * 2049 / 2048;
   CHECK(outcome.second_loss / outcome.first_loss == doctest::Approx(factor * factor).epsilon(1e-4));
   CHECK(outcome.sample_output == doctest::Approx(outcome.batch_output).epsilon(1e-4));
+}
+
+TEST_CASE("a short batch goes to BLAS only where that has several threads") {
+  const Model<Sequential<Linear<2048, 2048>>> model{Seed{1}};
+  Tensor<> x(std::array<std::size_t, 2>{19, 2048});
+  for (std::size_t i = 0; i < x.size(); ++i) x.data()[i] = static_cast<float>(i % 11) / 11;
+  const std::size_t usual = get_num_threads();
+  blas_calls = 0;
+  set_num_threads(2);
+  const Tensor<> from_blas = model(x);
+  CHECK(blas_calls == 1);
+  set_num_threads(1);
+  CHECK(xt::allclose(model(x), from_blas, 0, 1e-5));
+  CHECK(blas_calls == (detail::rows_before_blas > 0 ? 1 : 2));
+  set_num_threads(usual);
 }
 
 TEST_CASE("threads share large products only, and do not change their results") {

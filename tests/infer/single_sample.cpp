@@ -193,7 +193,7 @@ TEST_CASE("spans of any number of rows give each sample's own result") {
   std::vector<float> x(std::size_t{45} * 331);
   for (std::size_t i = 0; i < x.size(); ++i)
     x[i] = static_cast<float>(Random{Seed{2}}.symmetric(i, 1));
-  for (const std::size_t rows : {3U, 4U, 5U, 6U, 7U, 12U, 13U, 45U}) {
+  for (const std::size_t rows : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 12U, 13U, 45U}) {
     std::vector<float> y(rows * 5 + 1, 7);
     CHECK(testing::allocations_in(
               [&] { model(std::span{x}.first(rows * 331), std::span{y}.first(rows * 5)); }) == 0);

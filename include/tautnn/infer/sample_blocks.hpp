@@ -23,7 +23,10 @@ inline constexpr bool takes_rows = are_rows<Net>(InputNumbers<Net>{});
 template <class Net, class T>
 class SampleBlocks {
   static constexpr Extent scratch = schedule<Net, Inference>.scratch;
-  static constexpr std::size_t stack_elements = 32768 / sizeof(T);
+
+  /// A block takes 32 KB of stack, or up to twice that to have four samples.
+  static constexpr std::size_t stack_elements =
+      std::clamp(4 * scratch.per_sample + scratch.per_batch, 32768 / sizeof(T), 65536 / sizeof(T));
 
   static constexpr std::size_t rows_that_fit() {
     if (scratch.per_batch >= stack_elements) return 0;
@@ -32,11 +35,19 @@ class SampleBlocks {
     return std::min<std::size_t>(rows < 6 ? rows : rows - rows % 6, 96);  // Whole tiles.
   }
 
+  /// The further away the weights are, the sooner it pays to fetch them once for several samples.
+  static constexpr std::size_t rows_that_pay() {
+    for (const StoredTensor& tensor : layout<Net>.tensors) {
+      if (tensor.state.size() * sizeof(T) >= kernels::distant_bytes) return 2;
+    }
+    return weight_bytes<Net, T> > kernels::first_cache_bytes ? 4 : 8;
+  }
+
   static constexpr std::size_t most = rows_that_fit();
 
  public:
   /// Fewer samples are quicker one by one.
-  static constexpr std::size_t fewest = 4;
+  static constexpr std::size_t fewest = rows_that_pay();
 
   /// Samples gain from company where each uses a weight only once. Firmware is spared the code.
   static constexpr bool pay = TAUTNN_HAS_SIMD && is_sound<Net> && takes_rows<Net> &&

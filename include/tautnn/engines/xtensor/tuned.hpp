@@ -14,11 +14,12 @@
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
 /// A product goes to BLAS when its weights have at least this many elements. OpenBLAS picks its
-/// instructions at run time, so it wins much earlier against kernels built for any processor.
+/// instructions at run time, so it wins much earlier against kernels built for any processor. On
+/// one thread it also needs more than `rows_before_blas` rows, to repay its copy of the weights.
 #if TAUTNN_HAS_SIMD && (defined(__AVX2__) || defined(__aarch64__))
-inline constexpr std::size_t blas_from = std::size_t{512} * 512;
+inline constexpr std::size_t blas_from = std::size_t{512} * 512, rows_before_blas = 32;
 #else
-inline constexpr std::size_t blas_from = std::size_t{32} * 16;
+inline constexpr std::size_t blas_from = std::size_t{32} * 16, rows_before_blas = 0;
 #endif
 
 /// Threads share a product of at least this many weights, if each gets this many multiply-adds.
@@ -69,7 +70,9 @@ struct TunedEngine : XtensorIf<true> {
   template <class A>
   static TAUTNN_INLINE void multiply(const A& a) {
     if constexpr (kernels::MayHaveFewRows<A>) {
-      if (a.matrix.rows <= kernels::few_rows) return kernels::multiply_few_rows(a);
+      const bool spares_blas = weights_in<A>() >= blas_from && a.matrix.rows <= rows_before_blas &&
+                               get_num_threads() == 1;
+      if (a.matrix.rows <= kernels::few_rows || spares_blas) return kernels::multiply_few_rows(a);
     }
     multiply_any_length<HeapSums>(a, [](const A& part) TAUTNN_LAMBDA { multiply_by_size(part); });
   }
