@@ -1,4 +1,4 @@
-// Every compiler extension that the library uses, and the name of the instruction set.
+// The compiler extensions that the library's files share, and the name of the instruction set.
 #pragma once
 
 #if defined(__CUDACC__)

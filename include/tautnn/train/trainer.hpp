@@ -138,7 +138,7 @@ class Trainer : public detail::SingleSample<Trainer<Network, Optimizer, Frozen, 
     return pass<true>(arguments...);
   }
 
-  /// The same in inference mode, for validation without allocating. Its losses have no backward().
+  /// The same in inference mode, and in the same memory. Its losses have no backward().
   template <class X>
   auto evaluate(const X& x, PassOptions options = {}) {
     return pass<false>(x, options);
