@@ -96,7 +96,9 @@ void add_calls() {
   add_rows<Work<8, 12, 8, 1>>();
   add_rows<Work<8, 12, 8, 1, 1000>>();
   add_rows<Work<784, 256, 128, 10, 1000>>();
+  add_rows<Work<512, 1024, 1024, 10, 2>>();
   add_rows<Work<512, 1024, 1024, 10, 4>>();
+  add_rows<Work<512, 1024, 1024, 10, 20>>();
   add_fit<Work<12, 32, 16, 3, 16>>();
   add_fit<Work<20, 64, 32, 10, 64>>();
   add_fit<Work<32, 64, 64, 100, 256>>();

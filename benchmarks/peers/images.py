@@ -10,7 +10,8 @@ from itertools import count
 
 import numpy as np
 import torch
-from python_peers import fastest, has_onnx, line, onnx_runtime, random_values
+from python_peers import has_onnx, line, onnx_runtime, random_values
+from timing import fastest
 
 Pads = tuple[int, int, int, int]
 """Top, left, bottom and right."""

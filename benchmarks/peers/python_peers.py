@@ -1,7 +1,6 @@
 """The same work in PyTorch and ONNX Runtime, as lines for the harness's --peers."""
 
 import io
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from timing import fastest
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -44,14 +44,6 @@ def random_values(shape: Iterable[int], seed: int, scale: float = 1) -> torch.Te
     key = split_mix(np.array([seed], np.uint64), np.ones(1, np.uint64))
     bits = split_mix(key, np.arange(1, np.prod(sizes) + 1, dtype=np.uint64))
     return torch.tensor((bits.view(np.int64) >> 11) * (scale / 2**52)).float().reshape(sizes)
-
-
-def fastest(call: Callable[[], object], seconds: float = 0.5) -> float:
-    best, end = np.inf, time.perf_counter() + seconds
-    while (start := time.perf_counter()) < end:
-        call()
-        best = min(best, time.perf_counter() - start)
-    return best * 1e9
 
 
 def line(table: str, row: str, name: str, nanoseconds: float, outputs: Iterable[float] = ()) -> str:

@@ -6,7 +6,7 @@ import timeit
 from collections.abc import Callable
 
 
-def fastest(call: Callable[[], object], seconds: float) -> float:
+def fastest(call: Callable[[], object], seconds: float = 0.5) -> float:
     """As in onnx_runner.hpp: the least nanoseconds for a call, over rounds of at least 0.2 ms."""
     timer, least, calls = timeit.Timer(call), math.inf, 1
     end = time.perf_counter() + seconds

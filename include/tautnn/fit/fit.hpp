@@ -111,7 +111,7 @@ class Fitter {
       derive_all(trainer_.internals().state);
     }
     files_.note_unfinished_epoch();
-    files_.hand_over(stop_);
+    files_.note_end(stop_);
     return std::move(history_);
   }
 

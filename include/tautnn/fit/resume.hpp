@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "tautnn/fit/best_epoch.hpp"
-#include "tautnn/fit/handover.hpp"
+#include "tautnn/fit/last_stop.hpp"
 #include "tautnn/fit/options.hpp"
 #include "tautnn/fit/run_settings.hpp"
 #include "tautnn/fit/stored_history.hpp"
@@ -49,7 +49,7 @@ class FitFiles {
     settings_ = {trainer, data, loss, options, monitor};
     first_optimizer_ = {settings_text(trainer.optimizer)};
     start_ = {position_of(Snapshot{trainer})};
-    after_ = Handover::stop_before(start_[0]);
+    after_ = LastStop::before(start_[0]);
   }
 
   /// Takes up the run in the checkpoint, if there is one. It must be this very run: a file left by
@@ -107,11 +107,11 @@ class FitFiles {
   }
 
   /// Call when the run has ended.
-  void hand_over(bool was_stopped) {
+  void note_end(bool was_stopped) {
     if (saved_steps_ == 0 || !(options_.on_epoch_end || options_.on_batch_end)) return;
     const std::string position = position_of(Snapshot{trainer_});
     if (was_stopped && stop_.empty()) amend([&] { stop_ = {position}; });
-    if (!stop_.empty()) Handover::leave(stop_[0], position);
+    if (!stop_.empty()) LastStop::record(stop_[0], position);
   }
 
   void save_best(FitState<T>& state) const {
@@ -157,7 +157,7 @@ class FitFiles {
   /// Resuming must cost the trainer nothing: it is where the run started, or where it has got to.
   void expect_on_course(const Snapshot& given, const Snapshot& stored,
                         const FitState<T>& state) const {
-    if (!after_.empty() && after_ == Handover::stop_before(position_of(given))) return;
+    if (!after_.empty() && after_ == LastStop::before(position_of(given))) return;
     if (given.steps() > stored.steps()) {
       fail("It is behind the trainer, which has taken ", given.steps(), " steps to its ",
            stored.steps());

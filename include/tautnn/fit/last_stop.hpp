@@ -14,16 +14,16 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
 
-class Handover {
+class LastStop {
  public:
   /// A run that a callback first stopped at `first_stop` has now left its trainer at `position`.
-  static void leave(std::string_view first_stop, std::string_view position) {
+  static void record(std::string_view first_stop, std::string_view position) {
     latest() = {digest_of(first_stop), digest_of(position)};
   }
 
   /// The digest of that `first_stop`, if the trainer is still at the `position` where the run left
   /// it. Otherwise nothing.
-  static io::Names stop_before(std::string_view position) {
+  static io::Names before(std::string_view position) {
     if (latest().position != digest_of(position)) return {};
     return {Digits(latest().first_stop, 16).string()};
   }
