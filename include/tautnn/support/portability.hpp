@@ -146,6 +146,14 @@
 #define TAUTNN_FAST_IN_DEBUG TAUTNN_INLINE
 #endif
 
+// For a large function under a TAUTNN_FLATTEN. g++ would optimise a TAUTNN_INLINE one again in each
+// function that it passes through on its way there.
+#if TAUTNN_INLINES && TAUTNN_HAS_SIMD && defined(__GNUC__) && !defined(__clang__)
+#define TAUTNN_INLINE_LATE inline
+#else
+#define TAUTNN_INLINE_LATE TAUTNN_INLINE
+#endif
+
 // Any arrangement of the lanes of two registers, in the instructions that the compiler finds best.
 #if TAUTNN_HAS_SIMD && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
 #define TAUTNN_HAS_SHUFFLE 1

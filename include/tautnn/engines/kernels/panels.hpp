@@ -53,8 +53,8 @@ constexpr std::size_t tallest_tile(std::size_t vectors) {
 
 /// All rows of `Width` columns of the product.
 template <class V, std::size_t Width, class A, class Left, class Right>
-TAUTNN_INLINE constexpr void multiply_panel(const A& a, const Left& left, const Right& right,
-                                            std::size_t column, auto share) {
+TAUTNN_INLINE_LATE constexpr void multiply_panel(const A& a, const Left& left, const Right& right,
+                                                 std::size_t column, auto share) {
   using Rows = typename A::Target::Rows;
   constexpr std::size_t vectors = divide_up(Width, lane_count<V>),
                         tallest = tallest_tile<V>(vectors);

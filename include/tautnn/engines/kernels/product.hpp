@@ -164,7 +164,7 @@ TAUTNN_INLINE constexpr void multiply_as(const A& a, ops::Factor<Left, true> lef
 
 /// Out of line, so that the panels of different products never share a stack frame.
 template <bool Simd, class A, class Part>
-TAUTNN_NOINLINE constexpr void multiply_apart(const A& given, Part share) {
+TAUTNN_NOINLINE TAUTNN_FLATTEN constexpr void multiply_apart(const A& given, Part share) {
   A a = given;
   auto product = ops::product_in(a.formula);
   multiply_as<Simd>(a, product.left, product.right, share);
