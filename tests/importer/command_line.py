@@ -3,6 +3,7 @@
 Usage: command_line.py IMPORTER [UNITTEST_ARGUMENT...]
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "tools"))
 from onnx_runner import Problem, Tools, onnx_runtime  # noqa: E402
 
 MODELS = Path(__file__).resolve().parent / "models"
+HEADERS = Path(__file__).resolve().parents[2] / "include"
 IMPORTER = str(Path(sys.argv.pop(1)).resolve())
 
 
@@ -54,6 +56,7 @@ class CommandLine(unittest.TestCase):
         (self.source / "m.onnx").write_bytes(data)
         command = [IMPORTER, "source/m.onnx", "-o", "out/net.hpp", *options]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=60)
+        self.printed = done.stdout.decode(errors="replace")
         return done.returncode, done.stderr.decode(errors="replace")
 
     def accepts(self, model: onnx.ModelProto, *options: str) -> None:
@@ -153,6 +156,28 @@ class CommandLine(unittest.TestCase):
     def test_lists_all_unsupported_tflite_operators_at_once(self) -> None:
         data = (MODELS / "unsupported.tflite").read_bytes()
         self.assertNotIn("TANH", self.refuses(data, "2 nodes", "CUMSUM", "TOPK_V2"))
+
+    def test_prints_the_bytes_that_each_processors_compiler_finds(self) -> None:
+        self.assertEqual(self.run_on((MODELS / "integers.tflite").read_bytes()), (0, ""))
+        compilers = {
+            "Cortex-M4": "arm-none-eabi-g++ -mcpu=cortex-m4",
+            "Cortex-M55": "arm-none-eabi-g++ -mcpu=cortex-m55 -mfloat-abi=hard",
+            "x86-64, AVX2": "g++ -mavx2",
+        }
+        for processor, compiler in compilers.items():
+            flash, scratch = re.findall(rf"{processor}.* (\d+) +(\d+)\n", self.printed)[0]
+            source = f"""#include "net.hpp"
+                static_assert(tautnn::weight_bytes<net::Network, std::int8_t> == {flash});
+                static_assert(sizeof(net::Workspace) == {scratch});"""
+            command = [
+                *compiler.split(),
+                "-std=c++20",
+                "-fsyntax-only",
+                f"-I{HEADERS}",
+                "-xc++",
+                "-",
+            ]
+            subprocess.run(command, input=source, text=True, cwd=self.out, check=True)
 
     def test_refuses_options_that_do_not_fit(self) -> None:
         model = model_of("y = Relu(x)")

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 // It has no name that the network's namespace could have too.
 constexpr const char* program = R"(
 #include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <tautnn/io/export_header.hpp>
 #ifdef IMPORTED_TARGET
@@ -34,6 +35,8 @@ int main(int, char** arguments) try {
   using Net = ::IMPORTED::Network;
   tautnn::Model<Net> model;
   tautnn::load(model, arguments[1]);
+  std::cout << "Parameters     " << tautnn::parameter_count<Net> << "\n"
+            << "Multiply-adds  " << tautnn::multiply_adds<Net> << "\n";
 #ifdef IMPORTED_TARGET
   std::map<std::string, tautnn::detail::int8::GivenFilter> filters;
   std::ifstream in{arguments[4]};
@@ -50,23 +53,36 @@ int main(int, char** arguments) try {
   const auto small = tautnn::detail::int8::as_stated(model, filters);
   tautnn::export_header(small, arguments[2], arguments[3], tautnn::Int8Target::IMPORTED_TARGET);
   tautnn::save(small, arguments[5]);
+
+  using namespace tautnn::detail::int8;
   using enum tautnn::Int8Target;
-  constexpr auto order = IMPORTED_TARGET == every ? cortex_m4 : IMPORTED_TARGET;
-  const std::size_t flash = 4 * (tautnn::detail::int8::words_before<Net, order> +
-                                 tautnn::detail::int8::task_plan<Net>.floats),
-                    scratch = tautnn::scratch_bytes<Net, std::int8_t>;
-  const std::string of_flash =
-      " for " + std::string{tautnn::detail::io::target_names[static_cast<std::size_t>(order)]};
-  const char* of_scratch = " here; sizeof(Workspace) differs on another processor";
+  const std::pair<const char*, Processor> processors[] = {
+      {"Cortex-M0+, M3", {cortex_m4, Kernels::portable, false}},
+      {"Cortex-M4, M7, M33", {cortex_m4, Kernels::dsp, false}},
+      {"Cortex-M55", {cortex_m55, Kernels::helium, false}},
+      {"AArch64", {neon, Kernels::neon, true}},
+      {"AArch64, dot products", {neon, Kernels::neon_dot, true}},
+      {"x86-64, SSE2", {x86, Kernels::sse2, true}},
+      {"x86-64, AVX2", {x86, Kernels::avx2, true}},
+      {"x86-64, AVX-512 VNNI", {x86, Kernels::vnni, true}}};
+  const auto row = [](const char* name, auto flash, auto scratch) {
+    std::cout << std::left << std::setw(22) << name << std::right << std::setw(18) << flash
+              << std::setw(15) << scratch << '\n';
+  };
+  std::cout << '\n';
+  row("Bytes on", "Flash for weights", "Scratch in RAM");
+  for (const auto& [name, processor] : processors) {
+    if (IMPORTED_TARGET != every && IMPORTED_TARGET != processor.order) continue;
+    const auto& all = task_plan<Net>;
+    const std::size_t words =
+        filter_start(all.tasks, all.numbered, all.shared_words, processor.order, ~std::size_t{0});
+    row(name, 4 * (words + all.floats), arena_on<Net>(processor));
+  }
 #else
   tautnn::export_header(model, arguments[2], arguments[3]);
-  const std::size_t flash = tautnn::weight_bytes<Net>, scratch = tautnn::scratch_bytes<Net>;
-  const char *of_flash = "", *of_scratch = "";
+  std::cout << "Flash          " << tautnn::weight_bytes<Net> << " bytes of weights, and the code\n"
+            << "Scratch        " << tautnn::scratch_bytes<Net> << " bytes\n";
 #endif
-  std::cout << "Parameters     " << tautnn::parameter_count<Net> << "\n"
-            << "Multiply-adds  " << tautnn::multiply_adds<Net> << "\n"
-            << "Flash          " << flash << " bytes of weights" << of_flash << ", and the code\n"
-            << "Scratch        " << scratch << " bytes" << of_scratch << "\n";
   if (tautnn::state_bytes<Net> > 0)
     std::cout << "State          " << tautnn::state_bytes<Net> << " bytes\n";
 } catch (const std::exception& error) {

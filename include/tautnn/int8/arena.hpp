@@ -13,8 +13,7 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
-/// Values start on multiples of this many bytes.
-inline constexpr std::size_t arena_alignment = TAUTNN_HAS_OPERATING_SYSTEM ? 64 : 16;
+inline constexpr std::size_t arena_alignment = this_processor.alignment();
 
 /// How many bytes before its operand a task's result must start to overlap it, or `none`.
 constexpr std::size_t lead_of(const Task& task, const OpInfo& info) {
@@ -34,14 +33,15 @@ struct Demand {
 
 template <std::size_t Count>
 constexpr std::array<Demand, Count> demands_of(const std::array<Task, Count>& tasks,
-                                               const Step* steps, const OpInfo* op_infos) {
+                                               const Step* steps, const OpInfo* op_infos,
+                                               std::size_t alignment) {
   std::array<Demand, Count> demands{};
   for (std::size_t t = Count; t-- > 0;) {
     const Task& task = tasks[t];
     Demand& demand = demands[t];
     if (task.job == Job::constant) continue;
-    demand.size = round_up(task.bytes(), arena_alignment);
-    demand.temporary = round_up(task.temporary_size, arena_alignment);
+    demand.size = round_up(task.bytes(), alignment);
+    demand.temporary = round_up(task.temporary_size, alignment);
     demand.until = task.output != none ? Count : std::max(demand.until, t);
     const Step& step = steps[task.step];
     const bool is_map =
@@ -57,7 +57,7 @@ constexpr std::array<Demand, Count> demands_of(const std::array<Task, Count>& ta
         demand.replaces[k] = read;
       if (lead == none) continue;
       demand.trails = read;
-      demand.lead = round_up(lead, arena_alignment);
+      demand.lead = round_up(lead, alignment);
     }
   }
   return demands;

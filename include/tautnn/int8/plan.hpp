@@ -213,8 +213,8 @@ inline constexpr auto unplaced_tasks =
     complete_plan<Net>(std::make_index_sequence<lowered<Net>.count>{});
 
 template <class Net>
-inline constexpr auto task_demands =
-    demands_of(unplaced_tasks<Net>.tasks, plan<Net>.steps.data(), op_infos<Net>.data());
+inline constexpr auto task_demands = demands_of(unplaced_tasks<Net>.tasks, plan<Net>.steps.data(),
+                                                op_infos<Net>.data(), arena_alignment);
 
 template <class Net>
 constexpr auto make_task_plan() {
@@ -230,6 +230,18 @@ constexpr auto make_task_plan() {
 
 template <class Net>
 inline constexpr auto task_plan = make_task_plan<Net>();
+
+/// The `arena` that the plan has when it is compiled for `processor`.
+template <class Net>
+constexpr std::size_t arena_on(Processor processor) {
+  auto tasks = unplaced_tasks<Net>.tasks;
+  for (Task& task : tasks) {
+    if (task.job == Job::filter) task.temporary_size = temporary_bytes_on(processor, task.shape);
+  }
+  const auto demands =
+      demands_of(tasks, plan<Net>.steps.data(), op_infos<Net>.data(), processor.alignment());
+  return place_values<most_alive(task_demands<Net>)>(tasks, demands.data());
+}
 
 /// Where the words of filter `wanted` start in the order of `target`. For `none`, where all end.
 constexpr std::size_t filter_start(std::span<const Task> tasks,

@@ -8,11 +8,9 @@
 #include <cstddef>
 
 #include "tautnn/engines/int8/instructions.hpp"
+#include "tautnn/engines/int8/tilings.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
-
-/// A kernel may read this many bytes past a band or a panel.
-inline constexpr std::size_t slack_bytes = TAUTNN_HAS_OPERATING_SYSTEM ? 32 : 16;
 
 struct BandShape {
   /// The inputs at each position, and in each line.
@@ -32,8 +30,8 @@ struct BandShape {
     lines = shape.down.span(rows);
   }
 
-  constexpr std::size_t bytes(std::size_t input_bytes) const {
-    return round_up(lines * pitch * input_bytes + slack_bytes, 16);
+  constexpr std::size_t bytes(std::size_t input_bytes, Processor processor) const {
+    return round_up(lines * pitch * input_bytes + processor.slack_bytes(), 16);
   }
 };
 

@@ -176,25 +176,49 @@ constexpr std::size_t best_tile(const FilterShape& shape, std::size_t most) {
   return best;
 }
 
+/// The tiles of a dense filter, and its scratch memory: a band, and then a panel.
+struct DenseLayout {
+  /// A tile's `Sum`s side by side, and its pixels.
+  std::size_t columns, pixels;
+  BandShape band;
+  bool gathers, has_band;
+  std::size_t band_bytes, panel_bytes;
+
+  /// `shape` is upright.
+  constexpr DenseLayout(const FilterShape& shape, const WeightOrder& order, const Tiling& dot,
+                        Processor processor)
+      : columns(std::min(dot.widest,
+                         round_up(shape.outputs / shape.groups, order.lanes) / dot.outputs)),
+        pixels(tile_pixels(shape, dot, columns)),
+        band(shape, pixels, processor.band_bytes() / dot.input_bytes),
+        gathers(dot.gathers || order.crosses_runs()),
+        has_band(dot.converts || !may_lack_band(shape)),
+        band_bytes(has_band ? band.bytes(dot.input_bytes, processor) : 0),
+        panel_bytes(gathers ? pixels * order.steps * order.depth * dot.panel_bytes : 0) {}
+
+ private:
+  /// A panel of the `Dot`'s own is for one size of tile.
+  static constexpr std::size_t tile_pixels(const FilterShape& shape, const Tiling& dot,
+                                           std::size_t width) {
+    const std::size_t most = std::min<std::size_t>(dot.most_sums / width, 12);
+    return dot.gathers ? most * dot.pixels : best_tile(shape, most);
+  }
+};
+
 /// `S` is upright.
 template <FilterShape S, WeightOrder Order, class Dot>
 class Dense {
   static constexpr Runs runs{S};
   static constexpr std::size_t outputs = S.outputs / S.groups, line = S.across.windows;
-  static constexpr std::size_t columns =
-      std::min(Dot::widest, round_up(outputs, Order.lanes) / Dot::outputs);
-  static constexpr std::size_t most_pixels = std::min<std::size_t>(Dot::most_sums / columns, 12);
-  /// A panel of its own is for one size of tile.
-  static constexpr std::size_t pixels =
-      Dot::gathers ? most_pixels * Dot::pixels : best_tile(S, most_pixels);
-  static constexpr BandShape band{S, pixels, Dot::band_bytes / Dot::input_bytes};
+  static constexpr DenseLayout layout{S, Order, tiling_of<Dot>, this_processor};
+  static constexpr std::size_t columns = layout.columns, pixels = layout.pixels,
+                               band_bytes = layout.band_bytes;
+  static constexpr BandShape band = layout.band;
 
   static constexpr std::size_t position = band.channels * Dot::input_bytes,
                                pitch = band.pitch * Dot::input_bytes,
                                depth = Order.steps * Order.depth;
-  static constexpr bool gathers = Dot::gathers || Order.crosses_runs();
-  static constexpr bool has_band = Dot::converts || !may_lack_band(S);
-  static constexpr std::size_t band_bytes = has_band ? band.bytes(Dot::input_bytes) : 0;
+  static constexpr bool gathers = layout.gathers, has_band = layout.has_band;
 
   /// From one window of a tile to the next, or 0 if that varies.
   static constexpr std::size_t spacing = line == 1            ? pitch * S.down.stride
@@ -217,9 +241,6 @@ class Dense {
                                               : 0};
 
  public:
-  static constexpr std::size_t temporary_bytes =
-      band_bytes + (gathers ? pixels * depth * Dot::panel_bytes : 0);
-
   template <Form How>
   static TAUTNN_INLINE void run(const Byte* x, const Byte* blocks, Byte* y, Byte* temporary) {
     const Byte* const settings = blocks + Order.all_bytes();

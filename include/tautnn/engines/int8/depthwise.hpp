@@ -9,6 +9,12 @@
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
+/// `shape` is upright, and `most_sums` that of the `ColumnDot`.
+constexpr BandShape depthwise_band(const FilterShape& shape, std::size_t most_sums,
+                                   Processor processor) {
+  return {shape, shape.across.is_absent() ? most_sums : 1, processor.band_bytes()};
+}
+
 /// A tile is a few neighbouring windows, which share the columns that they overlap in. Where lines
 /// have one position, the windows are below one another. `S` is upright.
 template <FilterShape S, WeightOrder Order, class Dot>
@@ -18,7 +24,7 @@ class Depthwise {
 
   static constexpr bool goes_down = S.across.is_absent();
   static constexpr std::size_t stride = goes_down ? S.down.stride : S.across.stride;
-  static constexpr BandShape band{S, goes_down ? Dot::most_sums : 1, Dot::band_bytes};
+  static constexpr BandShape band = depthwise_band(S, Dot::most_sums, this_processor);
   /// The windows that tiles go along.
   static constexpr std::size_t length = goes_down ? band.rows : S.across.windows;
   static constexpr std::size_t pixels = divide_up(length, divide_up(length, Dot::most_sums));
@@ -26,8 +32,6 @@ class Depthwise {
                                weight_step = Order.depth * Order.lanes;
 
  public:
-  static constexpr std::size_t temporary_bytes = band.bytes(1);
-
   template <Form How>
   static TAUTNN_INLINE void run(const Byte* x, const Byte* blocks, Byte* y, Byte* temporary) {
     const Byte* const settings = blocks + Order.all_bytes();

@@ -13,26 +13,46 @@ namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 template <FilterShape S, Int8Target Target, bool Quick>
 constexpr auto pick_kernel() {
   constexpr WeightOrder order{Target, S};
-  if constexpr (S.is_depthwise() && Target == native_target)
-    return Depthwise<S, order, native::ColumnDot<order>>{};
-  else if constexpr (S.is_depthwise())
-    return Depthwise<S, order, portable::ColumnDot<order>>{};
-  else if constexpr (Target == native_target)
-    return Dense<S, order, native::Dot<order, Quick, S.pixels()>>{};
-  else
-    return Dense<S, order, portable::Dot<order, Quick, S.pixels()>>{};
+  constexpr bool is_native = Target == native_target;
+  constexpr Kernels kernels = is_native ? this_processor.kernels : Kernels::portable;
+  if constexpr (S.is_depthwise()) {
+    using Dot = std::conditional_t<is_native, native::ColumnDot<order>, portable::ColumnDot<order>>;
+    static_assert(Dot::most_sums == column_sums(kernels) && Dot::input_bytes == 1,
+                  "update tilings.hpp");
+    return Depthwise<S, order, Dot>{};
+  } else {
+    using Dot = std::conditional_t<is_native, native::Dot<order, Quick, S.pixels()>,
+                                   portable::Dot<order, Quick, S.pixels()>>;
+    static_assert(tiling_of<Dot> == dense_tiling(kernels, order, S.pixels()), "update tilings.hpp");
+    return Dense<S, order, Dot>{};
+  }
 }
 
-template <FilterShape S, Int8Target Target, bool Quick = false>
+template <FilterShape S, Int8Target Target, bool Quick>
 using KernelFor = decltype(pick_kernel<S.upright(), Target, Quick>());
 
-/// Enough on this processor, for weights in any order.
+/// Enough for weights in any order.
+constexpr std::size_t temporary_bytes_on(Processor processor, const FilterShape& given) {
+  const FilterShape shape = given.upright();
+  std::size_t most = 0;
+  for (const Int8Target target :
+       {Int8Target::cortex_m4, Int8Target::cortex_m55, Int8Target::neon, Int8Target::x86}) {
+    const Kernels kernels = target == processor.order ? processor.kernels : Kernels::portable;
+    if (shape.is_depthwise()) {
+      most = std::max(most,
+                      depthwise_band(shape, column_sums(kernels), processor).bytes(1, processor));
+    } else {
+      const WeightOrder order{target, shape};
+      const DenseLayout dense{shape, order, dense_tiling(kernels, order, shape.pixels()),
+                              processor};
+      most = std::max(most, dense.band_bytes + dense.panel_bytes);
+    }
+  }
+  return most;
+}
+
 template <FilterShape S>
-inline constexpr std::size_t temporary_bytes =
-    std::max({KernelFor<S, Int8Target::cortex_m4>::temporary_bytes,
-              KernelFor<S, Int8Target::cortex_m55>::temporary_bytes,
-              KernelFor<S, Int8Target::neon>::temporary_bytes,
-              KernelFor<S, Int8Target::x86>::temporary_bytes});
+inline constexpr std::size_t temporary_bytes = temporary_bytes_on(this_processor, S);
 
 /// `words` are from `pack_filter`, with the same target and form. `y` lies apart from `x`, or
 /// starts at least `lead_bytes` before it. `temporary` is aligned like a word.

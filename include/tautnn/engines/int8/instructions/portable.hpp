@@ -97,10 +97,7 @@ TAUTNN_NOINLINE void fill_bytes(Byte* to, Byte value, std::size_t size) {
 template <class L>
 struct PlainBand {
   using Lanes = L;
-  /// The bytes of an input, and those of a band whose lines are short.
-  static constexpr std::size_t input_bytes = 1,
-                               band_bytes = TAUTNN_HAS_OPERATING_SYSTEM ? 8192 : 256;
-
+  static constexpr std::size_t input_bytes = 1;
   static constexpr bool converts = false;
 
   static TAUTNN_INLINE void stage(Byte* band, const Byte* x, std::size_t inputs) {
