@@ -3,6 +3,8 @@
 Usage: command_line.py IMPORTER [UNITTEST_ARGUMENT...]
 """
 
+import ctypes
+import json
 import re
 import shutil
 import subprocess
@@ -20,6 +22,7 @@ from onnx_runner import Problem, Tools, onnx_runtime  # noqa: E402
 
 MODELS = Path(__file__).resolve().parent / "models"
 HEADERS = Path(__file__).resolve().parents[2] / "include"
+SCHEMA = HEADERS.parent / "tools/importer/tflite/schema.fbs"
 IMPORTER = str(Path(sys.argv.pop(1)).resolve())
 
 
@@ -39,6 +42,68 @@ def with_external_weight(**entries: str) -> onnx.ModelProto:
     for key, value in entries.items():
         weight.external_data.add(key=key, value=value)
     return model
+
+
+def int8s(*shape: int, data: list[int] | None = None, scale: float = 0.5) -> dict:
+    """A TFLite tensor whose zero point is 3."""
+    tensor = {"shape": shape, "type": 9, "scaling": {"scales": [scale], "zero_points": [3]}}
+    return tensor if data is None else tensor | {"data": np.int8(data)}
+
+
+def int32s(*data: int) -> dict:
+    return {"shape": [len(data)], "type": 2, "data": np.int32(data)}
+
+
+def tflite_of(tensors: dict[str, dict], *graphs: list[tuple]) -> bytes:
+    """Each graph is a list of ("CODE inputs > outputs"[, type of options, options]), and has all
+    tensors. The first one's inputs have names that start with x, and its outputs with y."""
+    names, kinds, buffers, stored = list(tensors), [], [{}], []
+    for name, tensor in tensors.items():
+        stored.append({key: tensor[key] for key in tensor if key != "data"} | {"name": name})
+        if "data" in tensor:
+            stored[-1]["buffer"] = len(buffers)
+            buffers.append({"data": list(tensor["data"].tobytes())})
+
+    def operator(line: str, options_type: str = "NONE", options: dict | None = None) -> dict:
+        (code, *inputs), outputs = (side.split() for side in line.split(">"))
+        code, _, custom_name = code.partition(":")
+        kinds.append({"code": code, "custom_name": custom_name})
+        return {
+            "kind": len(kinds) - 1,
+            "inputs": [names.index(name) for name in inputs],
+            "outputs": [names.index(name) for name in outputs],
+        } | ({"options_type": options_type, "options": options} if options else {})
+
+    bodies = [{"tensors": stored, "operators": [operator(*each) for each in g]} for g in graphs]
+    for role, letter in (("inputs", "x"), ("outputs", "y")):
+        bodies[0][role] = [index for index, name in enumerate(names) if name[0] == letter]
+    with tempfile.TemporaryDirectory() as folder:
+        model = {"version": 3, "kinds": kinds, "graphs": bodies, "buffers": buffers}
+        Path(folder, "m.json").write_text(json.dumps(model))
+        subprocess.run(["flatc", "--binary", SCHEMA, "m.json"], cwd=folder, check=True)
+        return Path(folder, "m.bin").read_bytes()
+
+
+def with_variables(**changes: dict) -> bytes:
+    """y is the last three inputs, and then the input before x again, from a second variable."""
+    tensors = {"a": {"type": 13}, "b": {"type": 13}, "x": int8s(1, 1), "y": int8s(1, 4)}
+    tensors |= {"a0": int8s(1, 2, data=[-7, 100]), "b0": int8s(1, 1, data=[-128])}
+    tensors |= {"past": int8s(1, 2), "kept": int8s(1, 2), "last": int8s(1, 1), "again": int8s(1, 1)}
+    tensors |= {"begin": int32s(0, 1), "size": int32s(1, 2)}
+    handles = [(f"VAR_HANDLE > {name}", "Handle", {"name": name}) for name in "ab"]
+    main = [
+        ("CALL_ONCE >", "Once", {"graph": 1}),
+        *handles,
+        ("READ_VARIABLE a > past",),
+        ("READ_VARIABLE b > last",),
+        ("ASSIGN_VARIABLE b x >",),
+        ("READ_VARIABLE b > again",),
+        ("CONCATENATION past again last > y", "Join", {"axis": 1}),
+        ("SLICE y begin size > kept",),
+        ("ASSIGN_VARIABLE a kept >",),
+    ]
+    setup = [*handles, ("ASSIGN_VARIABLE a a0 >",), ("ASSIGN_VARIABLE b b0 >",)]
+    return tflite_of(tensors | changes, main, setup)
 
 
 class CommandLine(unittest.TestCase):
@@ -86,6 +151,12 @@ class CommandLine(unittest.TestCase):
             problem = Problem.draw(model, options.split(), network.timed)
             expected = problem.solve(onnx_runtime(model.SerializeToString()))
             self.assertLess(network.error(network.run(problem.live), expected), 1e-5)
+
+    def c_functions(self, model: bytes, *options: str) -> ctypes.CDLL:
+        self.assertEqual(self.run_on(model, "--c-api", "--target", "cortex_m4", *options), (0, ""))
+        flags = "-std=c++20 -shared -fPIC -DTAUTNN_NO_SIMD -DTAUTNN_NO_FORCED_INLINING -o net.so"
+        subprocess.run(["g++", *flags.split(), f"-I{HEADERS}", "net.cpp"], cwd=self.out, check=True)
+        return ctypes.CDLL(self.out / "net.so")
 
     def test_lists_all_unsupported_nodes_at_once(self) -> None:
         body = (
@@ -178,6 +249,28 @@ class CommandLine(unittest.TestCase):
                 "-",
             ]
             subprocess.run(command, input=source, text=True, cwd=self.out, check=True)
+
+    def test_keeps_variables_from_call_to_call(self) -> None:
+        net = self.c_functions(with_variables())
+        self.assertIn("State takes 8 ", self.printed)
+
+        def step(x: int) -> list[int]:
+            net.net_run((ctypes.c_int8 * 1)(x), y := (ctypes.c_int8 * 4)())
+            return list(y)
+
+        for _ in range(2):
+            self.assertEqual(step(1), [-7, 100, 1, -128])
+            self.assertEqual(step(127), [100, 1, 127, 1])
+            self.assertEqual(step(-5), [1, 127, -5, 127])
+            net.net_reset()
+
+    def test_refuses_inconsistent_variables(self) -> None:
+        self.refuses(with_variables(kept=int8s(1, 2, scale=0.25)), '"a"', "scale")
+        self.refuses(with_variables(again=int8s(1, 1, scale=0.25)), '"b"', "scale")
+        self.refuses(with_variables(a0=int8s(1, 2, data=[1, 2], scale=2)), '"a"', "scale")
+        self.refuses(with_variables(a0=int8s(1, 3, data=[1, 2, 3])), '"a"', "[1, 3]")
+        self.refuses(with_variables(size=int32s(1, 3), kept=int8s(1, 3)), '"a"', "size")
+        self.refuses(with_variables(b0=int8s(1, 1)), '"b"', "first value")
 
     def test_refuses_options_that_do_not_fit(self) -> None:
         model = model_of("y = Relu(x)")

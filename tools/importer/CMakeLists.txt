@@ -28,9 +28,9 @@ add_library(tautnn_importer STATIC
   passes/activations.cpp passes/cells.cpp passes/integers.cpp passes/merge.cpp passes/norms.cpp
   passes/simplify.cpp passes/time_series.cpp
   reader/bytes.cpp reader/call.cpp reader/inputs.cpp reader/reader.cpp
-  tflite/file.cpp tflite/moves.cpp tflite/operators.cpp tflite/windows.cpp
+  tflite/file.cpp tflite/moves.cpp tflite/operators.cpp tflite/variables.cpp tflite/windows.cpp
   writer/c_interface.cpp writer/forward.cpp writer/header.cpp writer/library.cpp writer/members.cpp
-  writer/names.cpp)
+  writer/names.cpp writer/state.cpp)
 # These take longer to parse than most of the files take to compile.
 target_precompile_headers(tautnn_importer PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <optional> <set> <sstream> <string> <vector>)

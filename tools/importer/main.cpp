@@ -109,7 +109,11 @@ void run(const Command& command) {
     if (network.is_int8) files[int8_file] = std::move(exported.int8_file);
     files[output.filename()] = write_header(network, names);
     files[weights_file] = sealed(std::move(exported.header));
-    totals = exported.totals + "\n";
+    totals = exported.totals;
+    if (!network.variables.empty())
+      totals += text("\n", space, "::State takes ", state_size(network),
+                     " more bytes of RAM, for the variables.\n");
+    totals += "\n";
   }
   if (command.for_c) {
     const CInterface interface = write_c_interface(network, names, output.filename(), c_header);

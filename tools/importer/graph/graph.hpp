@@ -99,6 +99,8 @@ struct Graph {
   /// Each comes after its operands.
   std::vector<Node> nodes;
   std::vector<Port> inputs, outputs;
+  /// The first values of the last inputs. Later calls take the last outputs of the call before.
+  std::vector<Numbers> variables;
   /// That of the nodes which are being added.
   Origin origin;
   /// Whether it runs on integers. If it is quantised and does not, `why_float` gives the reason.

@@ -51,10 +51,20 @@ struct Operation {
   std::vector<Declaration> operands{}, results{};
 };
 
+/// A value that a call takes from the one before.
+struct Variable {
+  std::string name;
+  /// What the first call takes.
+  Value first;
+  /// Its value when a call starts, which no operation gives, and when the call ends.
+  Declaration before, after;
+};
+
 struct Body {
   std::vector<Operation> operations;
   std::map<std::string, Value> constants;
   std::vector<Declaration> inputs, outputs;
+  std::vector<Variable> variables{};
 };
 
 struct File {

@@ -174,6 +174,17 @@ void check_declared(const Declaration& declared, const Value& value) {
          ", but its nodes give ", shape_text(value.shape));
 }
 
+/// As it is read. A free size is that of the batch.
+Dims shape_of(const Variable& variable) {
+  Dims shape;
+  for (const Dimension& each : variable.before.shape.value_or(std::vector<Dimension>{}))
+    shape.push_back(each.size == none ? 1 : each.size);
+  if (size_of(shape) == 0 || size_of(shape) != variable.first.size())
+    fail("the variable ", in_quotes(variable.name), " starts as ", shape_text(variable.first.shape),
+         ", but is read as ", shape_text(shape));
+  return shape;
+}
+
 void report(std::vector<std::string> refusals) {
   const std::size_t count = refusals.size();
   if (count == 0) return;
@@ -199,10 +210,21 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
     if (!is_fixed) conversion.graph.inputs.back().coding = input.coding;
     scope.add_input(input.name, input.coding ? fake_quantize(x, input.coding->grid) : x);
   }
+  for (const Variable& variable : body.variables) {
+    if (length != none) fail("it has variables");
+    const Declaration& before = variable.before;
+    const Value x =
+        add_input(conversion.graph, variable.name, shape_of(variable), before.type, none);
+    conversion.graph.inputs.back().coding = before.coding;
+    conversion.graph.variables.push_back(*variable.first.numbers);
+    scope.add_input(before.name, before.coding ? fake_quantize(x, before.coding->grid) : x);
+  }
 
   std::vector<Declaration> outputs =
       options.outputs.empty() ? body.outputs : std::vector<Declaration>{};
   for (const std::string& name : options.outputs) outputs.push_back({name, Type::real, {}});
+  const std::size_t own_outputs = outputs.size();
+  for (const Variable& variable : body.variables) outputs.push_back(variable.after);
   const auto values = scope.values_of(outputs);
   report(conversion.refusals);
 
@@ -215,6 +237,13 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
     if (!value || value->type == Type::other)
       fail("the elements of the output ", in_quotes(outputs[k].name), " have an unsupported type");
     if (!has_other_sizes) check_declared(outputs[k], *value);
+    if (k >= own_outputs) {
+      const Variable& variable = body.variables[k - own_outputs];
+      if (value->size() != variable.first.size())
+        fail("the variable ", in_quotes(variable.name), " changes its size");
+      outputs[k].name = variable.name;
+      outputs[k].coding = variable.before.coding;
+    }
     add_output(conversion.graph, outputs[k].name, *value);
     conversion.graph.outputs.back().coding = outputs[k].coding;
   }

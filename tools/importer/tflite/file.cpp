@@ -9,6 +9,7 @@
 #include "importer/onnx/operators.hpp"
 #include "importer/reader/bytes.hpp"
 #include "importer/tflite/operators.hpp"
+#include "importer/tflite/variables.hpp"
 
 namespace tautnn::importer::tflite {
 namespace {
@@ -57,6 +58,10 @@ struct Attributes : flatbuffers::IterationVisitor {
   void Char(std::int8_t value, const char*) override { add(Attribute::Holds::integers, value); }
   void Int(std::int32_t value, const char*) override { add(Attribute::Holds::integers, value); }
   void Float(float value) override { add(Attribute::Holds::reals, value); }
+  void String(const flatbuffers::String* value) override {
+    all[field].holds = Attribute::Holds::texts;
+    all[field].texts.push_back(value->str());
+  }
 
   void add(Attribute::Holds holds, double value) {
     all[field].holds = holds;
@@ -224,9 +229,19 @@ File parse(const std::string& bytes) {
     fail("it is a TFLite file that is damaged or cut short");
   const schema::Model& model = *schema::GetModel(bytes.data());
   if (model.version() != 3) fail("its schema is version ", model.version(), ", and 3 is supported");
-  return {.body = Reader{model, bytes}.body_of(*item(model.graphs(), 0, "graph")),
-          .convert = convert,
-          .opset = onnx::last_opset};
+  const auto body_at = [&](std::size_t index) {
+    return Reader{model, bytes}.body_of(*item(model.graphs(), index, "graph"));
+  };
+  Body body = body_at(0), setup;
+  const auto is_setup = [](const Operation& each) { return each.type == "CALL_ONCE"; };
+  const auto& all = body.operations;
+  if (const auto once = std::find_if(all.begin(), all.end(), is_setup); once != all.end()) {
+    if (!once->attributes.contains("graph") || std::any_of(once + 1, all.end(), is_setup))
+      fail("it needs one CALL_ONCE at most, of another graph");
+    setup = body_at(to_size(to_integers(once->attributes.at("graph").numbers).at(0)));
+  }
+  resolve_variables(body, setup);
+  return {.body = std::move(body), .convert = convert, .opset = onnx::last_opset};
 }
 
 }  // namespace tautnn::importer::tflite

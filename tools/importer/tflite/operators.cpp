@@ -77,6 +77,7 @@ Operators own_operators() {
       {"MUL", fused("Mul")},
       {"NOT_EQUAL", [](Call& call) { return map("!=", {call[0], call[1]}); }},
       {"QUANTIZE", formula([](X x) { return x; })},
+      {"READ_VARIABLE", formula([](X x) { return x; })},
       {"REDUCE_ALL",
        [](Call& call) { return map("!", {reduced(call, "amax", map("!", {call[0]}))}); }},
       {"REDUCE_ANY", reduction("amax")},

@@ -12,7 +12,6 @@ using Texts = std::vector<std::string>;
 
 /// The parts of the two files, to which each input and output adds.
 struct Parts {
-  /// A model is called with int8s alone or with floats alone.
   bool takes_bytes;
   bool is_timed;
   std::string macros{}, before{}, after{};
@@ -60,37 +59,39 @@ void add_edge(Parts& parts, const Edge& edge, const std::string& name, std::stri
 
 CInterface write_c_interface(const Network& network, const HeaderNames& names,
                              const std::string& header, const std::string& c_header) {
-  const auto are_bytes = [](const std::vector<Edge>& edges) {
-    return std::all_of(edges.begin(), edges.end(),
-                       [](const Edge& e) { return e.coding.has_value(); });
-  };
-  Parts parts{are_bytes(network.inputs) && are_bytes(network.outputs), network.is_timed};
+  Parts parts{takes_bytes(network), network.is_timed};
+  const bool has_variables = !network.variables.empty();
+  if (has_variables) parts.arguments.emplace_back("tautnn_state");
   for (const bool is_input : {true, false}) {
     const std::vector<Edge>& edges = is_input ? network.inputs : network.outputs;
-    for (std::size_t k = 0; k < edges.size(); ++k) {
-      const std::string name = text(is_input ? "input" : "output", edges.size() > 1 ? text(k) : "");
-      add_edge(parts, edges[k], name, names.space, is_input);
-    }
+    for (std::size_t k = 0; k < edges.size() - network.variables.size(); ++k)
+      add_edge(parts, edges[k], edge_name(network, is_input, k), names.space, is_input);
   }
   if (network.is_timed) parts.parameters.emplace_back("size_t steps");
   const std::string mark = text("// ", import_mark, " from ", in_quotes(names.source), ".\n"),
                     run = text("void ", names.space, "_run(", joined_text(parts.parameters), ")"),
                     reset = text("void ", names.space, "_reset(void)");
   const auto if_timed = [&](const std::string& lines) { return network.is_timed ? lines : ""; };
-  const std::string callee =
-      network.is_timed ? "tautnn_stream.process" : "::" + names.space + "::model";
+  const std::string callee = network.is_timed
+                                 ? "tautnn_stream.process"
+                                 : "::" + names.space + (has_variables ? "::step" : "::model");
+  const auto if_variables = [&](const std::string& lines) { return has_variables ? lines : ""; };
   return {
       text(mark, "#pragma once\n\n#include <stddef.h>\n#include <stdint.h>\n\n",
            network.is_int8 ? "// A byte q stands for SCALE * (q - ZERO_POINT).\n\n" : "",
            parts.macros, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n",
            "// Its memory is static, so it is not re-entrant: let one call end before the next.\n",
            if_timed("// Each array holds SIZE numbers for each step. The state carries on.\n"),
-           code_line(0, run + ";"), if_timed("// Forgets all past steps.\n" + reset + ";\n"),
+           if_variables("// The model's variables carry on from one call to the next.\n"),
+           code_line(0, run + ";"),
+           network.is_timed || has_variables ? "// Forgets all past steps.\n" + reset + ";\n" : "",
            "\n#ifdef __cplusplus\n}\n#endif\n"),
       text(mark, "#include \"", c_header, "\"\n\n#include <cmath>\n#include <span>\n\n#include \"",
            header, "\"\n\n", "static ", names.space, "::Workspace tautnn_workspace;\n",
            if_timed("static tautnn::Stream tautnn_stream{" + names.space + "::model};\n\n" + reset +
                     " { tautnn_stream.reset(); }\n"),
+           if_variables("static " + names.space + "::State tautnn_state;\n\n" + reset +
+                        " { tautnn_state.reset(); }\n"),
            "\n", code_line(0, run + " {"), parts.before,
            code_line(2, callee + "(" + joined_text(parts.arguments) + ", tautnn_workspace);"),
            parts.after, "}\n")};

@@ -17,8 +17,9 @@ void check_limits(const Graph& graph) {
                                    [](const Node& node) { return !node.operands.empty(); });
   if (to_size(calls) > limits::calls)
     fail("the network has ", calls, " calls, and the limit is ", limits::calls);
-  if (graph.inputs.empty()) fail("the network has no input that is not a constant");
-  if (graph.outputs.empty()) fail("the network has no output");
+  if (graph.inputs.size() == graph.variables.size())
+    fail("the network has no input that is not a constant");
+  if (graph.outputs.size() == graph.variables.size()) fail("the network has no output");
   if (graph.inputs.size() + graph.outputs.size() > limits::ports)
     fail("the network is over the limit of ", limits::ports, " inputs and outputs");
 }
@@ -39,8 +40,14 @@ std::string port_text(const Port& port) {
 /// A line for each input and output.
 std::string ports_text(const Graph& graph, const std::string& margin) {
   std::string lines;
-  for (const Port& port : graph.inputs) lines += margin + "Input  " + port_text(port) + "\n";
-  for (const Port& port : graph.outputs) lines += margin + "Output " + port_text(port) + "\n";
+  const auto add = [&](const char* role, const std::vector<Port>& ports) {
+    for (std::size_t k = 0; k < ports.size(); ++k) {
+      const bool is_variable = k + graph.variables.size() >= ports.size();
+      lines += margin + role + (is_variable ? "variable " : "") + port_text(ports[k]) + "\n";
+    }
+  };
+  add("Input  ", graph.inputs);
+  add("Output ", graph.outputs);
   return lines;
 }
 
@@ -141,6 +148,7 @@ Network write_network(const Graph& graph) {
                   .is_int8 = graph.is_int8,
                   .inputs = edges_of(graph, graph.inputs),
                   .outputs = edges_of(graph, graph.outputs),
+                  .variables = graph.variables,
                   .is_timed = graph.nodes[graph.inputs[0].id].timed};
   if (!graph.why_float.empty())
     network.summary +=
@@ -165,7 +173,8 @@ std::string write_header(const Network& network, const HeaderNames& names) {
       network.calls.contains(names.space) ? "using tautnn::" + names.space + ";\n" : "", "\n",
       network.code, "\n",
       has_model ? "inline constexpr View" + arguments + " model{::" + names.weights + "};\n" : "",
-      "using Workspace = tautnn::Workspace", arguments, ";\n\n}  // namespace ", names.space, "\n",
+      "using Workspace = tautnn::Workspace", arguments, ";\n",
+      has_model ? write_state(network) : "", "\n}  // namespace ", names.space, "\n",
       if_macros("\n#include <tautnn/support/macros/restore.hpp>\n"));
 }
 

@@ -37,10 +37,21 @@ struct Network {
   /// Those of an int8 network, by the keys of their members.
   std::map<std::string, Filter> filters{};
   std::vector<Edge> inputs{}, outputs{};
+  /// The first values of the last inputs, which then take the last outputs.
+  std::vector<Numbers> variables{};
   bool is_timed = false;
 };
 
 Network write_network(const Graph& graph);
+
+/// A model is called with int8s alone or with floats alone.
+bool takes_bytes(const Network& network);
+/// Of an input or an output that is no variable.
+std::string edge_name(const Network& network, bool is_input, std::size_t k);
+/// `State` and `step`, if it has variables.
+std::string write_state(const Network& network);
+/// The bytes of that `State`.
+std::size_t state_size(const Network& network);
 
 struct HeaderNames {
   /// The model's file, and the namespace.
