@@ -250,6 +250,25 @@ class CommandLine(unittest.TestCase):
             ]
             subprocess.run(command, input=source, text=True, cwd=self.out, check=True)
 
+    def test_names_what_is_wrong_with_a_tflite_tensor(self) -> None:
+        two_scales = {"scaling": {"scales": [1, 2]}}
+        for word, change in {
+            "int16": {"type": 7},
+            "int4": {"type": 17},
+            "sparse": {"sparsity": {}},
+            "state": {"is_state": True},
+            "each channel": two_scales,
+        }.items():
+            model = tflite_of({"x": int8s(1, 2), "y": int8s(1, 2) | change}, [("RELU x > y",)])
+            errors = self.refuses(model, word)
+            self.assertEqual("int16" in errors, word == "int16")
+
+    def test_says_how_to_avoid_common_unsupported_operators(self) -> None:
+        for code, advice in {"WHILE": "unroll=True", "CUSTOM:ethos-u": "before"}.items():
+            self.refuses(tflite_of({"x": int8s(1), "y": int8s(1)}, [(f"{code} x > y",)]), advice)
+        for operator in ("QLinearMatMul", "DynamicQuantizeLinear"):
+            self.refuses(model_of(f"y = {operator}(x)"), "QuantFormat.QDQ")
+
     def test_keeps_variables_from_call_to_call(self) -> None:
         net = self.c_functions(with_variables())
         self.assertIn("State takes 8 ", self.printed)

@@ -10,6 +10,17 @@ bool was_different(const Operation& operation) {
   return changed.contains(operation.type);
 }
 
+/// What to do about the operators of ONNX Runtime's other ways to quantise.
+const char* advice_for(const Operation& operation) {
+  const std::string& type = operation.type;
+  if (type == "QuantizeLinear" || type == "DequantizeLinear")
+    return "; quantise to 8 bits, without UseQDQContribOps";
+  if (type.starts_with("QLinear") || type == "QGemm" || type.starts_with("DynamicQuantize") ||
+      type == "ConvInteger" || type == "MatMulInteger")
+    return "; use quantize_static with QuantFormat.QDQ";
+  return "";
+}
+
 }  // namespace
 
 const Operators::mapped_type* find_operator(const std::string& type, const std::string& domain) {
@@ -30,7 +41,7 @@ Values convert(const Operation& operation, Call& call) {
   const auto* function = find_operator(operation.type, operation.domain);
   if (function == nullptr)
     fail("this operator", operation.domain.empty() ? "" : " of " + in_quotes(operation.domain),
-         " is not supported");
+         " is not supported", advice_for(operation));
   if (call.opset() < first_opset && was_different(operation))
     fail("it is only supported from opset ", first_opset, " on");
   return (*function)(call);

@@ -40,6 +40,8 @@ struct Declaration {
   Type type;
   std::optional<std::vector<Dimension>> shape;
   std::optional<Coding> coding{};
+  /// Why its type is `other`, such as "holds int16", if the format's reader says.
+  std::string oddity{};
 };
 
 struct Operation {

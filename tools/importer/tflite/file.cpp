@@ -45,6 +45,29 @@ const Format* format_of(int type) {
   return found == formats.end() ? nullptr : &found->second;
 }
 
+/// What keeps us from reading a tensor, or nothing.
+std::string oddity_of(const schema::Tensor& tensor) {
+  static const std::map<int, const char*> types{{5, "texts"},
+                                                {7, "int16"},
+                                                {8, "complex numbers"},
+                                                {10, "doubles"},
+                                                {11, "complex numbers"},
+                                                {12, "uint64"},
+                                                {13, "a resource"},
+                                                {14, "a list of tensors"},
+                                                {15, "uint32"},
+                                                {16, "uint16"},
+                                                {17, "int4"},
+                                                {18, "bfloat16"}};
+  if (const int type = int{tensor.type()}; format_of(type) == nullptr)
+    return types.contains(type) ? text("holds ", types.at(type)) : text("has the type ", type);
+  if (tensor.sparsity() != nullptr) return "is sparse";
+  if (tensor.is_state()) return "is an operator's own state";
+  if (tensor.scaling() != nullptr && tensor.scaling()->other_scheme() != 0)
+    return "is quantised in blocks, or in a custom way";
+  return "";
+}
+
 /// Collects the fields that a table of options has. One that has its default is absent.
 struct Attributes : flatbuffers::IterationVisitor {
   std::map<std::string, Attribute> all;
@@ -139,9 +162,8 @@ class Reader {
     const bool is_constant = !data.empty() || size_of(shape) == 0;
     const Format* format = format_of(tensor.type());
     const schema::Scaling* scaling = tensor.scaling();
-    if (format == nullptr || tensor.sparsity() != nullptr || tensor.is_state() ||
-        (scaling != nullptr && scaling->other_scheme() != 0))
-      return;
+    declared.oddity = oddity_of(tensor);
+    if (!declared.oddity.empty()) return;
     const bool is_scaled = scaling != nullptr && count_of(scaling->scales()) > 0;
     const bool is_coded = is_scaled && (format->type == Type::int8 || format->type == Type::uint8);
     if (is_constant) {
@@ -156,6 +178,9 @@ class Reader {
                                   zero_points.empty() ? 0 : zero_points[0], format->type);
     } else if (!is_scaled || format->type == Type::real) {
       declared.type = format->type;
+    } else {
+      declared.oddity = is_coded ? "varies and has a scale for each channel"
+                                 : "is quantised to wider integers than bytes";
     }
   }
 

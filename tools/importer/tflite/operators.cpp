@@ -143,6 +143,16 @@ Operators all_operators() {
   return all;
 }
 
+/// What to do about the unsupported operators that converters often write.
+const char* advice_for(const std::string& type) {
+  if (type == "WHILE" || type.ends_with("LSTM") || type.ends_with("RNN") ||
+      type.starts_with("CUSTOM FlexTensorList"))
+    return "; give a Keras recurrent layer unroll=True, or export it to ONNX";
+  if (type == "CUSTOM ethos-u" || type == "CUSTOM edgetpu-custom-op")
+    return "; import the file as it was before that accelerator's compiler";
+  return "";
+}
+
 Value on_grid(const Value& y, const Declaration& declared) {
   return declared.coding ? fake_quantize(y, declared.coding->grid) : y;
 }
@@ -163,12 +173,11 @@ Value finished(Call& call, const Value& y) {
 Values convert(const Operation& operation, Call& call) {
   static const Operators operators = all_operators();
   const auto found = operators.find(operation.type);
-  if (found == operators.end()) fail("this operator is not supported");
+  if (found == operators.end()) fail("this operator is not supported", advice_for(operation.type));
   for (const auto* declarations : {&operation.operands, &operation.results}) {
     for (const Declaration& each : *declarations) {
       if (each.type == Type::other && !each.name.empty())
-        fail(in_quotes(each.name),
-             " is a state, is sparse, or has an unsupported type, such as int16");
+        fail(in_quotes(each.name), " ", each.oddity, ", which is not supported");
       if (each.coding && operation.type == "CAST") fail("it casts quantised bytes");
     }
   }

@@ -80,7 +80,7 @@ void resolve_variables(Body& body, const Body& setup) {
       const std::string name = variable_of(each, handles);
       const Declaration& read = each.results[0];
       if (read.type == Type::other)
-        fail("the variable ", in_quotes(name), " has an unsupported type");
+        fail("the variable ", in_quotes(name), " ", read.oddity, ", which is not supported");
       if (const auto [held, is_first] = latest.try_emplace(name, read); !is_first) {
         check(name, read);
         each.operands = {held->second};
