@@ -124,7 +124,7 @@ class CommandLine(unittest.TestCase):
         self.printed = done.stdout.decode(errors="replace")
         return done.returncode, done.stderr.decode(errors="replace")
 
-    def accepts(self, model: onnx.ModelProto, *options: str) -> None:
+    def accepts(self, model: onnx.ModelProto | bytes, *options: str) -> None:
         status, errors = self.run_on(model, "--class-only", *options)
         self.assertEqual(status, 0, errors)
 
@@ -268,6 +268,40 @@ class CommandLine(unittest.TestCase):
             self.refuses(tflite_of({"x": int8s(1), "y": int8s(1)}, [(f"{code} x > y",)]), advice)
         for operator in ("QLinearMatMul", "DynamicQuantizeLinear"):
             self.refuses(model_of(f"y = {operator}(x)"), "QuantFormat.QDQ")
+
+    def test_gives_the_bytes_of_tflites_integer_formulas(self) -> None:
+        size, wider, slopes = 64, 150, np.array([-90, 11])
+        image = int8s(1, 1, size, 2)
+        tensors = {name: image for name in ("x0", "x1", "y0", "y1", "y2")}
+        tensors |= {"y3": int8s(1, 2, 2 * size, 2), "y4": int8s(1, 1, wider, 2)}
+        tensors |= {"slopes": int8s(1, 1, 2, data=slopes + 3, scale=1 / 64)}
+        tensors |= {"twice": int32s(2, 2 * size), "wider": int32s(1, wider)}
+        operators = ["MAXIMUM x0 x1 > y0", "MINIMUM x0 x1 > y1", "PRELU x0 slopes > y2"]
+        operators += ["RESIZE_NEAREST_NEIGHBOR x0 twice > y3", "RESIZE_BILINEAR x0 wider > y4"]
+        net = self.c_functions(tflite_of(tensors, [(line,) for line in operators]))
+        in_float = re.findall(r"run in float: (.*)", self.printed)[0]
+        self.assertRegex(in_float, "Multiply")  # Of the interpolation.
+        self.assertNotRegex(in_float, "Maximum|Minimum|PReLU|Upsample")
+
+        a, b = np.random.default_rng(0).integers(-128, 128, (2, size, 2))
+        a[:2], b[:2] = [[127], [-128]], [[-128], [127]]
+        results = [np.zeros(tensors[f"y{k}"]["shape"], np.int8) for k in range(5)]
+        net.net_run(*(array.ctypes for array in (np.int8(a), np.int8(b), *results)))
+        halves = ((a - 3) * slopes + 1) >> 1  # TFLite rounds twice to divide by 64.
+        below = np.sign(halves) * ((abs(halves) + 16) >> 5)
+        prelu = np.where(a >= 3, a, np.clip(below + 3, -128, 127))
+        nearest = a.repeat(2, 0)
+        for k, expected in enumerate([np.maximum(a, b), np.minimum(a, b), prelu, nearest]):
+            self.assertTrue((results[k] == expected).all(), operators[k])
+        places = np.arange(wider) * round(1024 * size / wider) / 1024
+        bilinear = np.stack([np.interp(places, np.arange(size), line) for line in a.T], 1)
+        self.assertLess(abs(results[4] - bilinear).max(), 0.501)
+
+    def test_a_chosen_output_keeps_its_bytes(self) -> None:
+        tensors = {"x": int8s(1, 2), "inner": int8s(1, 2, scale=0.25), "y": int8s(1, 2)}
+        model = tflite_of(tensors, [("RELU x > inner",), ("CUSTOM:Mine inner > y",)])
+        self.accepts(model, "--output", "inner")
+        self.assertIn('"inner" [1, 2], in steps of 0.25 from the int8 3', self.printed)
 
     def test_keeps_variables_from_call_to_call(self) -> None:
         net = self.c_functions(with_variables())

@@ -27,6 +27,7 @@ constexpr const char* program = R"(
 #include <tautnn/int8/quantize.hpp>
 #include <tautnn/io/export_int8.hpp>
 #include <tautnn/io/int8_weights.hpp>
+#include <tautnn/report/int8_summary.hpp>
 #endif
 
 #include "network.hpp"
@@ -54,9 +55,10 @@ int main(int, char** arguments) try {
   tautnn::export_header(small, arguments[2], arguments[3], tautnn::Int8Target::IMPORTED_TARGET);
   tautnn::save(small, arguments[5]);
 
-  using namespace tautnn::detail::int8;
+  namespace int8 = tautnn::detail::int8;
+  using int8::Kernels;
   using enum tautnn::Int8Target;
-  const std::pair<const char*, Processor> processors[] = {
+  const std::pair<const char*, int8::Processor> processors[] = {
       {"Cortex-M0+, M3", {cortex_m4, Kernels::portable, false}},
       {"Cortex-M4, M7, M33", {cortex_m4, Kernels::dsp, false}},
       {"Cortex-M55", {cortex_m55, Kernels::helium, false}},
@@ -73,11 +75,23 @@ int main(int, char** arguments) try {
   row("Bytes on", "Flash for weights", "Scratch in RAM");
   for (const auto& [name, processor] : processors) {
     if (IMPORTED_TARGET != every && IMPORTED_TARGET != processor.order) continue;
-    const auto& all = task_plan<Net>;
-    const std::size_t words =
-        filter_start(all.tasks, all.numbered, all.shared_words, processor.order, ~std::size_t{0});
-    row(name, 4 * (words + all.floats), arena_on<Net>(processor));
+    const auto& all = int8::task_plan<Net>;
+    const std::size_t words = int8::filter_start(all.tasks, all.numbered, all.shared_words,
+                                                 processor.order, tautnn::detail::none);
+    row(name, 4 * (words + all.floats), int8::arena_on<Net>(processor));
   }
+  std::map<std::string, int> in_float;
+  for (const auto& call : int8::typed_rows<Net>()) {
+    const std::string_view label = call[1].view(), type = call[3].view();
+    const std::string name{label.substr(0, label.find('('))};
+    if (name.empty() || name == "Input" || name == "FakeQuantize") continue;
+    if (type == "float" || type == "mixed") ++in_float[name];
+  }
+  const char* separator = "\nThese calls run in float: ";
+  for (const auto& [name, count] : in_float)
+    std::cout << std::exchange(separator, ", ") << name << " (" << count << ')';
+  if (!in_float.empty())
+    std::cout << ".\nThey link floating point, and their results may differ from an int8 runtime's.\n";
 #else
   tautnn::export_header(model, arguments[2], arguments[3]);
   std::cout << "Flash          " << tautnn::weight_bytes<Net> << " bytes of weights, and the code\n"

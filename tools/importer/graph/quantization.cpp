@@ -71,6 +71,10 @@ std::optional<Grid> grid_of(const Graph& graph, Id id) {
   return Grid{node.number, node.sizes[0]};
 }
 
+std::optional<Grid> grid_of(const Value& x) {
+  return x.is_constant() ? std::nullopt : grid_of(*x.graph, x.id);
+}
+
 Numbers row_scales(const Tensor& weight) {
   if (weight.grid) return {weight.grid->scale};
   if (!weight.scales) return {};

@@ -22,6 +22,8 @@ Value dequantized(const Value& codes, const Value& scales, const Value& zero_poi
 
 /// The grid of node `id`, if it is a `fake_quantize` or only picks from the elements of one.
 std::optional<Grid> grid_of(const Graph& graph, Id id);
+/// That of a value which varies.
+std::optional<Grid> grid_of(const Value& x);
 
 /// A weight's one scale, or one for each index of its first axis, or none if it has neither.
 Numbers row_scales(const Tensor& weight);

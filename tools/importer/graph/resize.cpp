@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "importer/graph/layers.hpp"
+#include "importer/graph/quantization.hpp"
 
 namespace tautnn::importer {
 namespace {
@@ -59,7 +60,11 @@ Value resize_axis(const Value& x, std::size_t a, Numbers places) {
 
 Value resize(const Value& x, const std::vector<Numbers>& places, bool interpolates) {
   if (interpolates && x.type != Type::real) fail("it interpolates between integers");
-  if (const auto layer = as_upsample(x, places, interpolates)) return as(x.type, *layer);
+  // An int8 model runs Upsample in float, but picks listed positions as bytes.
+  const auto is_short = [](const Numbers& each) { return each.size() <= limits::listed_indices; };
+  if (interpolates || !grid_of(x) || !std::all_of(places.begin(), places.end(), is_short)) {
+    if (const auto layer = as_upsample(x, places, interpolates)) return as(x.type, *layer);
+  }
   Value y = x;
   for (std::size_t a = 0; a < places.size(); ++a) y = resize_axis(y, a, places[a]);
   return y;

@@ -185,6 +185,16 @@ Dims shape_of(const Variable& variable) {
   return shape;
 }
 
+/// How the file keeps the result of a node, if it says.
+std::optional<Coding> coding_in(const Body& body, const std::string& name) {
+  for (const Operation& operation : body.operations) {
+    for (const Declaration& result : operation.results) {
+      if (result.name == name) return result.coding;
+    }
+  }
+  return {};
+}
+
 void report(std::vector<std::string> refusals) {
   const std::size_t count = refusals.size();
   if (count == 0) return;
@@ -222,7 +232,8 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
 
   std::vector<Declaration> outputs =
       options.outputs.empty() ? body.outputs : std::vector<Declaration>{};
-  for (const std::string& name : options.outputs) outputs.push_back({name, Type::real, {}});
+  for (const std::string& name : options.outputs)
+    outputs.push_back({name, Type::real, {}, coding_in(body, name)});
   const std::size_t own_outputs = outputs.size();
   for (const Variable& variable : body.variables) outputs.push_back(variable.after);
   const auto values = scope.values_of(outputs);

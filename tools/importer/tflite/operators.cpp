@@ -55,6 +55,32 @@ Value select(Call& call) {
   return map("where", {reshape(call[0], shape), call[1], call[2]});
 }
 
+/// On bytes, it is made of operations that an int8 model has. One term of the sum is always zero,
+/// and the other is rounded as TFLite rounds it.
+Value prelu(Call& call) {
+  const Value &x = call[0], &slopes = call[1];
+  const std::optional<Grid> grid = grid_of(x);
+  const std::optional<Coding>& result = call.result().coding;
+  if (!grid || !slopes.is_constant() || !slopes.grid || !result) return as_onnx("PRelu")(call)[0];
+  const double lowest = grid->scale * static_cast<double>(-128 - grid->zero_point);
+  const Value above = fake_quantize(map("relu", {x}), *grid),
+              below = fake_quantize(map("clamp", {x, lowest, 0.0}), *grid);
+  return fake_quantize(above, result->grid) + fake_quantize(below * slopes, result->grid);
+}
+
+/// Likewise. How far one byte exceeds another is from 0 to 255, so nothing is rounded.
+auto extreme(bool is_max) {
+  return [is_max](Call& call) {
+    const Value &a = call[0], &b = call[1];
+    const std::optional<Grid> grid = grid_of(a);
+    const std::optional<Coding>& result = call.result().coding;
+    if (!grid || grid_of(b) != grid || !result || result->grid != grid)
+      return as_onnx(is_max ? "Max" : "Min")(call)[0];
+    const Value excess = fake_quantize(map("relu", {a - b}), {grid->scale, -128});
+    return is_max ? b + excess : a - excess;
+  };
+}
+
 Operators own_operators() {
   using X = const Value&;
   return {
@@ -73,9 +99,12 @@ Operators own_operators() {
       {"LEAKY_RELU",
        [](Call& call) { return as_onnx(call.has("alpha") ? "LeakyRelu" : "Relu")(call); }},
       {"LOG_SOFTMAX", formula([](X x) { return softmax_of("log_softmax", x); })},
+      {"MAXIMUM", extreme(true)},
       {"MEAN", mean},
+      {"MINIMUM", extreme(false)},
       {"MUL", fused("Mul")},
       {"NOT_EQUAL", [](Call& call) { return map("!=", {call[0], call[1]}); }},
+      {"PRELU", prelu},
       {"QUANTIZE", formula([](X x) { return x; })},
       {"READ_VARIABLE", formula([](X x) { return x; })},
       {"REDUCE_ALL",
@@ -124,11 +153,8 @@ Operators all_operators() {
       {"LOGICAL_NOT", "Not"},
       {"LOGICAL_OR", "Or"},
       {"LOGISTIC", "Sigmoid"},
-      {"MAXIMUM", "Max"},
-      {"MINIMUM", "Min"},
       {"NEG", "Neg"},
       {"POW", "Pow"},
-      {"PRELU", "PRelu"},
       {"RANGE", "Range"},
       {"RELU", "Relu"},
       {"SELECT_V2", "Where"},

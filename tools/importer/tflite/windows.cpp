@@ -19,7 +19,7 @@ Value with_bias(Call& call, std::size_t index, const Value& y, const Value& x,
   Value bias = reshape(call[index], {y.shape.back()});
   if (bias.type == Type::whole && bias.is_constant()) {
     // Runtimes add these to the integer sums, whatever scales the file gives them.
-    const auto grid = x.is_constant() ? std::nullopt : grid_of(*x.graph, x.id);
+    const auto grid = grid_of(x);
     Numbers steps = row_scales(weight);
     if (!grid || steps.empty()) fail("it has a bias of integers, but is not quantised");
     for (double& step : steps) step *= grid->scale;
@@ -118,17 +118,34 @@ Numbers places_of(Call& call, std::size_t in, std::size_t out, bool interpolates
   return places;
 }
 
+/// TFLite interpolates int8s with a step that is rounded to 1/1024, so its places drift.
+Numbers int8_places_of(Call& call, std::size_t in, std::size_t out) {
+  const std::size_t less = call.flag("align_corners") && out > 1 ? 1 : 0;
+  const std::size_t step = (1024 * (in - less) + (out - less) / 2) / (out - less);
+  const std::int64_t start = call.flag("half_pixel") ? to_signed(step / 2) - 512 : 0;
+  Numbers places(out);
+  for (std::size_t i = 0; i < out; ++i) {
+    const double place = static_cast<double>(start + to_signed(i * step)) / 1024;
+    places[i] = std::clamp<double>(place, 0, static_cast<double>(in - 1));
+  }
+  return places;
+}
+
 auto resized(bool interpolates) {
   return [interpolates](Call& call) {
     const Dims sizes = to_sizes(call.integers(1, "size"), "size", 1);
     const Value x = channels_first(call[0]);
     if (sizes.size() != 2 || x.size() == 0) fail("it needs an image, a height and a width");
-    return channels_last(
-        resize(x,
-               {*positions_up_to(x.shape[0]).numbers, *positions_up_to(x.shape[1]).numbers,
-                places_of(call, x.shape[2], sizes[0], interpolates),
-                places_of(call, x.shape[3], sizes[1], interpolates)},
-               interpolates));
+    const std::optional<Coding>& coding = call.result().coding;
+    const auto places = [&](std::size_t a) {
+      return interpolates && coding && !coding->is_unsigned
+                 ? int8_places_of(call, x.shape[2 + a], sizes[a])
+                 : places_of(call, x.shape[2 + a], sizes[a], interpolates);
+    };
+    return channels_last(resize(x,
+                                {*positions_up_to(x.shape[0]).numbers,
+                                 *positions_up_to(x.shape[1]).numbers, places(0), places(1)},
+                                interpolates));
   };
 }
 
