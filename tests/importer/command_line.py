@@ -274,18 +274,21 @@ class CommandLine(unittest.TestCase):
         image = int8s(1, 1, size, 2)
         tensors = {name: image for name in ("x0", "x1", "y0", "y1", "y2")}
         tensors |= {"y3": int8s(1, 2, 2 * size, 2), "y4": int8s(1, 1, wider, 2)}
+        tensors |= {"y5": int8s(1, 1, size // 2, 2)}
         tensors |= {"slopes": int8s(1, 1, 2, data=slopes + 3, scale=1 / 64)}
         tensors |= {"twice": int32s(2, 2 * size), "wider": int32s(1, wider)}
         operators = ["MAXIMUM x0 x1 > y0", "MINIMUM x0 x1 > y1", "PRELU x0 slopes > y2"]
         operators += ["RESIZE_NEAREST_NEIGHBOR x0 twice > y3", "RESIZE_BILINEAR x0 wider > y4"]
-        net = self.c_functions(tflite_of(tensors, [(line,) for line in operators]))
+        pairs = {"stride_w": 2, "stride_h": 1, "taps_w": 2, "taps_h": 1, "activation": 1}
+        graph = [*((line,) for line in operators), ("AVERAGE_POOL_2D x0 > y5", "Pool", pairs)]
+        net = self.c_functions(tflite_of(tensors, graph))
         in_float = re.findall(r"run in float: (.*)", self.printed)[0]
         self.assertRegex(in_float, "Multiply")  # Of the interpolation.
-        self.assertNotRegex(in_float, "Maximum|Minimum|PReLU|Upsample")
+        self.assertNotRegex(in_float, "Maximum|Minimum|PReLU|Upsample|Pool")
 
         a, b = np.random.default_rng(0).integers(-128, 128, (2, size, 2))
         a[:2], b[:2] = [[127], [-128]], [[-128], [127]]
-        results = [np.zeros(tensors[f"y{k}"]["shape"], np.int8) for k in range(5)]
+        results = [np.zeros(tensors[f"y{k}"]["shape"], np.int8) for k in range(6)]
         net.net_run(*(array.ctypes for array in (np.int8(a), np.int8(b), *results)))
         halves = ((a - 3) * slopes + 1) >> 1  # TFLite rounds twice to divide by 64.
         below = np.sign(halves) * ((abs(halves) + 16) >> 5)
@@ -293,6 +296,8 @@ class CommandLine(unittest.TestCase):
         nearest = a.repeat(2, 0)
         for k, expected in enumerate([np.maximum(a, b), np.minimum(a, b), prelu, nearest]):
             self.assertTrue((results[k] == expected).all(), operators[k])
+        sums = a[::2] + a[1::2]
+        self.assertTrue((results[5] == np.maximum((sums + 1) // 2, 3)).all())
         places = np.arange(wider) * round(1024 * size / wider) / 1024
         bilinear = np.stack([np.interp(places, np.arange(size), line) for line in a.T], 1)
         self.assertLess(abs(results[4] - bilinear).max(), 0.501)

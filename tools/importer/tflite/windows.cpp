@@ -79,7 +79,11 @@ auto pooled(bool is_max) {
     const Dims taps = to_sizes({call.integer("taps_h", 0), call.integer("taps_w", 0)}, "window");
     const Value x = channels_first(call[0]);
     const Window window = window_of(call, taps, part_of(x.shape, 2));
-    return finished(call, channels_last(pool(x, window, {.is_max = is_max})));
+    Value y = channels_last(pool(x, window, {.is_max = is_max}));
+    // An int8 model averages bytes only if it rounds at once, before any activation.
+    const std::optional<Coding>& coding = call.result().coding;
+    if (!is_max && coding && call.has("activation")) y = fake_quantize(y, coding->grid);
+    return finished(call, y);
   };
 }
 
