@@ -155,6 +155,7 @@ class CommandLine(unittest.TestCase):
     def c_functions(self, model: bytes, *options: str) -> ctypes.CDLL:
         self.assertEqual(self.run_on(model, "--c-api", "--target", "cortex_m4", *options), (0, ""))
         flags = "-std=c++20 -shared -fPIC -DTAUTNN_NO_SIMD -DTAUTNN_NO_FORCED_INLINING -o net.so"
+        flags += " -fno-gnu-unique"  # Or all the loaded libraries would share one's weights.
         subprocess.run(["g++", *flags.split(), f"-I{HEADERS}", "net.cpp"], cwd=self.out, check=True)
         return ctypes.CDLL(self.out / "net.so")
 
