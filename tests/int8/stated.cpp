@@ -225,6 +225,17 @@ TEST_CASE("an int8 model has TFLite's arithmetic") {
                              scratch_bytes<Stated, std::int8_t>) >= 3);
 }
 
+TEST_CASE("a second network with as many tasks may overlap the same values") {
+  using namespace detail::int8;
+  static constexpr auto again =
+      demands_of(unplaced_tasks<Stated>.tasks, detail::plan<Stated>.steps.data(),
+                 op_infos<Stated>.data(), 2 * arena_alignment);
+  for (std::size_t t = 0; t < again.size(); ++t) {
+    CHECK(again[t].trails == task_demands<Stated>[t].trails);
+    CHECK(std::ranges::equal(again[t].replaces, task_demands<Stated>[t].replaces));
+  }
+}
+
 TEST_CASE("tables have TFLite Micro's bytes") {
   std::array<std::int8_t, 256> x{};
   std::iota(x.begin(), x.end(), -128);
