@@ -32,6 +32,17 @@ void check_after(Model<Net>& model, const auto& change) {
 
 }  // namespace
 
+TEST_CASE("a second network with as many tensors has copies of its dense weights alone") {
+  using First = Sequential<LayerNorm<4>, LayerNorm<4>, Linear<4, 4>>;
+  using Second = Sequential<Linear<4, 4>, Linear<4, 4>, LayerNorm<4>>;
+  static_assert(detail::packed_layout<First, float>.tensors[4].offset != detail::none);
+  std::size_t index = 0;
+  for (const auto& tensor : detail::packed_layout<Second, float>.tensors) {
+    CHECK((tensor.offset != detail::none) == (index == 0 || index == 2));
+    ++index;
+  }
+}
+
 TEST_CASE_FIXTURE(testing::OutputFolder, "single samples follow every change of the weights") {
   const Dataset data{xt::ones<float>({4, 5}), xt::ones<float>({4, 3})};
   Model<Net> model{Seed{1}};

@@ -10,6 +10,7 @@
 #include <cstddef>
 
 #include "tautnn/int8/task.hpp"
+#include "tautnn/support/defaults.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
@@ -36,9 +37,7 @@ constexpr std::array<Demand, Count> demands_of(const std::array<Task, Count>& ta
                                                const Step* steps, const OpInfo* op_infos,
                                                std::size_t alignment) {
   std::array<Demand, Count> demands{};
-  // g++ 12 damages that initialiser when the loop below writes to it backwards. The next network
-  // with as many tasks would find zeros in place of `none`.
-  demands.fill(Demand{});
+  write_defaults(demands.data(), Count);
   for (std::size_t t = Count; t-- > 0;) {
     const Task& task = tasks[t];
     Demand& demand = demands[t];

@@ -7,6 +7,7 @@
 #include "tautnn/graph/node.hpp"
 #include "tautnn/int8/decision.hpp"
 #include "tautnn/int8/task.hpp"
+#include "tautnn/support/defaults.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET::int8 {
 
@@ -23,6 +24,7 @@ class Lowering {
 
   /// Gives the number of tasks. They start with the inputs.
   constexpr std::size_t run(std::size_t outputs) {
+    write_defaults(decisions_, graph_.size);
     find_readers();
     spare_raw_inputs();
     do {

@@ -11,6 +11,7 @@
 
 #include "tautnn/engines/kernels/packing.hpp"
 #include "tautnn/graph/schedule.hpp"
+#include "tautnn/support/defaults.hpp"
 #include "tautnn/weights/tensors.hpp"
 
 namespace tautnn::detail::inline TAUTNN_TARGET {
@@ -60,6 +61,7 @@ class BlockChoices {
 template <class Net, class T>
 inline constexpr auto packed_layout = [] {
   PackedLayout<tensor_count<Net>> result{.size = layout<Net>.size};
+  write_defaults(result.tensors.data(), tensor_count<Net>);
   // A time series runs in a Stream, which takes any View.
   if (InputShape<Net>::timed) return result;
   BlockChoices<T, tensor_count<Net>> choices;

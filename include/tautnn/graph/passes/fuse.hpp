@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "tautnn/graph/node.hpp"
+#include "tautnn/support/defaults.hpp"
 
 namespace tautnn::detail {
 
@@ -30,6 +31,7 @@ class Fusion {
   constexpr Fusion(Graph graph, Tree* trees) : graph_(graph), trees_(trees) {}
 
   constexpr void run() {
+    write_defaults(trees_, graph_.size);
     for (std::size_t i = 0; i < graph_.size; ++i) {
       if (is_map(i)) grow(i);
     }

@@ -5,12 +5,14 @@
 #include <cstddef>
 
 #include "tautnn/graph/node.hpp"
+#include "tautnn/support/defaults.hpp"
 
 namespace tautnn::detail {
 
 /// `source` is room for a number for each step. The last `outputs` steps are the outputs' copies.
 constexpr void skip_idle_steps(Graph graph, bool streaming, std::size_t outputs,
                                std::size_t* source) {
+  write_defaults(graph.nodes, graph.size);
   for (std::size_t i = 0; i < graph.size; ++i) {
     const Step& step = graph.steps[i];
     Node& node = graph.nodes[i];
