@@ -57,7 +57,8 @@ def int32s(*data: int) -> dict:
 def tflite_of(tensors: dict[str, dict], *graphs: list[tuple]) -> bytes:
     """Each graph is a list of ("CODE inputs > outputs"[, type of options, options]), and has all
     tensors. The first one's inputs have names that start with x, and its outputs with y."""
-    names, kinds, buffers, stored = list(tensors), [], [{}], []
+    names, kinds, stored = list(tensors), [], []
+    buffers: list[dict] = [{}]
     for name, tensor in tensors.items():
         stored.append({key: tensor[key] for key in tensor if key != "data"} | {"name": name})
         if "data" in tensor:
@@ -74,7 +75,9 @@ def tflite_of(tensors: dict[str, dict], *graphs: list[tuple]) -> bytes:
             "outputs": [names.index(name) for name in outputs],
         } | ({"options_type": options_type, "options": options} if options else {})
 
-    bodies = [{"tensors": stored, "operators": [operator(*each) for each in g]} for g in graphs]
+    bodies: list[dict] = [
+        {"tensors": stored, "operators": [operator(*each) for each in graph]} for graph in graphs
+    ]
     for role, letter in (("inputs", "x"), ("outputs", "y")):
         bodies[0][role] = [index for index, name in enumerate(names) if name[0] == letter]
     with tempfile.TemporaryDirectory() as folder:
@@ -157,7 +160,7 @@ class CommandLine(unittest.TestCase):
         flags = "-std=c++20 -shared -fPIC -DTAUTNN_NO_SIMD -DTAUTNN_NO_FORCED_INLINING -o net.so"
         flags += " -fno-gnu-unique"  # Or all the loaded libraries would share one's weights.
         subprocess.run(["g++", *flags.split(), f"-I{HEADERS}", "net.cpp"], cwd=self.out, check=True)
-        return ctypes.CDLL(self.out / "net.so")
+        return ctypes.CDLL(str(self.out / "net.so"))
 
     def test_lists_all_unsupported_nodes_at_once(self) -> None:
         body = (
@@ -252,14 +255,14 @@ class CommandLine(unittest.TestCase):
             subprocess.run(command, input=source, text=True, cwd=self.out, check=True)
 
     def test_names_what_is_wrong_with_a_tflite_tensor(self) -> None:
-        two_scales = {"scaling": {"scales": [1, 2]}}
-        for word, change in {
+        changes: dict[str, dict] = {
             "int16": {"type": 7},
             "int4": {"type": 17},
             "sparse": {"sparsity": {}},
             "state": {"is_state": True},
-            "each channel": two_scales,
-        }.items():
+            "each channel": {"scaling": {"scales": [1, 2]}},
+        }
+        for word, change in changes.items():
             model = tflite_of({"x": int8s(1, 2), "y": int8s(1, 2) | change}, [("RELU x > y",)])
             errors = self.refuses(model, word)
             self.assertEqual("int16" in errors, word == "int16")
