@@ -87,7 +87,7 @@ def tflite_of(tensors: dict[str, dict], *graphs: list[tuple]) -> bytes:
         return Path(folder, "m.bin").read_bytes()
 
 
-def with_variables(**changes: dict) -> bytes:
+def with_variables(assign_b: str = "ASSIGN_VARIABLE b x >", **changes: dict) -> bytes:
     """y is the last three inputs, and then the input before x again, from a second variable."""
     tensors = {"a": {"type": 13}, "b": {"type": 13}, "x": int8s(1, 1), "y": int8s(1, 4)}
     tensors |= {"a0": int8s(1, 2, data=[-7, 100]), "b0": int8s(1, 1, data=[-128])}
@@ -99,7 +99,7 @@ def with_variables(**changes: dict) -> bytes:
         *handles,
         ("READ_VARIABLE a > past",),
         ("READ_VARIABLE b > last",),
-        ("ASSIGN_VARIABLE b x >",),
+        (assign_b,),
         ("READ_VARIABLE b > again",),
         ("CONCATENATION past again last > y", "Join", {"axis": 1}),
         ("SLICE y begin size > kept",),
@@ -276,15 +276,19 @@ class CommandLine(unittest.TestCase):
     def test_gives_the_bytes_of_tflites_integer_formulas(self) -> None:
         size, wider, slopes = 64, 150, np.array([-90, 11])
         image = int8s(1, 1, size, 2)
-        tensors = {name: image for name in ("x0", "x1", "y0", "y1", "y2")}
+        tensors = {name: image for name in ("x0", "x1", "y0", "y1")}
+        tensors |= {"y2": int8s(1, 1, size, 2, scale=0.25)}
         tensors |= {"y3": int8s(1, 2, 2 * size, 2), "y4": int8s(1, 1, wider, 2)}
         tensors |= {"y5": int8s(1, 1, size // 2, 2)}
+        tensors |= {name: tensors["y4"] for name in ("y6", "y7")}
         tensors |= {"slopes": int8s(1, 1, 2, data=slopes + 3, scale=1 / 64)}
         tensors |= {"twice": int32s(2, 2 * size), "wider": int32s(1, wider)}
         operators = ["MAXIMUM x0 x1 > y0", "MINIMUM x0 x1 > y1", "PRELU x0 slopes > y2"]
         operators += ["RESIZE_NEAREST_NEIGHBOR x0 twice > y3", "RESIZE_BILINEAR x0 wider > y4"]
         pairs = {"stride_w": 2, "stride_h": 1, "taps_w": 2, "taps_h": 1, "activation": 1}
         graph = [*((line,) for line in operators), ("AVERAGE_POOL_2D x0 > y5", "Pool", pairs)]
+        graph += [("RESIZE_BILINEAR x0 wider > y6", "Bilinear", {"half_pixel": True})]
+        graph += [("RESIZE_BILINEAR x0 wider > y7", "Bilinear", {"align_corners": True})]
         net = self.c_functions(tflite_of(tensors, graph))
         in_float = re.findall(r"run in float: (.*)", self.printed)[0]
         self.assertRegex(in_float, "Multiply")  # Of the interpolation.
@@ -292,19 +296,21 @@ class CommandLine(unittest.TestCase):
 
         a, b = np.random.default_rng(0).integers(-128, 128, (2, size, 2))
         a[:2], b[:2] = [[127], [-128]], [[-128], [127]]
-        results = [np.zeros(tensors[f"y{k}"]["shape"], np.int8) for k in range(6)]
+        results = [np.zeros(tensors[f"y{k}"]["shape"], np.int8) for k in range(8)]
         net.net_run(*(array.ctypes for array in (np.int8(a), np.int8(b), *results)))
-        halves = ((a - 3) * slopes + 1) >> 1  # TFLite rounds twice to divide by 64.
-        below = np.sign(halves) * ((abs(halves) + 16) >> 5)
-        prelu = np.where(a >= 3, a, np.clip(below + 3, -128, 127))
+        halves = ((a - 3) * slopes + 1) >> 1  # TFLite rounds twice to divide by 32.
+        below = np.sign(halves) * ((abs(halves) + 8) >> 4)
+        prelu = np.clip(np.where(a >= 3, 2 * (a - 3), below) + 3, -128, 127)
         nearest = a.repeat(2, 0)
         for k, expected in enumerate([np.maximum(a, b), np.minimum(a, b), prelu, nearest]):
             self.assertTrue((results[k] == expected).all(), operators[k])
         sums = a[::2] + a[1::2]
         self.assertTrue((results[5] == np.maximum((sums + 1) // 2, 3)).all())
-        places = np.arange(wider) * round(1024 * size / wider) / 1024
-        bilinear = np.stack([np.interp(places, np.arange(size), line) for line in a.T], 1)
-        self.assertLess(abs(results[4] - bilinear).max(), 0.501)
+        step, aligned = round(1024 * size / wider), round(1024 * (size - 1) / (wider - 1))
+        for k, start, each in ((4, 0, step), (6, step // 2 - 512, step), (7, 0, aligned)):
+            places = (start + np.arange(wider) * each) / 1024
+            bilinear = np.stack([np.interp(places, np.arange(size), line) for line in a.T], 1)
+            self.assertLess(abs(results[k] - bilinear).max(), 0.501)
 
     def test_a_chosen_output_keeps_its_bytes(self) -> None:
         tensors = {"x": int8s(1, 2), "inner": int8s(1, 2, scale=0.25), "y": int8s(1, 2)}
@@ -325,6 +331,32 @@ class CommandLine(unittest.TestCase):
             self.assertEqual(step(127), [100, 1, 127, 1])
             self.assertEqual(step(-5), [1, 127, -5, 127])
             net.net_reset()
+
+    def test_a_variable_may_be_set_to_a_constant(self) -> None:
+        tensors = {"v": {"type": 13}, "x": int8s(1, 1), "last": int8s(1, 1), "y": int8s(1, 2)}
+        tensors |= {"first": int8s(1, 1, data=[-128]), "later": int8s(1, 1, data=[9])}
+        handle = ("VAR_HANDLE > v", "Handle", {"name": "v"})
+        main = [("CALL_ONCE >", "Once", {"graph": 1}), handle, ("READ_VARIABLE v > last",)]
+        main += [("CONCATENATION x last > y", "Join", {"axis": 1}), ("ASSIGN_VARIABLE v later >",)]
+        net = self.c_functions(tflite_of(tensors, main, [handle, ("ASSIGN_VARIABLE v first >",)]))
+        for expected in ([127, -128], [127, 9]):
+            net.net_run((ctypes.c_int8 * 1)(127), y := (ctypes.c_int8 * 2)())
+            self.assertEqual(list(y), expected)
+
+    def test_a_variable_that_is_only_read_is_a_constant(self) -> None:
+        unassigned, spare = "RELU x > spare", int8s(1, 1)
+        self.refuses(with_variables(unassigned, spare=spare, b0=int8s(2, data=[5, 6])), '"b"')
+        net = self.c_functions(with_variables(unassigned, spare=spare, b0=int8s(1, data=[5])))
+        self.assertNotIn('variable "b"', self.printed)
+        for expected in ([-7, 100, 5, 5], [100, 5, 5, 5]):  # Nothing reads the input.
+            net.net_run((ctypes.c_int8 * 1)(1), y := (ctypes.c_int8 * 4)())
+            self.assertEqual(list(y), expected)
+
+    def test_a_chosen_output_has_only_the_variables_that_it_needs(self) -> None:
+        self.accepts(with_variables(), "--output", "kept")
+        self.assertEqual(self.printed.count("Input  variable"), 2)
+        self.accepts(with_variables(), "--output", "last")
+        self.assertEqual(re.findall(r'Input  variable "(.)"', self.printed), ["b"])
 
     def test_refuses_inconsistent_variables(self) -> None:
         self.refuses(with_variables(kept=int8s(1, 2, scale=0.25)), '"a"', "scale")

@@ -11,7 +11,7 @@ void check_scale(double scale) {
   if (std::isnan(scale) || scale < 0x1p-126 || scale > 0x1p60) fail("a scale cannot be ", scale);
 }
 
-/// These are the calls whose result an int8 model keeps on the grid of their operand.
+/// An int8 model keeps the results of these calls on the grid of their operand.
 bool only_picks(const Node& node) {
   static const std::set<std::string_view> moves{"reshape", "permute", "narrow",    "select",
                                                 "slice",   "flip",    "MaxPool1d", "MaxPool2d"};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "importer/graph/quantization.hpp"
@@ -185,6 +186,32 @@ Dims shape_of(const Variable& variable) {
   return shape;
 }
 
+/// Those that `outputs` depend on, in this call or through other variables in a later one.
+std::vector<Variable> needed_variables(const Body& body, const std::vector<Declaration>& outputs) {
+  if (body.variables.empty()) return {};
+  std::multimap<std::string, std::string> sources;
+  for (const Variable& each : body.variables) sources.emplace(each.before.name, each.after.name);
+  for (const Operation& operation : body.operations) {
+    for (const std::string& input : operation.inputs) {
+      for (const std::string& output : operation.outputs) sources.emplace(output, input);
+    }
+  }
+  std::set<std::string> needed;
+  std::vector<std::string> waiting;
+  const auto need = [&](const std::string& name) {
+    if (needed.insert(name).second) waiting.push_back(name);
+  };
+  for (const Declaration& output : outputs) need(output.name);
+  while (!waiting.empty()) {
+    const auto [first, last] = sources.equal_range(waiting.back());
+    waiting.pop_back();
+    std::for_each(first, last, [&](const auto& link) { need(link.second); });
+  }
+  std::vector<Variable> variables = body.variables;
+  std::erase_if(variables, [&](const Variable& v) { return !needed.contains(v.before.name); });
+  return variables;
+}
+
 /// How the file keeps the result of a node, if it says.
 std::optional<Coding> coding_in(const Body& body, const std::string& name) {
   for (const Operation& operation : body.operations) {
@@ -220,22 +247,28 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
     if (!is_fixed) conversion.graph.inputs.back().coding = input.coding;
     scope.add_input(input.name, input.coding ? fake_quantize(x, input.coding->grid) : x);
   }
-  for (const Variable& variable : body.variables) {
-    if (length != none) fail("it has variables");
-    const Declaration& before = variable.before;
-    const Value x =
-        add_input(conversion.graph, variable.name, shape_of(variable), before.type, none);
-    conversion.graph.inputs.back().coding = before.coding;
-    conversion.graph.variables.push_back(*variable.first.numbers);
-    scope.add_input(before.name, before.coding ? fake_quantize(x, before.coding->grid) : x);
-  }
 
   std::vector<Declaration> outputs =
       options.outputs.empty() ? body.outputs : std::vector<Declaration>{};
   for (const std::string& name : options.outputs)
     outputs.push_back({name, Type::real, {}, coding_in(body, name)});
   const std::size_t own_outputs = outputs.size();
-  for (const Variable& variable : body.variables) outputs.push_back(variable.after);
+  std::vector<Variable> changing;
+  for (const Variable& variable : needed_variables(body, outputs)) {
+    const Declaration& before = variable.before;
+    if (variable.after.name == before.name) {
+      scope.add_input(before.name, reshape(variable.first, shape_of(variable)));
+      continue;
+    }
+    if (length != none) fail("it has variables");
+    const Value x =
+        add_input(conversion.graph, variable.name, shape_of(variable), before.type, none);
+    conversion.graph.inputs.back().coding = before.coding;
+    conversion.graph.variables.push_back(*variable.first.numbers);
+    scope.add_input(before.name, before.coding ? fake_quantize(x, before.coding->grid) : x);
+    outputs.push_back(variable.after);
+    changing.push_back(variable);
+  }
   const auto values = scope.values_of(outputs);
   report(conversion.refusals);
 
@@ -249,7 +282,7 @@ Graph read_graph(const File& file, const Inputs& inputs, const Options& options,
       fail("the elements of the output ", in_quotes(outputs[k].name), " have an unsupported type");
     if (!has_other_sizes) check_declared(outputs[k], *value);
     if (k >= own_outputs) {
-      const Variable& variable = body.variables[k - own_outputs];
+      const Variable& variable = changing[k - own_outputs];
       if (value->size() != variable.first.size())
         fail("the variable ", in_quotes(variable.name), " changes its size");
       outputs[k].name = variable.name;

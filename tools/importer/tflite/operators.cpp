@@ -68,7 +68,8 @@ Value prelu(Call& call) {
   return fake_quantize(above, result->grid) + fake_quantize(below * slopes, result->grid);
 }
 
-/// Likewise. How far one byte exceeds another is from 0 to 255, so nothing is rounded.
+/// On bytes, one operand is moved by how far the first exceeds the second. That is from 0 to 255
+/// steps, so nothing is rounded.
 auto extreme(bool is_max) {
   return [is_max](Call& call) {
     const Value &a = call[0], &b = call[1];

@@ -98,10 +98,7 @@ void resolve_variables(Body& body, const Body& setup) {
   for (auto& [name, variable] : read_first) {
     check(name, variable.before);
     variable.after = latest.at(name);
-    if (variable.after.name == variable.before.name)
-      body.constants[variable.before.name] = variable.first;
-    else
-      body.variables.push_back(std::move(variable));
+    body.variables.push_back(std::move(variable));
   }
 }
 

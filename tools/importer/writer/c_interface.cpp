@@ -59,7 +59,7 @@ void add_edge(Parts& parts, const Edge& edge, const std::string& name, std::stri
 
 CInterface write_c_interface(const Network& network, const HeaderNames& names,
                              const std::string& header, const std::string& c_header) {
-  Parts parts{takes_bytes(network), network.is_timed};
+  Parts parts{network.takes_bytes, network.is_timed};
   const bool has_variables = !network.variables.empty();
   if (has_variables) parts.arguments.emplace_back("tautnn_state");
   for (const bool is_input : {true, false}) {

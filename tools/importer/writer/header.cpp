@@ -62,6 +62,23 @@ std::vector<Edge> edges_of(const Graph& graph, const std::vector<Port>& ports) {
   return edges;
 }
 
+/// The library finds no Quantization for an input that is not read, or an output that is constant.
+bool takes_bytes(const Graph& graph) {
+  std::vector<bool> is_read(graph.nodes.size()), varies(graph.nodes.size());
+  for (Id id = 0; id < graph.nodes.size(); ++id) {
+    varies[id] = graph.nodes[id].kind == Kind::input;
+    for (const Id operand : graph.nodes[id].operands) {
+      is_read[operand] = true;
+      if (varies[operand]) varies[id] = true;
+    }
+  }
+  const auto are_bytes = [](const std::vector<Port>& ports, const std::vector<bool>& is_stated) {
+    return std::all_of(ports.begin(), ports.end(),
+                       [&](const Port& port) { return port.coding && is_stated[port.id]; });
+  };
+  return graph.is_int8 && are_bytes(graph.inputs, is_read) && are_bytes(graph.outputs, varies);
+}
+
 std::string input_alias(const Graph& graph) {
   Texts shapes;
   for (const Port& port : graph.inputs) {
@@ -149,7 +166,8 @@ Network write_network(const Graph& graph) {
                   .inputs = edges_of(graph, graph.inputs),
                   .outputs = edges_of(graph, graph.outputs),
                   .variables = graph.variables,
-                  .is_timed = graph.nodes[graph.inputs[0].id].timed};
+                  .is_timed = graph.nodes[graph.inputs[0].id].timed,
+                  .takes_bytes = takes_bytes(graph)};
   if (!graph.why_float.empty())
     network.summary +=
         "\nThe model takes, gives and computes floats, since " + graph.why_float + ".\n";

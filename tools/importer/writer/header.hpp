@@ -40,12 +40,12 @@ struct Network {
   /// The first values of the last inputs, which then take the last outputs.
   std::vector<Numbers> variables{};
   bool is_timed = false;
+  /// Whether it can be called with int8s alone. Otherwise it is called with floats alone.
+  bool takes_bytes = false;
 };
 
 Network write_network(const Graph& graph);
 
-/// A model is called with int8s alone or with floats alone.
-bool takes_bytes(const Network& network);
 /// Of an input or an output that is no variable.
 std::string edge_name(const Network& network, bool is_input, std::size_t k);
 /// `State` and `step`, if it has variables.

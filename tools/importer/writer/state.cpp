@@ -31,19 +31,13 @@ std::string first_value_line(const std::string& array, const Edge& edge, const N
 
 }  // namespace
 
-bool takes_bytes(const Network& network) {
-  const auto is_coded = [](const Edge& edge) { return edge.coding.has_value(); };
-  return std::all_of(network.inputs.begin(), network.inputs.end(), is_coded) &&
-         std::all_of(network.outputs.begin(), network.outputs.end(), is_coded);
-}
-
 std::string edge_name(const Network& network, bool is_input, std::size_t k) {
   const std::size_t count = (is_input ? network.inputs : network.outputs).size();
   return text(is_input ? "input" : "output", count - network.variables.size() > 1 ? text(k) : "");
 }
 
 std::size_t state_size(const Network& network) {
-  const std::size_t element = takes_bytes(network) ? 1 : sizeof(float);
+  const std::size_t element = network.takes_bytes ? 1 : sizeof(float);
   std::size_t bytes = std::max<std::size_t>(element, 2);  // Its two flags.
   for (const Numbers& variable : network.variables) bytes += 2 * element * variable.size();
   return bytes;
@@ -51,7 +45,7 @@ std::size_t state_size(const Network& network) {
 
 std::string write_state(const Network& network) {
   if (network.variables.empty()) return "";
-  const bool as_bytes = takes_bytes(network);
+  const bool as_bytes = network.takes_bytes;
   const char* element = as_bytes ? "std::int8_t" : "float";
   Texts parameters{"State& state"}, arguments;
   std::string members, starts;

@@ -92,7 +92,7 @@ constexpr Tiling dense_tiling(Kernels kernels, const WeightOrder& order, std::si
 
 /// The `most_sums` of a `ColumnDot`.
 constexpr std::size_t column_sums(Kernels kernels) {
-  constexpr std::size_t sums[] = {3, 6, 3, 12, 12, 8, 8, 16};
+  constexpr std::size_t sums[] = {3, 6, 3, 12, 12, 8, 8, 16};  // In the order of `Kernels`.
   return sums[static_cast<std::size_t>(kernels)];
 }
 
