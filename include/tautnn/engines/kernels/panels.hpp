@@ -38,17 +38,20 @@ constexpr std::size_t widest_tile(std::size_t columns) {
   if (TAUTNN_SMALL_CODE) return 1;
   if (lane_count<V> == 1) return 4;
   if (register_count == 32) return 5;
+  // Without FMA there is seldom a load that broadcasts, so an element should serve more vectors.
+  if (multiplies_apart) return 3;
   // Three take all 16 registers, and the compiler often wants one for itself.
   return divide_up(columns, lane_count<V>) == 3 ? 3 : 2;
 }
 
 /// The most rows of a tile that is `vectors` across. It also holds a row of the right side and an
-/// element of the left.
+/// element of the left. Where a product takes a register too, g++ needs yet another.
 template <class V>
 constexpr std::size_t tallest_tile(std::size_t vectors) {
   if (TAUTNN_SMALL_CODE) return 1;
   if (lane_count<V> == 1) return 2;
-  return std::clamp<std::size_t>((register_count - vectors - 1) / vectors, 1, sums_in_flight);
+  constexpr std::size_t spare = multiplies_apart ? 3 : 1;
+  return std::clamp<std::size_t>((register_count - vectors - spare) / vectors, 1, sums_in_flight);
 }
 
 /// All rows of `Width` columns of the product.

@@ -24,6 +24,13 @@ inline constexpr std::size_t register_count = 32;
 inline constexpr std::size_t register_count = 16;
 #endif
 
+/// Whether a product needs a register of its own, before it is added to a sum.
+#if TAUTNN_HAS_X86_SIMD && !defined(__FMA__) && !defined(__AVX512F__)
+inline constexpr bool multiplies_apart = true;
+#else
+inline constexpr bool multiplies_apart = false;
+#endif
+
 /// The lanes of the processor's widest register.
 #if TAUTNN_HAS_SIMD
 template <class T>
