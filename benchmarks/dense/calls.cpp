@@ -95,6 +95,7 @@ void add_files() {
 void add_calls() {
   add_rows<Work<8, 12, 8, 1>>();
   add_rows<Work<8, 12, 8, 1, 1000>>();
+  add_rows<Work<64, 128, 128, 10, 2>>();
   add_rows<Work<784, 256, 128, 10, 1000>>();
   add_rows<Work<512, 1024, 1024, 10, 2>>();
   add_rows<Work<512, 1024, 1024, 10, 4>>();

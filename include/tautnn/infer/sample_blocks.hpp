@@ -37,10 +37,11 @@ class SampleBlocks {
 
   /// The further away the weights are, the sooner it pays to fetch them once for several samples.
   static constexpr std::size_t rows_that_pay() {
-    for (const StoredTensor& tensor : layout<Net>.tensors) {
-      if (tensor.state.size() * sizeof(T) >= kernels::distant_bytes) return 2;
-    }
-    return weight_bytes<Net, T> > kernels::first_cache_bytes ? 4 : 8;
+    // Without FMA, the second cache keeps up with the arithmetic.
+    constexpr std::size_t close_bytes =
+        kernels::multiplies_apart ? kernels::distant_bytes : kernels::first_cache_bytes;
+    if (weight_bytes<Net, T> > 2 * close_bytes) return 2;
+    return weight_bytes<Net, T> > close_bytes ? 4 : 8;
   }
 
   static constexpr std::size_t most = rows_that_fit();
