@@ -36,8 +36,16 @@ TAUTNN_INLINE constexpr void finish_sums(const A& a, const V* sums, std::size_t 
   }
 }
 
-/// Inline, g++ keeps a long formula's constants in registers, and the sums of a large tile in
-/// memory.
+/// Whether a tile leaves too few registers for the constants of the formula that finishes it. Even
+/// a short one may have two or three.
+template <class A>
+constexpr bool is_crowded(std::size_t rows, std::size_t vectors) {
+  const std::size_t sums = rows * vectors, in_use = sums + vectors + 1;
+  if (!A::Source::cheap && Fixed<typename A::Target::Rows>) return 2 * sums > register_count;
+  return !ops::is_bare_product<typename A::Source> && in_use + 2 > register_count;
+}
+
+/// Inline, g++ keeps the formula's constants in registers, and a crowded tile's sums in memory.
 template <class V, std::size_t Rows, std::size_t Width, class A>
 TAUTNN_NOINLINE void finish_out_of_line(A a, const V* sums, std::size_t row, std::size_t column) {
   finish_sums<V, Rows, Width>(a, sums, row, column);
@@ -158,7 +166,7 @@ template <class V, std::size_t Rows, std::size_t Width, class A, class Left, cla
 TAUTNN_INLINE constexpr void multiply_tiles(const A& a, const Left& left, const Right& right,
                                             RowRange& rows, std::size_t column) {
   // A tile with few sums splits a long inner dimension, to have more in flight.
-  constexpr std::size_t sums = Rows * divide_up(Width, lane_count<V>);
+  constexpr std::size_t vectors = divide_up(Width, lane_count<V>), sums = Rows * vectors;
   constexpr bool is_long = lane_count<V> > 1 && width_of<decltype(left.columns())> >= 16;
   constexpr std::size_t splits = is_long ? std::clamp<std::size_t>(sums_in_flight / sums, 1, 4) : 1;
   for (std::size_t& row = rows.begin; row + Rows <= rows.end; row += Rows) {
@@ -176,8 +184,7 @@ TAUTNN_INLINE constexpr void multiply_tiles(const A& a, const Left& left, const 
         tiles[0].add(column_of(left, row, k), row_of(right, k));
     }
     join_splits(tiles);
-    if constexpr (!A::Source::cheap && Fixed<typename A::Target::Rows> &&
-                  2 * sums > register_count && is_long) {
+    if constexpr (is_long && is_crowded<A>(Rows, vectors)) {
       V copy[sums];
       tiles[0].copy_to(&copy[0]);
       finish_out_of_line<V, Rows, Width>(a, &copy[0], row, column);
